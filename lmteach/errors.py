@@ -1,0 +1,60 @@
+"""How lmteach refuses and warns."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Collection, Iterable
+from itertools import islice
+from types import FrameType
+
+
+class LmteachError(ValueError):
+    """A refusal. Its message names the cause and says what to do."""
+
+
+class LmteachWarning(UserWarning):
+    """A result that was computed, but is easy to misread."""
+
+
+def warn(message: str) -> None:
+    """Issue an `LmteachWarning` that points at the caller's own line."""
+    level = 1
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(("lmteach.", "functools")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, LmteachWarning, stacklevel=level)
+
+
+def listing(items: Collection[object], most: int = 8) -> str:
+    """The first few items, for a message.
+
+    >>> listing(range(5), most=3)
+    '0, 1, 2 and 2 more'
+    """
+    shown = ", ".join(str(item) for item in islice(items, most))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+
+
+def suggestion(wrong: object, known: Iterable[object], noun: str) -> str:
+    """A sentence that offers the nearest known name, or else lists the names.
+
+    >>> suggestion("hieght", ["weight", "height"], "columns")
+    "Did you mean 'height' or 'weight'?"
+    """
+    names = {str(name).casefold(): str(name) for name in known}
+    nearest = difflib.get_close_matches(str(wrong).casefold()[:100], names, n=2)
+    if nearest:
+        return f"Did you mean {' or '.join(repr(names[name]) for name in nearest)}?"
+    return f"The {noun} are: {listing(names.values(), 20) or 'none'}."
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """Refuse an option that is not one of `choices`."""
+    if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
+        raise LmteachError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def require_level(level: object) -> None:
+    """Refuse a confidence level outside (0, 1)."""
+    if not (isinstance(level, float) and 0 < level < 1):
+        raise LmteachError(f"level must be between 0 and 1, such as 0.95, not {level!r}.")
