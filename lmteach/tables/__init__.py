@@ -1,0 +1,1 @@
+"""The bundled data sets, and reading the learner's own files."""

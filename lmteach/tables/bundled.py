@@ -1,0 +1,76 @@
+"""The data sets that ship with the course. data/README.md gives their origins and units."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+import pandas as pd
+
+from lmteach.errors import LmteachError, suggestion
+
+DESCRIPTIONS = {
+    "airquality": "Daily ozone and weather in New York, 1973",
+    "anscombe": "Four constructed sets with one regression line",
+    "cars": "Speed and stopping distance of 1920s cars",
+    "chickwts": "Weight of chicks on six feeds",
+    "davis": "Measured and reported height and weight",
+    "diamonds": "Price, size and grade of diamonds",
+    "longley": "Collinear US economic series, 1947 to 1962",
+    "mammals": "Body and brain weight of land mammals",
+    "mice": "Synthetic: weight of mice on two diets",
+    "moore": "Conformity by partner's status, unbalanced",
+    "mtcars": "Fuel use and design of 1973-74 cars",
+    "npk": "Yield of peas under three fertilisers, in blocks",
+    "penguins": "Body measurements of three penguin species",
+    "pollen": "Synthetic: weekly pollen counts",
+    "prestige": "Prestige, pay and education of Canadian jobs",
+    "spider": "Synthetic: friction of a spider's leg pairs",
+    "survey": "Hand span, height and habits of students",
+    "toothgrowth": "Tooth cells of guinea pigs given vitamin C",
+    "trees": "Diameter, height and volume of cherry trees",
+    "warpbreaks": "Breaks in yarn by wool and tension",
+    "whiteside": "Gas used by a house, before and after insulation",
+}
+
+
+def load(name: str) -> pd.DataFrame:
+    """A fresh copy of a bundled data set, with its factors set: R's `data()`.
+
+    >>> list(load("warpbreaks")["tension"].cat.categories)
+    ['L', 'M', 'H']
+    """
+    # R spells some with capitals, such as ToothGrowth.
+    if not isinstance(name, str) or name.lower() not in DESCRIPTIONS:
+        raise LmteachError(
+            f"There is no bundled data set called {name!r}. "
+            f"{suggestion(name, DESCRIPTIONS, 'data sets')} "
+            "datasets() describes them all, and read_table() reads a file of your own."
+        )
+    return _read(name.lower())
+
+
+def datasets() -> pd.DataFrame:
+    """The catalogue of what `load` offers: R's `data()` with no argument.
+
+    >>> datasets().set_index("name").loc["cars", ["rows", "columns"]].tolist()
+    [50, 2]
+    """
+    rows = [(name, *_shape(name), description) for name, description in DESCRIPTIONS.items()]
+    return pd.DataFrame(rows, columns=["name", "rows", "columns", "description"])
+
+
+@cache
+def _shape(name: str) -> tuple[int, int]:
+    return _read(name).shape
+
+
+def _read(name: str) -> pd.DataFrame:
+    folder = files("lmteach.data")
+    factors = json.loads((folder / "factors.json").read_bytes()).get(name, {})
+    dtypes = {
+        column: pd.CategoricalDtype(factor["levels"], factor["ordered"])
+        for column, factor in factors.items()
+    }
+    with (folder / f"{name}.csv").open("rb") as file:
+        # Only NA is missing: the survey has a level called None.
+        return pd.read_csv(file, dtype=dtypes, keep_default_na=False, na_values=["NA"])
