@@ -1,0 +1,1 @@
+"""Self-study: checked exercises, hints and worked solutions."""

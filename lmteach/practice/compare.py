@@ -1,0 +1,203 @@
+"""The one comparison of an answer with a solution, for self-study and for grading."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain
+from lmteach.practice.rounding import Agreement, agreement
+
+Status = Literal["correct", "incorrect", "unanswered"]
+
+TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What became of an answer. `mistake` is the position of the known mistake that it fits."""
+
+    status: Status
+    message: str
+    mistake: int | None = None
+
+
+CORRECT = Verdict("correct", "That is right.")
+UNANSWERED = Verdict("unanswered", "Put your answer in place of the ... and run the cell again.")
+WRONG = Verdict("incorrect", "That is not the answer.")
+NEAR = Verdict(
+    "incorrect",
+    "That is close, but the gap is more than rounding. "
+    "Keep every digit until the last step, and check each divisor.",
+)
+COARSE = Verdict("incorrect", "That is rounded too far to judge. Give more significant digits.")
+AMBIGUOUS = Verdict(
+    "incorrect",
+    "Rounded like this, the right answer and a common mistake look the same. Give more digits.",
+)
+
+
+class _ShapeError(Exception):
+    """The answer's values cannot be paired with the expected ones."""
+
+
+def compare(
+    answer: object,
+    expected: object,
+    mistakes: Sequence[tuple[object, str]] = (),
+    *,
+    tolerance: float = 0.0,
+) -> Verdict:
+    """Judge `answer`, whatever it is, without giving `expected` away.
+
+    `mistakes` pairs each known wrong value with its feedback. `tolerance` is a relative error to
+    allow besides rounding, for answers that come from a simulation or a search.
+
+    >>> compare([0.77], 0.7711).status
+    'correct'
+    >>> compare(0.767, 0.7711, [(0.7672, "You divided by n.")]).message
+    'You divided by n.'
+    """
+    solution = plain(expected)
+    try:
+        given = plain(answer)
+    except UnansweredError:
+        return UNANSWERED
+    except UnreadableError as error:
+        return _wrong_kind(solution, str(error))
+    except Exception:  # An object's own methods can raise anything.
+        return _wrong_kind(solution, f"a {type(answer).__name__} that cannot be read as that")
+
+    right = _agreement(given, solution, tolerance)
+    if right is Agreement.EXACT:
+        return CORRECT
+    slips = [_agreement(given, plain(value), tolerance) or Agreement.WRONG for value, _ in mistakes]
+    if slips and max(slips) >= Agreement.ROUNDED:
+        if right is Agreement.ROUNDED:
+            return AMBIGUOUS
+        position = slips.index(max(slips))
+        return Verdict("incorrect", mistakes[position][1], position)
+    if answer is None:
+        return _wrong_kind(solution, "None (is a return missing, or did you pass on a print?)")
+    if right is None:
+        return _wrong_kind(solution, _describe(given))
+    verdicts = {Agreement.ROUNDED: CORRECT, Agreement.COARSE: COARSE, Agreement.NEAR: NEAR}
+    return verdicts.get(right, WRONG)
+
+
+def _agreement(given: Plain, expected: Plain, tolerance: float) -> Agreement | None:
+    """The worst agreement among the paired values, or None if they cannot be paired."""
+    for reading in _readings(given):
+        try:
+            return min(_agreements(reading, expected, tolerance), default=Agreement.EXACT)
+        except _ShapeError:
+            continue
+    return None
+
+
+def _readings(given: Plain) -> Iterator[Plain]:
+    """The answer as it stands, and then, if it is a result's table, its estimates."""
+    yield given
+    rows = given if isinstance(given, dict) else {}
+    estimates = {
+        term: row["estimate"]
+        for term, row in rows.items()
+        if isinstance(row, dict) and "estimate" in row
+    }
+    if estimates:
+        yield estimates
+
+
+def _agreements(given: Plain, expected: Plain, tolerance: float) -> Iterator[Agreement]:
+    if isinstance(expected, frozenset):
+        yield _set_agreement(given, expected, tolerance)
+        return
+    given, expected = _unwrapped(given), _unwrapped(expected)
+    if isinstance(expected, list | dict | frozenset):
+        for mine, theirs in _pairs(given, expected):
+            yield from _agreements(mine, theirs, tolerance)
+    elif isinstance(expected, str):
+        if not isinstance(given, str):
+            raise _ShapeError
+        yield Agreement.EXACT if given == expected else Agreement.WRONG
+    else:
+        if isinstance(expected, bool) and isinstance(given, str):
+            given = TRUTHS.get(given, given)
+        if not isinstance(given, int | float):
+            raise _ShapeError
+        yield agreement(given, expected, tolerance)
+
+
+def _set_agreement(given: Plain, expected: frozenset[Plain], tolerance: float) -> Agreement:
+    """A set's size is part of the answer, so the wrong size is merely wrong."""
+    members = _values(given)
+    if len(members) != len(expected) or not all(isinstance(m, str | int | float) for m in members):
+        return Agreement.WRONG
+    mine, theirs = (sorted(s, key=lambda m: (isinstance(m, str), m)) for s in (members, expected))
+    return _agreement(mine, theirs, tolerance) or Agreement.WRONG
+
+
+def _pairs(given: Plain, expected: Plain) -> list[tuple[Plain, Plain]]:
+    """Pair values by label where the labels agree, and otherwise by position."""
+    if isinstance(given, dict) and isinstance(expected, dict):
+        if given.keys() == expected.keys():
+            return [(given[name], value) for name, value in expected.items()]
+        columns = _columns(expected)
+        if given.keys() == columns.keys():
+            return _pairs(given, columns)
+        for mine, theirs in zip(given, expected, strict=False):
+            if mine != theirs and mine in expected and not mine.isdigit():
+                raise _ShapeError
+    if not isinstance(given, list | dict) or len(given) != len(_values(expected)):
+        raise _ShapeError
+    return list(zip(_values(given), _values(expected), strict=True))
+
+
+def _columns(table: dict[str, Plain]) -> dict[str, Plain]:
+    columns: dict[str, dict[str, Plain]] = {}
+    for row_name, row in table.items():
+        for name, value in row.items() if isinstance(row, dict) else ():
+            columns.setdefault(name, {})[row_name] = value
+    return dict(columns)
+
+
+def _values(value: Plain) -> list[Plain]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return list(value) if isinstance(value, list | frozenset) else [value]
+
+
+def _unwrapped(value: Plain) -> Plain:
+    """A list of one is its item, so a column vector is a vector."""
+    while isinstance(value, list | dict | frozenset) and len(value) == 1:
+        value = _values(value)[0]
+    return value
+
+
+def _wrong_kind(expected: Plain, given: str) -> Verdict:
+    wanted = _describe(expected)
+    if wanted == given:
+        return Verdict("incorrect", f"Expected {wanted}, but with other labels or contents.")
+    return Verdict("incorrect", f"Expected {wanted}, but got {given}.")
+
+
+def _describe(value: Plain) -> str:
+    """A value's kind and shape, and nothing of its contents."""
+    if isinstance(value, frozenset):
+        return "a set"
+    value = _unwrapped(value)
+    if isinstance(value, str):
+        return "text"
+    if isinstance(value, bool):
+        return "True or False"
+    if isinstance(value, int | float):
+        return "a single number"
+    items = [_unwrapped(item) for item in _values(value)]
+    shape = [len(item) if isinstance(item, list | dict) else math.nan for item in items]
+    if shape and all(width == shape[0] for width in shape):
+        return f"{len(items)} rows of {shape[0]} values"
+    if all(isinstance(item, int | float) and not isinstance(item, bool) for item in items):
+        return f"{len(items)} numbers"
+    if len(items) <= 4:
+        return f"{len(items)} values ({'; '.join(map(_describe, items))})"
+    return f"{len(items)} values"
