@@ -1,0 +1,113 @@
+"""What an expression in a formula evaluates to: numbers, a factor, or several columns."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lmteach.arrays import EPSILON, Flags, Floats, Integers
+from lmteach.report.numbers import format_number
+
+
+class Numbers(NamedTuple):
+    """One column, or a constant with no dimensions. NaN is missing, in logical values too."""
+
+    array: Floats
+    logical: bool = False
+    rounding: float = EPSILON  # the relative precision that the values were stored with
+
+
+class Factor(NamedTuple):
+    """Row by row, the position of each value among the levels. -1 is missing."""
+
+    codes: Integers
+    levels: list[str]
+    ordered: bool = False
+    is_text: bool = False  # made from plain text, so nobody has declared it a factor
+
+
+class Basis(NamedTuple):
+    """Several columns from one call, as from `poly`. Each row of `array` is a column."""
+
+    array: Floats
+
+
+Value = Numbers | Factor | Basis
+
+# Unicode's default order for punctuation, which English locales follow.
+_PUNCTUATION = "\t\n _-–—,;:!?.'‘’\"“”()[]{}@*/\\&#%`^°+±÷×<=>|~$£€"
+_RANK = {mark: chr(i + 1) for i, mark in enumerate(_PUNCTUATION)}
+_BASE_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "ı": "i"}
+_PRIMARY = str.maketrans(_RANK | _BASE_LETTERS | dict.fromkeys(map(chr, range(0x300, 0x370)), ""))
+_ACCENTS = str.maketrans({"\u0301": "\u0300", "\u0300": "\u0301", "\u030a": "\u0303"})
+
+
+def alphabetical(text: str) -> tuple[str, str, str]:
+    """A sort key for R's order in an English locale: letters, then accents, then lower case first.
+
+    >>> sorted(["Drug", "control", "Éclair", "drug"], key=alphabetical)
+    ['control', 'drug', 'Drug', 'Éclair']
+    """
+    letters = unicodedata.normalize("NFKD", text)
+    folded = letters.casefold()
+    return folded.translate(_PRIMARY), folded.translate(_ACCENTS), letters.swapcase()
+
+
+def label(value: object) -> str:
+    """A value as R writes it in a level's name."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float | np.floating):
+        number = float(str(value))
+        return (
+            str(int(number))
+            if number.is_integer() and abs(number) < 1e15
+            else format_number(number, 15)
+        )
+    return str(value).removesuffix(" 00:00:00") if hasattr(value, "year") else str(value)
+
+
+def is_missing(value: Value) -> Flags:
+    if isinstance(value, Factor):
+        return value.codes < 0
+    return np.isnan(value.array if isinstance(value, Numbers) else value.array[0])
+
+
+def take_rows(value: Value, rows: Flags | Integers) -> Value:
+    if isinstance(value, Factor):
+        return value._replace(codes=value.codes[rows])
+    return value._replace(array=value.array[..., rows])
+
+
+def as_factor(value: Numbers | Factor) -> Factor:
+    """One level for each distinct number, in numerical order."""
+    if isinstance(value, Factor):
+        return value
+    if value.logical:
+        return Factor(np.nan_to_num(value.array, nan=-1).astype(np.intp), ["FALSE", "TRUE"])
+    distinct = np.unique(value.array[~np.isnan(value.array)])
+    codes = np.where(np.isnan(value.array), -1, np.searchsorted(distinct, value.array))
+    stored = distinct.astype(np.float32) if value.rounding > EPSILON else distinct
+    labels = [label(number) for number in stored]
+    # Numbers that differ only past the fifteenth digit share a label, and so a level.
+    return with_levels(Factor(codes, labels), list(dict.fromkeys(labels)))
+
+
+def with_levels(factor: Factor, levels: Sequence[str]) -> Factor:
+    """The same values against other levels. A value that is not among them becomes missing."""
+    if factor.levels == levels:
+        return factor
+    position = {level: i for i, level in enumerate(levels)}
+    recode = np.array([*(position.get(level, -1) for level in factor.levels), -1])
+    return factor._replace(codes=recode.take(factor.codes), levels=list(levels))
+
+
+def used_levels(factor: Factor) -> list[str]:
+    counts = np.bincount(np.ravel(factor.codes) + 1, minlength=len(factor.levels) + 1)
+    return [level for level, n in zip(factor.levels, counts[1:].tolist(), strict=True) if n]
+
+
+def extend_levels(factor: Factor, known: Sequence[str]) -> Factor:
+    """New rows against a fit's levels, with any that the fit never saw placed last."""
+    return with_levels(factor, list(dict.fromkeys([*known, *used_levels(factor)])))

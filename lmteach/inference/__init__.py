@@ -1,0 +1,1 @@
+"""Tests, intervals and diagnostics computed from a fitted model."""

@@ -1,0 +1,73 @@
+"""R's two kinds of statistical table: coefficients, and analysis of variance."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from lmteach.report.numbers import format_numbers, format_p_values, steady, zap_small
+from lmteach.report.page import Page, Table
+
+LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+Columns = Mapping[str, Iterable[float]]
+
+
+def coefficient_table(rows: Sequence[str], columns: Columns, aliased: Iterable[int] = ()) -> Page:
+    """R's `printCoefmat`, for columns of estimates, standard errors, t values and p-values."""
+    estimates, errors, statistics, p_values = map(steady, columns.values())
+    both = estimates + errors
+    smallest = min((abs(x) for x in both if x and math.isfinite(x)), default=0.1)
+    decimals = max(1, 3 - math.floor(math.log10(smallest)))
+    shared = format_numbers([round(x, decimals) for x in both], 4)
+    t_values = format_numbers([round(t, 3) for t in statistics], 4)
+    cells = [shared[: len(rows)], shared[len(rows) :], t_values, _p_cells(p_values, 3, "NaN")]
+    for row in aliased:
+        for column in cells:
+            column[row] = "NA"
+    return _starred(list(columns), rows, cells, p_values)
+
+
+def variance_table(rows: Sequence[str], columns: Columns) -> Page:
+    """R's `print.anova`. The last column holds p-values, and NaN is left blank."""
+    *headings, _ = columns
+    *numbers, p_values = map(steady, columns.values())
+    cells = [_variance_cells(*column) for column in zip(headings, numbers, strict=True)]
+    return _starred(list(columns), rows, [*cells, _p_cells(p_values, 4, "")], p_values)
+
+
+def plain_table(rows: Sequence[str], columns: Columns, digits: int = 7) -> Table:
+    """R's `print` of a matrix: each column is formatted by itself."""
+    cells = []
+    for heading, column in columns.items():
+        values = steady(column)
+        is_p = heading.startswith(("Pr(", "p.value"))
+        texts = format_p_values(values, 4) if is_p else format_numbers(values, digits)
+        cells.append([text.replace("NaN", "NA") for text in texts])
+    return Table(list(columns), rows, list(zip(*cells, strict=True)))
+
+
+def _variance_cells(heading: str, values: list[float]) -> list[str]:
+    shown = values
+    if heading == "F value":
+        shown = [round(value, 4) for value in values]
+    elif heading.startswith(("Sum ", "Mean ")):
+        shown = zap_small(values, 5)
+    texts = format_numbers(shown, 5)
+    return ["" if math.isnan(x) else text for x, text in zip(values, texts, strict=True)]
+
+
+def _p_cells(p_values: list[float], digits: int, missing: str) -> list[str]:
+    return [missing if text == "NA" else text for text in format_p_values(p_values, digits)]
+
+
+def _stars(p: float) -> str:
+    return "***" if p <= 0.001 else "**" if p <= 0.01 else "*" if p <= 0.05 else "." * (p <= 0.1)
+
+
+def _starred(
+    headings: list[str], rows: Sequence[str], cells: list[list[str]], p_values: list[float]
+) -> Page:
+    if not any(p < 0.1 for p in p_values):
+        return [Table(headings, rows, list(zip(*cells, strict=True)))]
+    stars = [_stars(p) for p in p_values]
+    width = max(map(len, stars))
+    cells = [*cells, [mark.ljust(width) for mark in stars]]
+    return [Table([*headings, ""], rows, list(zip(*cells, strict=True))), "---", LEGEND]
