@@ -1,0 +1,110 @@
+"""The `lmteach` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from lmteach import start
+from lmteach.errors import LmteachError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    options = _parser().parse_args(arguments)
+    try:
+        return _start(options) if options.command == "start" else _course(options)
+    except LmteachError as error:
+        print(f"lmteach: {error}", file=sys.stderr)
+    except OSError as error:
+        place = f"{error.filename2 or error.filename}: " if error.filename else ""
+        print(f"lmteach: {place}{error.strerror or error}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("lmteach: Interrupted. Run the same command again to go on.", file=sys.stderr)
+        return 130
+    return 1
+
+
+def _start(options: argparse.Namespace) -> int:
+    folder = options.folder.expanduser().resolve()
+    added = start.copy_chapters(folder)
+    print(f"The course is in {folder}. Notebooks added: {len(added)}. Nothing was overwritten.")
+    return 0 if options.no_launch else start.launch(folder)
+
+
+def _course(options: argparse.Namespace) -> int:
+    start.require_extra("nbgrader", "classroom")
+    from lmteach.classroom.course import Course, init
+
+    if options.action == "init":
+        print(init(options.folder.expanduser()))
+        return 0
+    course = Course.find(Path.cwd())
+    if options.action == "release":
+        from lmteach.classroom.release import release
+
+        print(release(course, options.assignment, force=options.force))
+    elif options.action == "collect":
+        from lmteach.classroom.collect import collect
+
+        print(collect(course, options.assignment, options.download, force=options.force))
+    else:
+        from lmteach.classroom.grade import grade
+
+        print(grade(course, options.assignment, sandbox=options.sandbox, force=options.force))
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="lmteach", description="A course on linear models.")
+    parser.add_argument("--version", action="version", version=f"lmteach {version('lmteach')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    study = commands.add_parser("start", help="copy the course to your own folder, and open it")
+    study.add_argument(
+        "folder",
+        metavar="DIR",
+        nargs="?",
+        type=Path,
+        default="lmteach-course",
+        help="where your copy goes (default: %(default)s)",
+    )
+    study.add_argument("--no-launch", action="store_true", help="copy, but do not open JupyterLab")
+
+    course = commands.add_parser("course", help="set and grade assignments")
+    actions = course.add_subparsers(dest="action", required=True)
+    init = actions.add_parser("init", help="make a course folder, with six assignments")
+    init.add_argument("folder", metavar="DIR", type=Path)
+
+    def action(name: str, purpose: str, force: str) -> argparse.ArgumentParser:
+        command = actions.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        command.add_argument("assignment", metavar="ASSIGNMENT", help="a folder's name in source/")
+        command.add_argument("--force", action="store_true", help=force)
+        return command
+
+    action(
+        "release",
+        "make the class's notebook and each student's data",
+        "replace data that was already released",
+    )
+    action(
+        "collect",
+        "sort a learning platform's download into submitted/",
+        "replace work that was already collected",
+    ).add_argument("download", metavar="DOWNLOAD", type=Path, help="a zip file or a folder")
+    action(
+        "grade",
+        "write marks, feedback and a class overview",
+        "run unchanged submissions again too",
+    ).add_argument(
+        "--no-sandbox",
+        dest="sandbox",
+        action="store_false",
+        help="run the students' code with your own access to files and the network",
+    )
+    return parser
+
+
+if __name__ == "__main__":
+    sys.exit(main())
