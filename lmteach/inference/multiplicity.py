@@ -1,0 +1,202 @@
+"""P-values and critical values that allow for making many comparisons at once."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.polynomial import Chebyshev
+from numpy.typing import ArrayLike
+from scipy import special
+
+from lmteach.arrays import Floats
+from lmteach.errors import require_choice
+
+Tail = Callable[[Floats], Floats]
+
+# Korobov lattices as (most dimensions served, prime, primitive root). Each root had the least
+# worst-case integration error, P2, in a random search.
+LATTICES = (
+    (4, 131071, 83470),
+    (6, 524287, 74128),
+    (14, 2097143, 1506540),
+    (np.inf, 8388593, 4619341),
+)
+BLOCK = 2048  # Directions handled at once: few enough to stay in the processor's cache.
+
+
+def adjust_p(p: ArrayLike, method: str) -> Floats:
+    """Adjust p-values for their number, as R's `p.adjust`. Missing ones do not count.
+
+    >>> adjust_p([0.01, 0.04, 0.03], "holm")
+    array([0.03, 0.06, 0.06])
+    """
+    require_choice("adjust", method, ("none", "bonferroni", "holm", "BH"))
+    adjusted = np.array(p, dtype=float)
+    k = np.count_nonzero(~np.isnan(adjusted))
+    order, place = np.argsort(adjusted)[:k], np.arange(k)
+    if method == "bonferroni":
+        adjusted *= k
+    elif method == "holm":
+        adjusted[order] = np.maximum.accumulate(adjusted[order] * (k - place))
+    elif method == "BH":
+        adjusted[order[::-1]] = np.minimum.accumulate(adjusted[order[::-1]] * k / (k - place))
+    return np.minimum(adjusted, 1)
+
+
+def max_t_tail(statistics: ArrayLike, factor: Floats, df: float) -> Floats:
+    """P(max |T| ≥ |t|) for each statistic t: the single-step p-values of R's `multcomp`.
+
+    T is multivariate t with correlation `factor @ factor.T`, which may be singular.
+
+    >>> max_t_tail([2.0], np.eye(3), 10).round(3)
+    array([0.191])
+    """
+    return _max_t(factor, df)(np.abs(np.asarray(statistics, dtype=float)))
+
+
+def max_t_quantile(level: float, factor: Floats, df: float) -> float:
+    """The value that max |T| stays under with probability `level`, as R's `mvtnorm::qmvt`."""
+    return _critical_t(_max_t(factor, df), level, len(factor), df)
+
+
+def tukey_tail(q: ArrayLike, means: int, df: float) -> Floats:
+    """The upper tail of the studentised range, as R's `ptukey(lower.tail = FALSE)`.
+
+    >>> tukey_tail([3.5], 3, 12).round(5)
+    array([0.07])
+    """
+    t = np.asarray(q, dtype=float) / np.sqrt(2)
+    return _tukey(means, df)(t)
+
+
+def tukey_quantile(level: float, means: int, df: float) -> float:
+    """The quantile of the studentised range, as R's `qtukey`."""
+    return float(np.sqrt(2) * _critical_t(_tukey(means, df), level, means * (means - 1) // 2, df))
+
+
+def _critical_t(tail: Tail, level: float, tests: int, df: float) -> float:
+    """Invert `tail` on ever finer grids, between the unadjusted and Bonferroni's value."""
+    low, high = -special.stdtrit(df, (1 - level) / np.array([2, 2 * tests]))
+    for _ in range(4):
+        grid = np.geomspace(low, high, 16)
+        coverage = 1 - tail(grid)
+        above = np.searchsorted(coverage[1:-1], level) + 1
+        low, high = grid[above - 1], grid[above]
+    return float(np.interp(level, coverage, grid))
+
+
+def _max_t(factor: Floats, df: float) -> Tail:
+    """The tail of max |T|, by splitting T into a length and a direction.
+
+    In r dimensions, max |T| = length × cos(angle from the direction to the nearest row of
+    `factor`), and length² / r is F(r, df). Only the angle needs numerical integration, and one
+    histogram of it serves every statistic.
+    """
+    axes = _distinct_axes(factor)
+    k, r = axes.shape
+    angles, mass = _nearest_angles(axes) if r > 1 else (np.zeros(1), np.ones(1))
+
+    def tail(t: Floats) -> Floats:
+        t = np.minimum(t, 1e100)  # Its square must not overflow.
+        raw = 2 * special.stdtr(df, -t)
+        p = special.fdtrc(r, df, (t[..., None] / np.cos(angles)) ** 2 / r) @ mass
+        return np.clip(p, raw, np.minimum(k * raw, 1))
+
+    return tail
+
+
+def _distinct_axes(factor: Floats) -> Floats:
+    """The rows without repeats, in principal coordinates that only their correlation decides."""
+    repeats = np.tril(np.abs(factor @ factor.T) > 1 - 1e-12, -1).any(axis=1)
+    # Unequal weights split tied singular values, whose vectors rounding would otherwise choose.
+    weights = np.geomspace(1, 1.1, np.count_nonzero(~repeats))[:, None]
+    u, s, _ = np.linalg.svd(factor[~repeats] * weights, full_matrices=False)
+    signs = np.copysign(1, np.sin(np.arange(1, len(u) + 1)) @ u)
+    axes: Floats = (u * s * signs / weights)[:, s > 1e-7]
+    return axes
+
+
+@cache
+def _lattice_normals(prime: int, root: int) -> Floats:
+    """Normal scores of root⁰, root¹, … mod prime: any r in a row are a point of the lattice.
+
+    The second half of the cycle mirrors the first, which is therefore enough.
+    """
+    powers = np.ones(1, dtype=np.int64)
+    while len(powers) < prime // 2:
+        powers = np.append(powers, powers * pow(root, len(powers), prime) % prime)
+    return special.ndtri(powers / prime)
+
+
+def _nearest_angles(axes: Floats) -> tuple[Floats, Floats]:
+    """A histogram of the angle between a uniformly random direction and the nearest axis."""
+    k, r = axes.shape
+    prime, root = next(lattice for most, *lattice in LATTICES if r <= most)
+    half = _lattice_normals(prime, root)[: prime // 2]
+    points = sliding_window_view(np.append(half, -half[: r - 1]), r).T
+    edges = np.linspace(0, np.pi / 2, int(100 * np.sqrt(r)))
+    middles = edges[1:] - edges[1] / 2
+    counts = np.zeros(len(middles))
+    for start in range(0, len(half), BLOCK):
+        z = points[:, start : start + BLOCK].copy()
+        cosines = np.abs(axes @ z).max(axis=0) / np.sqrt(np.einsum("ij,ij->j", z, z))
+        bins = (np.arccos(np.minimum(cosines, 1)) / edges[1]).astype(int)
+        counts += np.bincount(bins, minlength=len(counts))
+
+    # Small p-values come from small angles, which few directions hit. There, take the exact area
+    # of a ring round each axis, times the share of the ring that no other axis is nearer to.
+    each = max(len(half) // (64 * k), 16)
+    borders = [_border_angles(axes, j, points[:, j * each : (j + 1) * each]) for j in range(k)]
+    share = 1 - np.searchsorted(np.sort(borders, axis=None), middles) / (k * each)
+    caps = k * special.betainc((r - 1) / 2, 0.5, np.sin(edges) ** 2)
+    rare = caps[1:] < 1 / 64
+    mass = np.diff(caps) * share * rare
+    mass[~rare] = counts[~rare] * (1 - mass.sum()) / counts[~rare].sum()
+    return middles[mass > 0], mass[mass > 0]
+
+
+def _border_angles(axes: Floats, j: int, z: Floats) -> Floats:
+    """How far one can turn from axis j towards each column of z before another axis is nearer."""
+    others = np.delete(axes, j, axis=0)
+    across = z - np.outer(axes[j], axes[j] @ z)
+    gain, correlation = others @ across, (others @ axes[j])[:, None]
+    steepest = np.maximum(gain / (1 - correlation), -gain / (1 + correlation)).max(axis=0)
+    angles: Floats = np.arctan2(np.linalg.norm(across, axis=0), steepest)
+    return angles
+
+
+@lru_cache(maxsize=32)
+def _tukey(means: int, df: float) -> Tail:
+    """The tail of the largest pairwise |t|, as a multiple of the tail of a single one.
+
+    That multiple is smooth and bounded, so a polynomial gives it to the same relative accuracy
+    however small the p-value is.
+    """
+    far = 20.0  # From here on no two pairs are extreme together, and the multiple is constant.
+
+    def log_multiple_known_sigma(t: Floats) -> Floats:
+        gap = np.sqrt(2) * t[:, None]
+        top = gap / 2 + np.arange(-8, 9, 0.1)  # The largest mean.
+        below = special.ndtr(top)
+        some_far_below = -np.expm1(
+            special.xlog1py(means - 1, -np.minimum(special.ndtr(top - gap) / below, 1))
+        )
+        density = means * below ** (means - 1) * np.exp(-(top**2) / 2) / np.sqrt(2 * np.pi)
+        return np.log(0.1 * (density * some_far_below).sum(axis=1) / (2 * special.ndtr(-t)))
+
+    known_sigma = Chebyshev.interpolate(log_multiple_known_sigma, 160, (0, far))
+
+    def log_multiple(squeezed: Floats) -> Floats:
+        """Average over s = σ̂ / σ, on a grid of log s centred where the single tail has its mass."""
+        t = 5 * squeezed[:, None] / (1 - squeezed[:, None])
+        spread = 1 / np.sqrt(2 * df)
+        steps = np.arange(-9 * spread - 20 / df, 12 * spread, min(spread / 2, 0.04))
+        log_s = steps - np.log1p(t**2 / df) / 2
+        scaled = t * np.exp(log_s)
+        weights = df * (log_s - np.expm1(2 * log_s) / 2) + special.log_ndtr(-scaled)
+        multiples = np.exp(known_sigma(np.minimum(scaled, far)))
+        return np.log((special.softmax(weights, axis=1) * multiples).sum(axis=1))
+
+    multiple = Chebyshev.interpolate(log_multiple, 200, (0, 1))
+    return lambda t: np.minimum(2 * special.stdtr(df, -t) * np.exp(multiple(1 - 5 / (t + 5))), 1)
