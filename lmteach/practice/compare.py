@@ -78,11 +78,16 @@ def compare(
         position = slips.index(max(slips))
         return Verdict("incorrect", mistakes[position][1], position)
     if answer is None:
-        return _wrong_kind(solution, "None (is a return missing, or did you pass on a print?)")
+        return _wrong_kind(solution, "None, which is what print and a missing return give")
     if right is None:
         return _wrong_kind(solution, _describe(given))
     verdicts = {Agreement.ROUNDED: CORRECT, Agreement.COARSE: COARSE, Agreement.NEAR: NEAR}
     return verdicts.get(right, WRONG)
+
+
+def is_unanswered(answer: object) -> bool:
+    """Whether there is a `...` in the answer, which can be told without running a solution."""
+    return compare(answer, 0) is UNANSWERED
 
 
 def _agreement(given: Plain, expected: Plain, tolerance: float) -> Agreement | None:
@@ -115,7 +120,10 @@ def _agreements(given: Plain, expected: Plain, tolerance: float) -> Iterator[Agr
     given, expected = _unwrapped(given), _unwrapped(expected)
     if isinstance(expected, list | dict | frozenset):
         for mine, theirs in _pairs(given, expected):
-            yield from _agreements(mine, theirs, tolerance)
+            part = _agreement(mine, theirs, tolerance)
+            if part is None:
+                raise _ShapeError
+            yield part
     elif isinstance(expected, str):
         if not isinstance(given, str):
             raise _ShapeError
@@ -143,7 +151,7 @@ def _pairs(given: Plain, expected: Plain) -> list[tuple[Plain, Plain]]:
         if given.keys() == expected.keys():
             return [(given[name], value) for name, value in expected.items()]
         columns = _columns(expected)
-        if given.keys() == columns.keys():
+        if columns and given.keys() == columns.keys():
             return _pairs(given, columns)
         for mine, theirs in zip(given, expected, strict=False):
             if mine != theirs and mine in expected and not mine.isdigit():
@@ -154,9 +162,12 @@ def _pairs(given: Plain, expected: Plain) -> list[tuple[Plain, Plain]]:
 
 
 def _columns(table: dict[str, Plain]) -> dict[str, Plain]:
+    """A table by its columns, or nothing if it is not a table."""
     columns: dict[str, dict[str, Plain]] = {}
     for row_name, row in table.items():
-        for name, value in row.items() if isinstance(row, dict) else ():
+        if not isinstance(row, dict):
+            return {}
+        for name, value in row.items():
             columns.setdefault(name, {})[row_name] = value
     return dict(columns)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Set
 from decimal import Decimal
-from numbers import Real
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ Plain: TypeAlias = "float | str | list[Plain] | dict[str, Plain] | frozenset[Pla
 
 MOST_VALUES = 1_000_000
 DEEPEST = 6
+P_VALUE_LABELS = {"p", "p_value", "p-value", "pvalue"}
 NUMERAL = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 
 
@@ -58,8 +59,10 @@ class _Reader:
             return bool(value)
         if isinstance(value, int | np.integer):
             return int(value) if abs(int(value)) < 2**63 else float(value)
-        if isinstance(value, Real | Decimal):
-            return value if type(value) is Entry else float(value)
+        if isinstance(value, Entry):
+            return value
+        if isinstance(value, float | np.floating | Fraction | Decimal):
+            return float(value)
         if isinstance(value, str):
             text = _bare(value)
             return float(text) if NUMERAL.fullmatch(text) else text
@@ -84,7 +87,7 @@ class _Reader:
         if isinstance(value, Set):
             return frozenset(self._each(value, depth))
         if callable(value):
-            raise UnreadableError("a function or method (are its brackets missing?)")
+            raise UnreadableError("a function or method that was not called")
         if hasattr(value, "coef"):
             return self.read(value.coef, depth)
         if hasattr(value, "tidy"):
@@ -108,6 +111,9 @@ class _Reader:
 
 def _by_label(names: Iterable[object], values: list[Plain]) -> Plain:
     labelled = dict(zip(map(label, names), values, strict=False))
+    for name, value in labelled.items():
+        if isinstance(value, Entry) and name in P_VALUE_LABELS:
+            labelled[name] = float(value)  # However small beside its neighbours, it is not noise.
     return labelled if len(labelled) == len(values) else values
 
 

@@ -1,0 +1,49 @@
+"""The three things that a learner asks of an exercise. R has no equivalents."""
+
+from collections import Counter
+
+from lmteach.errors import require_choice
+from lmteach.practice.catalogue import find
+from lmteach.practice.notes import BLUE, OUTCOMES, Feedback, Note, Solution
+
+_hints_seen: Counter[str] = Counter()
+
+
+def check(id: str, answer: object) -> Feedback:
+    """Check an answer to an exercise such as "4.2", and name the mistake if it is a usual one.
+
+    Any reasonable form will do, rounded to no fewer than two significant digits (three from 100
+    upwards). The result's `status` is "correct", "incorrect" or, for `...`, "unanswered".
+    """
+    exercise = find(id)
+    verdict = exercise.judge(answer)
+    outcome, colour = OUTCOMES[verdict.status]
+    message = verdict.message
+    if verdict.status == "correct":
+        message += f' Compare your reasoning with `lt.solution("{exercise.id}")`.'
+    elif verdict.mistake is None:
+        message += f' For a hint, run `lt.hint("{exercise.id}")`.'
+    return Feedback(f"Exercise {exercise.id}: {outcome}", message, colour, verdict.status)
+
+
+def hint(id: str, level: int | None = None) -> Note:
+    """Show an exercise's hints: one more at each call, or else the first `level` of them."""
+    exercise = find(id)
+    total = len(exercise.hints)
+    if level is None:
+        level = min(_hints_seen[exercise.id] + 1, total)
+    require_choice("level", level, range(1, total + 1))
+    _hints_seen[exercise.id] = level
+    shown = [f"{number}. {text}" for number, text in enumerate(exercise.hints[:level], 1)]
+    if level < total:
+        shown.append(f'For a stronger hint, run `lt.hint("{exercise.id}")` again.')
+    else:
+        shown.append(f'For the worked answer, run `lt.solution("{exercise.id}")`.')
+    return Note(f"Exercise {exercise.id}: hint {level} of {total}", "\n\n".join(shown), BLUE)
+
+
+def solution(id: str) -> Solution:
+    """Show an exercise's reasoning, and code that can be pasted into its cell."""
+    exercise = find(id)
+    code = f'{exercise.code}\n\nlt.check("{exercise.id}", {exercise.answer_name})'
+    return Solution(f"Exercise {exercise.id}: solution", exercise.reasoning, BLUE, code)
