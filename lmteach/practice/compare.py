@@ -124,6 +124,8 @@ def _agreements(given: Plain, expected: Plain, tolerance: float) -> Iterator[Agr
             if part is None:
                 raise _ShapeError
             yield part
+            if part is Agreement.WRONG:
+                return
     elif isinstance(expected, str):
         if not isinstance(given, str):
             raise _ShapeError

@@ -70,5 +70,6 @@ def _coarsest_place(size: float) -> int:
 
 def _rounds_to(given: float, expected: float, place: int) -> bool:
     unit = 10.0**place
-    on_the_grid = abs(given - round(given, -place)) <= min(1e-7 * abs(given), 1e-4 * unit)
-    return on_the_grid and abs(given - expected) <= 0.500001 * unit
+    if abs(given - expected) > 0.500001 * unit:
+        return False
+    return abs(given - round(given, -place)) <= min(1e-7 * abs(given), 1e-4 * unit)
