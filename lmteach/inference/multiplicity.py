@@ -1,6 +1,6 @@
 """P-values and critical values that allow for making many comparisons at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 import numpy as np
@@ -19,10 +19,10 @@ Tail = Callable[[Floats], Floats]
 LATTICES = (
     (4, 131071, 83470),
     (6, 524287, 74128),
-    (14, 2097143, 1506540),
+    (12, 2097143, 1506540),
     (np.inf, 8388593, 4619341),
 )
-BLOCK = 2048  # Directions handled at once: few enough to stay in the processor's cache.
+LONGEST_LAG = 2**16
 
 
 def adjust_p(p: ArrayLike, method: str) -> Floats:
@@ -41,7 +41,7 @@ def adjust_p(p: ArrayLike, method: str) -> Floats:
         adjusted[order] = np.maximum.accumulate(adjusted[order] * (k - place))
     elif method == "BH":
         adjusted[order[::-1]] = np.minimum.accumulate(adjusted[order[::-1]] * k / (k - place))
-    return np.minimum(adjusted, 1)
+    return adjusted.clip(max=1)
 
 
 def max_t_tail(statistics: ArrayLike, factor: Floats, df: float) -> Floats:
@@ -50,7 +50,7 @@ def max_t_tail(statistics: ArrayLike, factor: Floats, df: float) -> Floats:
     T is multivariate t with correlation `factor @ factor.T`, which may be singular.
 
     >>> max_t_tail([2.0], np.eye(3), 10).round(3)
-    array([0.191])
+    array([0.192])
     """
     return _max_t(factor, df)(np.abs(np.asarray(statistics, dtype=float)))
 
@@ -66,8 +66,7 @@ def tukey_tail(q: ArrayLike, means: int, df: float) -> Floats:
     >>> tukey_tail([3.5], 3, 12).round(5)
     array([0.07])
     """
-    t = np.asarray(q, dtype=float) / np.sqrt(2)
-    return _tukey(means, df)(t)
+    return _tukey(means, df)(np.asarray(q, dtype=float) / np.sqrt(2))
 
 
 def tukey_quantile(level: float, means: int, df: float) -> float:
@@ -95,13 +94,16 @@ def _max_t(factor: Floats, df: float) -> Tail:
     """
     axes = _distinct_axes(factor)
     k, r = axes.shape
-    angles, mass = _nearest_angles(axes) if r > 1 else (np.zeros(1), np.ones(1))
+    if r == 1:
+        angles, mass = np.zeros(1), np.ones(1)
+    else:
+        angles, mass = _plane_angles(axes) if r == 2 else _nearest_angles(axes)
 
     def tail(t: Floats) -> Floats:
         t = np.minimum(t, 1e100)  # Its square must not overflow.
         raw = 2 * special.stdtr(df, -t)
         p = special.fdtrc(r, df, (t[..., None] / np.cos(angles)) ** 2 / r) @ mass
-        return np.clip(p, raw, np.minimum(k * raw, 1))
+        return np.asarray(np.clip(p, raw, np.minimum(k * raw, 1)))
 
     return tail
 
@@ -117,37 +119,53 @@ def _distinct_axes(factor: Floats) -> Floats:
     return axes
 
 
+def _plane_angles(axes: Floats) -> tuple[Floats, Floats]:
+    """In a plane the angle is uniform up to halfway to the next axis: nodes and their weights."""
+    bearings = np.sort(np.arctan2(*axes.T) % np.pi)
+    gaps = np.diff(bearings, append=bearings[0] + np.pi)
+    nodes, weights = special.roots_sh_legendre(8 + 80 // len(axes))
+    return np.outer(gaps / 2, nodes).ravel(), np.outer(gaps / np.pi, weights).ravel()
+
+
 @cache
 def _lattice_normals(prime: int, root: int) -> Floats:
-    """Normal scores of root⁰, root¹, … mod prime: any r in a row are a point of the lattice.
+    """Normal scores of root⁰, root¹, … mod prime. Each coordinate of the lattice is a run of them.
 
-    The second half of the cycle mirrors the first, which is therefore enough.
+    The second half of the cycle mirrors the first, so a run need only be half as long.
     """
-    powers = np.ones(1, dtype=np.int64)
-    while len(powers) < prime // 2:
-        powers = np.append(powers, powers * pow(root, len(powers), prime) % prime)
+    powers, needed = np.ones(1, dtype=np.int64), prime // 2 + LONGEST_LAG
+    while (done := len(powers)) < needed:
+        powers = np.append(powers, powers[: needed - done] * pow(root, done, prime) % prime)
     return special.ndtri(powers / prime)
 
 
 def _nearest_angles(axes: Floats) -> tuple[Floats, Floats]:
     """A histogram of the angle between a uniformly random direction and the nearest axis."""
     k, r = axes.shape
-    prime, root = next(lattice for most, *lattice in LATTICES if r <= most)
-    half = _lattice_normals(prime, root)[: prime // 2]
-    points = sliding_window_view(np.append(half, -half[: r - 1]), r).T
+    prime, root = next((prime, root) for most, prime, root in LATTICES if r <= most)
+    runs = sliding_window_view(_lattice_normals(prime, root), prime // 2)
+    # Regular lags would repeat any flaw of the lattice all along the later coordinates.
+    lags = [j if j < 12 else 12 + pow(j, 5, 65519) for j in range(r)]  # All different.
     edges = np.linspace(0, np.pi / 2, int(100 * np.sqrt(r)))
     middles = edges[1:] - edges[1] / 2
     counts = np.zeros(len(middles))
-    for start in range(0, len(half), BLOCK):
-        z = points[:, start : start + BLOCK].copy()
-        cosines = np.abs(axes @ z).max(axis=0) / np.sqrt(np.einsum("ij,ij->j", z, z))
+    block = min(max(2**16 // k, 512), 8192)  # Few enough to stay in the processor's cache.
+    starts: Iterable[int] = range(0, prime // 2, block)
+    if k > 50:
+        from tqdm import tqdm
+
+        starts = tqdm(starts, f"Adjusting {k} comparisons", delay=2, leave=False)
+    for start in starts:
+        z = runs[lags, start : start + block]
+        along = axes @ z
+        cosines = np.abs(along, out=along).max(axis=0) / np.sqrt(np.einsum("ij,ij->j", z, z))
         bins = (np.arccos(np.minimum(cosines, 1)) / edges[1]).astype(int)
         counts += np.bincount(bins, minlength=len(counts))
 
     # Small p-values come from small angles, which few directions hit. There, take the exact area
     # of a ring round each axis, times the share of the ring that no other axis is nearer to.
-    each = max(len(half) // (64 * k), 16)
-    borders = [_border_angles(axes, j, points[:, j * each : (j + 1) * each]) for j in range(k)]
+    each = max(prime // (128 * k), 4)
+    borders = [_border_angles(axes, j, runs[lags, j * each : (j + 1) * each]) for j in range(k)]
     share = 1 - np.searchsorted(np.sort(borders, axis=None), middles) / (k * each)
     caps = k * special.betainc((r - 1) / 2, 0.5, np.sin(edges) ** 2)
     rare = caps[1:] < 1 / 64
@@ -183,9 +201,10 @@ def _tukey(means: int, df: float) -> Tail:
             special.xlog1py(means - 1, -np.minimum(special.ndtr(top - gap) / below, 1))
         )
         density = means * below ** (means - 1) * np.exp(-(top**2) / 2) / np.sqrt(2 * np.pi)
-        return np.log(0.1 * (density * some_far_below).sum(axis=1) / (2 * special.ndtr(-t)))
+        tail: Floats = 0.1 * (density * some_far_below).sum(axis=1)
+        return np.log(tail / (2 * special.ndtr(-t)))
 
-    known_sigma = Chebyshev.interpolate(log_multiple_known_sigma, 160, (0, far))
+    known_sigma = Chebyshev.interpolate(log_multiple_known_sigma, 240, (0, far))
 
     def log_multiple(squeezed: Floats) -> Floats:
         """Average over s = σ̂ / σ, on a grid of log s centred where the single tail has its mass."""
@@ -196,7 +215,8 @@ def _tukey(means: int, df: float) -> Tail:
         scaled = t * np.exp(log_s)
         weights = df * (log_s - np.expm1(2 * log_s) / 2) + special.log_ndtr(-scaled)
         multiples = np.exp(known_sigma(np.minimum(scaled, far)))
-        return np.log((special.softmax(weights, axis=1) * multiples).sum(axis=1))
+        average: Floats = (special.softmax(weights, axis=1) * multiples).sum(axis=1)
+        return np.log(average)
 
     multiple = Chebyshev.interpolate(log_multiple, 200, (0, 1))
     return lambda t: np.minimum(2 * special.stdtr(df, -t) * np.exp(multiple(1 - 5 / (t + 5))), 1)
