@@ -1,6 +1,6 @@
 """P-values and critical values that allow for making many comparisons at once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import special
 
 from lmteach.arrays import Floats
 from lmteach.errors import require_choice
+from lmteach.progress import batches
 
 Tail = Callable[[Floats], Floats]
 
@@ -150,13 +151,8 @@ def _nearest_angles(axes: Floats) -> tuple[Floats, Floats]:
     middles = edges[1:] - edges[1] / 2
     counts = np.zeros(len(middles))
     block = min(max(2**16 // k, 512), 8192)  # Few enough to stay in the processor's cache.
-    starts: Iterable[int] = range(0, prime // 2, block)
-    if k > 50:
-        from tqdm import tqdm
-
-        starts = tqdm(starts, f"Adjusting {k} comparisons", delay=2, leave=False)
-    for start in starts:
-        z = runs[lags, start : start + block]
+    for batch in batches(prime // 2, block, "directions"):
+        z = runs[lags, batch]
         along = axes @ z
         cosines = np.abs(along, out=along).max(axis=0) / np.sqrt(np.einsum("ij,ij->j", z, z))
         bins = (np.arccos(np.minimum(cosines, 1)) / edges[1]).astype(int)
