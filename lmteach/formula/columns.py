@@ -11,8 +11,16 @@ import numpy as np
 import pandas as pd
 
 from lmteach.arrays import EPSILON, Floats
-from lmteach.errors import LmteachError, listing
-from lmteach.formula.values import Factor, Numbers, alphabetical, as_factor, label, with_levels
+from lmteach.errors import LmteachError, listing, suggestion
+from lmteach.formula.values import (
+    Factor,
+    Numbers,
+    alphabetical,
+    as_factor,
+    label,
+    with_baseline,
+    with_levels,
+)
 
 Data = pd.DataFrame | Mapping[str, Any]
 _LOOKS_NUMERIC = re.compile(r"\s*[-+−]?[$€£]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?\s*%?\s*")
@@ -166,16 +174,26 @@ def to_categorical(factor: Factor) -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes(factor.codes, pd.Index(factor.levels), factor.ordered)
 
 
-def with_baseline(factor: Factor, ref: object) -> list[str]:
-    """The factor's levels, with `ref` moved to the front."""
-    if factor.ordered:
+def read_weights(weights: Any, table: pd.DataFrame) -> Floats:
+    """One weight for each row, from a column's name or from values. NaN drops the row."""
+    if isinstance(weights, str):
+        if weights not in table.columns:
+            advice = suggestion(weights, table.columns, "columns")
+            raise LmteachError(f"The data has no column {weights!r} for the weights. {advice}")
+        weights = table[weights]
+    values = numbers_of(weights, "weights").copy()
+    if len(values) != len(table):
+        raise LmteachError(f"There are {len(values)} weights for {len(table)} rows.")
+    if isinstance(weights, pd.Series) and not weights.index.equals(table.index):
         raise LmteachError(
-            "An ordered factor has no baseline. Make it unordered first, with "
-            ".cat.as_unordered(), or with factor(x, ordered = FALSE) in a formula."
+            "The weights and the data differ in their index, so their rows cannot be paired. "
+            "Put the weights in the data frame, and name that column."
         )
-    if label(ref) not in factor.levels:
-        raise LmteachError(f"{ref!r} is not a level. The levels are: {listing(factor.levels, 20)}.")
-    return sorted(factor.levels, key=label(ref).__ne__)
+    if (wrong := (values < 0) | np.isinf(values)).any():
+        raise LmteachError(
+            f"The weights are negative or infinite in these rows: {listing(table.index[wrong])}."
+        )
+    return values
 
 
 def relevel(series: Any, ref: object) -> "pd.Series[Any]":

@@ -13,6 +13,7 @@ from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 from lmteach.errors import LmteachError
+from lmteach.formula.powers import polynomial_parts
 from lmteach.formula.syntax import (
     Brackets,
     Call,
@@ -43,7 +44,7 @@ class Formula:
     terms: list[Term]
     offsets: list[str]
     intercept: bool
-    raised: dict[str, Node]  # each variable that stands alone under a ^, with that power
+    raised: list[tuple[Term, Node]]  # each term that stands alone under a ^, with that power
 
     @cached_property
     def labels(self) -> list[str]:
@@ -62,6 +63,22 @@ class Formula:
             text: list({node.name: None for node in tree.walk() if isinstance(node, Name)})
             for text, tree in self.variables.items()
         }
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        trees = self.variables.values()
+        return [node for tree in trees for node in tree.walk() if isinstance(node, Call)]
+
+    @cached_property
+    def as_groups(self) -> set[str]:
+        """The columns that the formula itself turns into factors, as in factor(cyl)."""
+        grouping = {"factor", "as.factor", "C", "ordered", "relevel", "interaction"}
+        arguments = (x for call in self.calls if call.function in grouping for x in call.children)
+        return {argument.name for argument in arguments if isinstance(argument, Name)}
+
+    @cached_property
+    def polynomial(self) -> dict[str, bool]:
+        return polynomial_parts({name: self.variables[name] for name in self.predictors})
 
     def error(self, problem: str, node: Node) -> LmteachError:
         return formula_error(problem, self.written, node.position)
@@ -132,7 +149,7 @@ class _Algebra:
         self.text, self.dot = text, dot
         self.variables: dict[str, Node] = {}
         self.masks: dict[str, int] = {}
-        self.raised: dict[str, Node] = {}
+        self.raised: list[tuple[Term, Node]] = []
         self.intercept = True
         self.work = 0
 
@@ -205,7 +222,7 @@ class _Algebra:
             )
         if len(terms) == 1 and adding:
             names = list(self.variables)
-            self.raised |= {names[i]: node for i in _bits(terms[0])}
+            self.raised.append((tuple(names[i] for i in _bits(terms[0])), node))
         for _ in range(int(min(order, len(terms))) - 1):
             crossed = self.combine(":", terms, crossed, node)
         return crossed

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmteach.arrays import EPSILON, Flags, Floats, Integers
+from lmteach.errors import LmteachError, listing
 from lmteach.report.numbers import format_number
 
 
@@ -111,3 +112,15 @@ def used_levels(factor: Factor) -> list[str]:
 def extend_levels(factor: Factor, known: Sequence[str]) -> Factor:
     """New rows against a fit's levels, with any that the fit never saw placed last."""
     return with_levels(factor, list(dict.fromkeys([*known, *used_levels(factor)])))
+
+
+def with_baseline(factor: Factor, ref: object) -> list[str]:
+    """The factor's levels, with `ref` moved to the front."""
+    if factor.ordered:
+        raise LmteachError(
+            "An ordered factor has no baseline. Make it unordered first, with "
+            ".cat.as_unordered(), or with factor(x, ordered = FALSE) in a formula."
+        )
+    if label(ref) not in factor.levels:
+        raise LmteachError(f"{ref!r} is not a level. The levels are: {listing(factor.levels, 20)}.")
+    return sorted(factor.levels, key=label(ref).__ne__)

@@ -11,7 +11,7 @@ def steady(values: Iterable[float]) -> list[float]:
     return [float(f"{value:.11e}") + 0.0 for value in values]
 
 
-def format_numbers(values: Iterable[float], digits: int) -> list[str]:
+def format_numbers(values: Iterable[float], digits: int, nan: str = "NaN") -> list[str]:
     """R's `format` of a vector: one width and one notation, whichever is narrower.
 
     Every number keeps `digits` significant digits, unless the last of them are zeros.
@@ -41,13 +41,15 @@ def format_numbers(values: Iterable[float], digits: int) -> list[str]:
     fixed_width = left + (decimals and decimals + 1)
     scientific_width = sign + significant + (significant > 1) + exponent_width
     notation = f".{decimals}f" if fixed_width <= scientific_width else f".{significant - 1}e"
-    texts = [format(x + 0.0, notation) if math.isfinite(x) else _not_finite(x) for x in numbers]
+    texts = [
+        format(x + 0.0, notation) if math.isfinite(x) else _not_finite(x, nan) for x in numbers
+    ]
     width = max(map(len, texts), default=0)
     return [text.rjust(width) for text in texts]
 
 
-def _not_finite(number: float) -> str:
-    return "NaN" if math.isnan(number) else "Inf" if number > 0 else "-Inf"
+def _not_finite(number: float, nan: str = "NaN") -> str:
+    return nan if math.isnan(number) else "Inf" if number > 0 else "-Inf"
 
 
 def format_number(value: float, digits: int) -> str:

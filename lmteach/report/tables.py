@@ -7,6 +7,7 @@ from lmteach.report.numbers import format_numbers, format_p_values, steady, zap_
 from lmteach.report.page import Page, Table
 
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+COEFFICIENT_HEADINGS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 Columns = Mapping[str, Iterable[float]]
 
 
@@ -16,7 +17,8 @@ def coefficient_table(rows: Sequence[str], columns: Columns, aliased: Iterable[i
     both = estimates + errors
     smallest = min((abs(x) for x in both if x and math.isfinite(x)), default=0.1)
     decimals = max(1, 3 - math.floor(math.log10(smallest)))
-    shared = format_numbers([round(x, decimals) for x in both], 4)
+    shared = format_numbers([round(x, decimals) for x in both], 4, "NA")
+    shared = [text.replace(" NA", "NaN") for text in shared]
     t_values = format_numbers([round(t, 3) for t in statistics], 4)
     cells = [shared[: len(rows)], shared[len(rows) :], t_values, _p_cells(p_values, 3, "NaN")]
     for row in aliased:
@@ -39,8 +41,7 @@ def plain_table(rows: Sequence[str], columns: Columns, digits: int = 7) -> Table
     for heading, column in columns.items():
         values = steady(column)
         is_p = heading.startswith(("Pr(", "p.value"))
-        texts = format_p_values(values, 4) if is_p else format_numbers(values, digits)
-        cells.append([text.replace("NaN", "NA") for text in texts])
+        cells.append(format_p_values(values, 4) if is_p else format_numbers(values, digits, "NA"))
     return Table(list(columns), rows, list(zip(*cells, strict=True)))
 
 
@@ -50,7 +51,7 @@ def _variance_cells(heading: str, values: list[float]) -> list[str]:
         shown = [round(value, 4) for value in values]
     elif heading.startswith(("Sum ", "Mean ")):
         shown = zap_small(values, 5)
-    texts = format_numbers(shown, 5)
+    texts = format_numbers(shown, 5, "NA")
     return ["" if math.isnan(x) else text for x, text in zip(values, texts, strict=True)]
 
 

@@ -1,0 +1,89 @@
+"""One variable's tree → its values. Names come from the data alone."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from inspect import Signature, signature
+from typing import Any
+
+import numpy as np
+
+from lmteach.errors import LmteachError, suggestion
+from lmteach.formula.functions import FUNCTIONS
+from lmteach.formula.operators import Operand, apply_operator, apply_prefix, constant
+from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
+from lmteach.formula.terms import Formula
+from lmteach.formula.values import Factor, Numbers, Value
+
+CONSTANTS = {"pi": np.pi, "np.pi": np.pi, "True": True, "False": False}
+# What calls such as mean(x) and poly(x, 2) took from the fitted data, by the call's text.
+Learnt = dict[str, Any]
+
+
+def evaluate(
+    formula: Formula, variable: str, columns: Mapping[str, Numbers | Factor], learnt: Learnt
+) -> Value:
+    """The values of one of the formula's variables, such as "log(x)"."""
+
+    def value_of(node: Node) -> Operand:
+        if isinstance(node, Name):
+            return columns[node.name] if node.name in columns else constant(CONSTANTS[node.name])
+        if isinstance(node, Constant):
+            return constant(node.value)
+        operands = [value_of(child) for child in node.children]
+        try:
+            return _apply(node, operands, learnt)
+        except LmteachError as error:
+            raise formula.error(f"In {node.text[:200]}: {error}", node) from None
+
+    tree = formula.variables[variable]
+    value = value_of(tree)
+    if (
+        isinstance(value, list)
+        or not (value.codes if isinstance(value, Factor) else value.array).ndim
+    ):
+        raise formula.error(f"{variable[:200]} does not give one value for each row.", tree)
+    return value
+
+
+def refuse_unknown_functions(formula: Formula) -> None:
+    for node in formula.calls:
+        if node.function not in FUNCTIONS:
+            advice = suggestion(node.function, FUNCTIONS, "functions")
+            raise formula.error(f"A formula cannot call {node.function}(). {advice}", node)
+
+
+def _apply(node: Node, operands: list[Operand], learnt: Learnt) -> Operand:
+    if isinstance(node, Prefix):
+        return apply_prefix(node.operator, operands[0])
+    if isinstance(node, Call):
+        return _call(node, operands, learnt)
+    result = operands[0]
+    if isinstance(node, Chain):
+        for operator, operand in zip(node.operators, operands[1:], strict=True):
+            result = apply_operator(operator, result, operand)
+    return result
+
+
+@cache
+def _signature(function: str) -> Signature:
+    return signature(FUNCTIONS[function])
+
+
+def _call(node: Call, operands: list[Operand], learnt: Learnt) -> Operand:
+    def learn(compute: Callable[[], Any]) -> Any:
+        if node.text not in learnt:
+            learnt[node.text] = compute()
+        return learnt[node.text]
+
+    pairs = list(zip(node.keywords, operands, strict=True))
+    unnamed = [operand for keyword, operand in pairs if not keyword]
+    named = {keyword.replace(".", "_"): operand for keyword, operand in pairs if keyword}
+    try:
+        if len(unnamed) + len(named) < len(operands):
+            raise TypeError("an argument is given twice")
+        _signature(node.function).bind(learn, *unnamed, **named)
+    except TypeError as error:
+        parameters = list(_signature(node.function).parameters)[1:]
+        known = ", ".join(parameters).replace("_", ".").replace("more", "...")
+        raise LmteachError(f"{error}. It takes {node.function}({known}).") from None
+    return FUNCTIONS[node.function](learn, *unnamed, **named)

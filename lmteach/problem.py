@@ -1,0 +1,146 @@
+"""A least-squares problem as a stream of row blocks, so that no step holds the design matrix."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmteach.arrays import EPSILON, Floats, Integers
+from lmteach.errors import LmteachError
+from lmteach.formula.design import CodedTerm, Design
+from lmteach.formula.values import Factor, Value
+from lmteach.progress import batches
+from lmteach.solve import Solution, Triangle, fold
+
+_BLOCK_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
+Blocks = Iterator[tuple[slice, Floats]]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Blocks are transposed: each of their rows is a stretch of one column."""
+
+    design: Design
+    variables: Mapping[str, Value]
+    target: Floats  # the response, less any offset
+    weights: Floats | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.target)
+
+    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
+        """Weighted least squares is plain least squares on rows multiplied by √w."""
+        return values if self.weights is None else values * np.sqrt(self.weights[rows])
+
+    def blocks(self, cells: int = _BLOCK_CELLS, ones: bool = False) -> Blocks:
+        """[X y], or with `ones` always led by a column of ones. The next block overwrites this."""
+        lead = int(ones and not self.design.intercept)
+        width = lead + len(self.design.names) + 1
+        block = np.empty((width, 0))
+        for rows in batches(self.size, max(cells // width, cells // 64), "rows"):
+            if block.shape[1] != rows.stop - rows.start:
+                block = np.empty((width, rows.stop - rows.start))
+            block[:lead] = 1
+            self.design.fill(block[lead:], self.variables, rows)
+            block[-1] = self.target[rows]
+            yield rows, block
+
+    def shifted_blocks(self, solution: Solution) -> Blocks:
+        """The kept columns of X, as the solution saw them."""
+        shift = solution.triangle.shift[:, None]
+        for rows, block in self.blocks():
+            block -= shift
+            yield rows, block[solution.kept] if len(solution.kept) < len(block) - 1 else block[:-1]
+
+    def triangle(self) -> Triangle:
+        """Fold every row into the triangle of [X y]."""
+        design = self.design
+        R, shift = self._fold_cells() or self._fold_rows()
+        if not np.isfinite(R).all():
+            column = int(np.isfinite(R).all(axis=0).argmin()) - (not design.intercept)
+            raise LmteachError(
+                f"{[*design.names, 'The response'][column]} is too large to compute with: "
+                "its values overflow. Rescale it, as with larger units."
+            )
+        rows = self.size if self.weights is None else int(np.count_nonzero(self.weights))
+        rounding, is_power = np.array([*design.rounding, EPSILON]), [*design.is_power, False]
+        return Triangle.from_folded(R, shift, rows, design.intercept, rounding, is_power)
+
+    def _fold_rows(self) -> tuple[Floats, Floats]:
+        for rows, block in self.blocks(ones=True):
+            if rows.start == 0:
+                R = np.zeros((len(block), len(block)), order="F")
+                shift = _centre(block, None if self.weights is None else self.weights[rows])
+            block -= shift[:, None]
+            R = fold(R, self.weighted(block, rows).T)
+        return R, shift
+
+    def _fold_cells(self) -> tuple[Floats, Floats] | None:
+        """The same triangle from fewer rows, where most columns come from factors alone.
+
+        Rows with the same levels form a cell. A rotation turns a cell of m rows into √m times
+        its mean row, and deviations from that mean, which are zero in the factors' columns.
+        """
+        design, lead = self.design, int(not self.design.intercept)
+        width = lead + len(design.names) + 1
+        if self.size * width < _BLOCK_CELLS:
+            return None
+        grouped = [term for term in design.terms if all(term.codings.values())]
+        varying = [term for term in design.terms if not all(term.codings.values())]
+        columns = [lead + j for term in varying for j in range(width)[term.columns]] + [width - 1]
+        if not grouped or 2 * len(columns) > width:
+            return None
+        cell, examples = self._cells(grouped)
+        if 2 * len(examples) > self.size:
+            return None
+        deviations = np.vstack([*(term.block(self.variables) for term in varying), self.target])
+        means = np.ones((width, len(examples)))
+        design.fill(means[lead:], self.variables, examples)
+        totals = np.bincount(cell, self.weights)
+        shift = _centre(means, totals)
+        shift[columns] = _centre(deviations, self.weights, skip_first=False)
+        means -= shift[:, None]
+        means[columns] = 0
+        for j, column in zip(columns, deviations, strict=True):
+            column -= shift[j]
+            for _ in range(2):  # the second pass takes out the rounding error of the first
+                sums = np.bincount(cell, column if self.weights is None else column * self.weights)
+                mean = sums / np.where(totals, totals, 1)
+                means[j] += mean
+                column -= mean.take(cell)
+        within = np.zeros((len(columns), len(columns)), order="F")
+        for rows in batches(self.size, max(1024, _BLOCK_CELLS // len(columns)), "rows"):
+            within = fold(within, self.weighted(deviations[:, rows], rows).T)
+        R = np.zeros((width, width), order="F")
+        R[np.ix_(columns, columns)] = within
+        return fold(R, (means * np.sqrt(totals)).T), shift
+
+    def _cells(self, terms: list[CodedTerm]) -> tuple[Integers, Integers]:
+        """Each row's cell, and one row from each cell."""
+        cell, count = np.zeros(self.size, dtype=np.intp), 1
+        for name in {name: None for term in terms for name in term.codings}:
+            factor = self.variables[name]
+            assert isinstance(factor, Factor)
+            cell *= len(factor.levels)
+            cell += factor.codes
+            count *= len(factor.levels)
+            if count > self.size:
+                distinct, cell = np.unique(cell, return_inverse=True)
+                count = len(distinct)
+        examples = np.full(count, -1)
+        examples[cell] = np.arange(self.size)
+        return (np.cumsum(examples >= 0) - 1).take(cell), examples[examples >= 0]
+
+
+def _centre(block: Floats, weights: Floats | None, skip_first: bool = True) -> Floats:
+    """The mean of each column. That of a constant is exact, so that it shifts to exactly zero."""
+    size = block.shape[1]
+    if weights is None or not weights.any():
+        first, shares = block[:, 0], np.full(size, 1 / size)
+    else:
+        first, shares = block[:, weights.argmax()], weights / weights.sum()
+    mean = block @ shares
+    centre = np.where(np.abs(mean - first) < size * EPSILON * np.abs(first), first, mean)
+    centre[:skip_first] = 0
+    return centre
