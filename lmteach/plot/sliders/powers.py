@@ -1,0 +1,161 @@
+"""Two sliders that set an exponent: of the response, and of a matrix's small entries."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from scipy.special import boxcox as power_transform
+
+from lmteach.arrays import Floats
+from lmteach.fit import Fit, lm
+from lmteach.inference.power_transform import boxcox as estimate_power
+from lmteach.plot.checks import normal_scores, row_measures
+from lmteach.plot.sliders.scene import (
+    Move,
+    Slider,
+    dot_line,
+    headline,
+    legend_below,
+    panels,
+    present,
+    signed,
+    standardize,
+)
+from lmteach.plot.style import BLUE, GUIDE, INK, RED, dots, plain
+from lmteach.tables.bundled import load
+
+MOST_POINTS = 1500
+TRUE_BETA = np.array([1.0, 2.0])
+
+
+def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) -> Any:
+    """Set the Box-Cox power λ, and watch the residuals of the transformed response settle.
+
+    Left to right: residuals against fitted values, their normal Q-Q plot, and the profile
+    log-likelihood. The default `fit` is `brain ~ log(body)` on `mammals`; any fit with a positive
+    response will do. Past 1,500 rows, all are fitted and a random 1,500 drawn. `power` runs from
+    −2 to 2. `static=True` gives a figure in place of a widget.
+    """
+    fit = lm("brain ~ log(body)", load("mammals")) if fit is None else fit
+    row_measures(fit)  # Both refuse before an empty figure is opened.
+    profile = estimate_power(fit)
+    slider = Slider("power", "Power λ", power, -2, 2, 0.05)
+    return present(partial(boxcox_scene, fit=fit, profile=profile), [slider], static)
+
+
+def conditioning(*, exponent: float = -7.0, static: bool = False) -> Any:
+    """Shrink ε = 10^exponent in Läuchli's matrix: the normal equations fail, and QR does not.
+
+    X has the rows (1, 1), (ε, 0) and (0, ε), and y = X(1, 2)ᵀ exactly but for rounding. Left: the
+    correct digits of each method. Right: the diagonal of XᵀX as the computer stores it, and both
+    answers. `exponent` runs from −12 to 0. `static=True` gives a figure in place of a widget.
+    """
+    slider = Slider("exponent", "log₁₀ ε", exponent, -12, 0, 0.1)
+    return present(conditioning_scene, [slider], static)
+
+
+def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
+    used = row_measures(fit, standardized=False)["position"].to_numpy()
+    root = 1.0 if fit.weights is None else np.sqrt(fit.weights.to_numpy()[used])
+    y = fit.frame.iloc[:, 0].to_numpy(dtype=float)
+    y = y / np.exp(np.log(y[used]).mean())  # A scale near 1 keeps large powers finite.
+    shown = np.random.default_rng(0).permutation(len(used))[:MOST_POINTS]
+
+    left, middle, right = panels(figure, 3)
+    left.set(xlim=(-0.05, 1.05), xticks=[0, 1], xticklabels=["least", "most"], ylim=(-7, 7))
+    left.set(xlabel="Fitted value", ylabel="Residual, in SDs")
+    middle.set(xlim=(-3.6, 3.6), ylim=(-7, 7), xlabel="Normal quantile", ylabel="Residual, in SDs")
+    left.axhline(0, **GUIDE)
+    middle.axline((0, 0), slope=1, **GUIDE)
+    lambdas = np.linspace(-2, 2, 81)
+    heights = np.asarray(profile.log_likelihood(lambdas))
+    right.plot(lambdas, heights, color=BLUE, linewidth=1.8)
+    right.set(xlabel="Power λ", ylabel="Profile log-likelihood")
+    right.ticklabel_format(axis="y", scilimits=(-3, 4))
+    look = dots(3 * len(shown))
+    cloud, quantiles = (
+        dot_line(ax, markersize=look["s"] ** 0.5, alpha=look["alpha"], gid="data")
+        for ax in (left, middle)
+    )
+    place = dot_line(right, RED, "D", markersize=7, alpha=1, gid="place")
+    setting, warning = headline(left), headline(middle)
+    right.set_title(f"Best λ = {signed(profile.estimate)}", loc="right", fontsize=10)
+    figure.supxlabel(plain(fit.formula, 80), fontsize=9)
+
+    def move(power: float) -> list[Artist]:
+        transformed = np.zeros(len(y))
+        transformed[used] = power_transform(y[used], power)
+        residuals = np.asarray(fit.project(transformed[:, None]))[used, 0]
+        fitted = transformed[used] - residuals
+        x = (fitted - fitted.min()) / max(np.ptp(fitted), 1e-9 * np.abs(transformed).max())
+        z = standardize(residuals * root)[shown]
+        cloud.set_data(x[shown], z)
+        quantiles.set_data(normal_scores(z), z)
+        place.set_data([power], [np.interp(power, lambdas, heights)])
+        name = {-1: ": reciprocal", 0: ": logarithm", 0.5: ": square root", 1: ": no change"}
+        setting.set_text(f"λ = {signed(power)}{name.get(round(power, 6), '')}")
+        beyond = int((np.abs(z) > 7).sum())
+        warning.set_text(f"{beyond} off the scale" if beyond else "Normal Q-Q")
+        return [cloud, quantiles, place, setting, warning]
+
+    return move
+
+
+def solve_both(exponent: float) -> tuple[float, Floats, Floats]:
+    """The diagonal of XᵀX, then β by the normal equations (NaN if singular) and by QR."""
+    epsilon = 10.0**exponent
+    matrix = np.array([[1, 1], [epsilon, 0], [0, epsilon]])
+    y, gram = matrix @ TRUE_BETA, matrix.T @ matrix
+    is_singular = gram[0, 0] == gram[0, 1]
+    normal = np.full(2, np.nan) if is_singular else np.linalg.solve(gram, matrix.T @ y)
+    q, r = np.linalg.qr(matrix)
+    return float(gram[0, 0]), normal, np.linalg.solve(r, q.T @ y)
+
+
+def correct_digits(beta: Floats) -> float:
+    error = np.nan_to_num(np.abs(beta / TRUE_BETA - 1), nan=1).max()
+    return float(-np.log10(np.clip(error, 1e-16, 1)))
+
+
+def conditioning_scene(figure: Figure) -> Move:
+    left, right = panels(figure)
+    exponents = np.linspace(-12, 0, 121)
+    digits = np.array([[correct_digits(b) for b in solve_both(e)[1:]] for e in exponents])
+    places = []
+    methods = (("normal equations", RED, "o"), ("QR", BLUE, "^"))
+    for column, (name, color, marker) in zip(digits.T, methods, strict=True):
+        left.plot(exponents, column, marker, color=color, ms=3.5, mew=0, alpha=0.6, label=name)
+        places.append(
+            dot_line(left, color, marker, markersize=10, markeredgewidth=1, mec=INK, alpha=1)
+        )
+    left.set(xlim=(0.4, -12.4), ylim=(-0.8, 17), yticks=range(0, 17, 4))
+    left.set(xlabel="$\\log_{10}$ ε", ylabel="Correct digits")
+    cursor, setting = left.axvline(0, **GUIDE), headline(left)
+    right.set_axis_off()
+    report = right.text(0.04, 1, "", va="top", family="monospace", size=9.5, linespacing=1.5)
+    report.set_in_layout(False)
+    legend_below(figure)
+
+    def move(exponent: float) -> list[Artist]:
+        diagonal, normal, by_qr = solve_both(exponent)
+        for place, beta in zip(places, (normal, by_qr), strict=True):
+            place.set_data([exponent], [correct_digits(beta)])
+        cursor.set_xdata([exponent, exponent])
+        epsilon = 10.0**exponent
+        condition = np.sqrt(2 + epsilon**2) / epsilon
+        setting.set_text(f"ε = {epsilon:.2g}; condition number of X = {condition:.2g}")
+        failed = "XᵀX is singular:\n  no answer" if np.isnan(normal).any() else ""
+        report.set_text(
+            f"1 + ε², as stored\n  {diagonal:.16f}\n"
+            f"Normal equations (truth: 1 and 2)\n  {failed or answer(normal)}\n"
+            f"QR\n  {answer(by_qr)}"
+        )
+        return [cursor, *places, setting, report]
+
+    return move
+
+
+def answer(beta: Floats) -> str:
+    return "\n  ".join(f"{value:.15f}" for value in beta)

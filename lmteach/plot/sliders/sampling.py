@@ -1,0 +1,118 @@
+"""How estimates vary from sample to sample."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from lmteach.plot.sliders.one_point import correlated_pairs
+from lmteach.plot.sliders.scene import (
+    Move,
+    Slider,
+    dot_line,
+    headline,
+    legend_below,
+    panels,
+    present,
+)
+from lmteach.plot.style import BLUE, GREY, INK, RED
+
+LARGEST_N = 200
+
+
+def sample_size(*, n: int = 20, sigma: float = 3.0, static: bool = False) -> Any:
+    """Set n and σ: the slope's standard error grows with σ, and halves when n is four times as big.
+
+    The truth is y = 2 + 0.5 x, with x evenly spread over 0 to 10. Left: one synthetic sample, and
+    the lines of 40. Right: the slopes of 2,000 samples, under the normal curve that theory gives.
+    `n` runs from 5 to 200 and `sigma` from 0.5 to 5. `static=True` gives a figure, not a widget.
+    """
+    sliders = [
+        Slider("n", "Sample size n", n, 5, LARGEST_N, 1),
+        Slider("sigma", "Error SD σ", sigma, 0.5, 5, 0.1),
+    ]
+    return present(sample_size_scene, sliders, static)
+
+
+def collinearity(*, correlation: float = 0.9, static: bool = False) -> Any:
+    """Set the correlation of two predictors: each slope grows vague, while their sum stays sharp.
+
+    The truth is y = x₁ + x₂, with 50 synthetic rows and errors of SD 1. Left: the predictors, with
+    the VIF. Right: both estimates in 400 samples, with the standard errors of one slope and of the
+    sum. `correlation` runs from 0 to 0.99. `static=True` gives a figure in place of a widget.
+    """
+    slider = Slider("correlation", "Correlation", correlation, 0, 0.99, 0.01)
+    return present(collinearity_scene, [slider], static)
+
+
+def sample_size_scene(figure: Figure) -> Move:
+    # The same errors are reused, so that the picture changes smoothly under the sliders.
+    errors = np.random.default_rng(5).standard_normal((LARGEST_N, 2000))
+    ends, z = np.array([0.0, 10.0]), np.linspace(-4, 4, 161)
+    left, right = panels(figure)
+    left.set(xlim=ends, ylim=(-11, 20), xlabel="x", ylabel="y")
+    right.set(xlim=(-1.3, 2.3), ylim=(0, 1.2), yticks=[])
+    right.set(xlabel="Estimated slope", ylabel="Frequency, scaled to fit")
+    lines = LineCollection([], colors=GREY, linewidths=0.7, alpha=0.4, label="fitted lines")
+    left.add_collection(lines, autolim=False)
+    points = dot_line(left, markersize=4.5, label="one sample", gid="data")
+    (truth,) = left.plot(ends, 2 + 0.5 * ends, "--", color=RED, linewidth=1.8, label="the truth")
+    bars = right.stairs([0], [0, 1], fill=True, color=BLUE, alpha=0.45, label="2,000 slopes")
+    (curve,) = right.plot([], [], color=INK, linewidth=1.3, label="theory", gid="theory")
+    right.axvline(0.5, color=RED, linestyle="--", linewidth=1.2)
+    setting, spread = headline(left), headline(right)
+    legend_below(figure)
+
+    def move(n: int, sigma: float) -> list[Artist]:
+        n = int(n)
+        x = 10 * (np.arange(n) + 0.5) / n
+        samples = (2 + 0.5 * x)[:, None] + sigma * errors[:n]
+        centred = x - x.mean()
+        slopes = centred @ samples / (centred @ centred)
+        intercepts = samples.mean(axis=0) - slopes * x.mean()
+        error = sigma / np.sqrt(centred @ centred)
+        points.set_data(x, samples[:, 0])
+        first = zip(intercepts[:40], slopes[:40], strict=True)
+        lines.set_segments([np.column_stack([ends, a + b * ends]) for a, b in first])
+        density, edges = np.histogram(slopes, 0.5 + error * z[::8], density=True)
+        bars.set_data(density * error * np.sqrt(2 * np.pi), edges)
+        curve.set_data(0.5 + error * z, np.exp(-(z**2) / 2))
+        setting.set_text(f"n = {n}, σ = {sigma:.1f}: the lines of 40 samples")
+        spread.set_text(f"SD of slopes = {slopes.std(ddof=1):.3f}; theory: {error:.3f}")
+        return [lines, points, truth, bars, curve, setting, spread]
+
+    return move
+
+
+def collinearity_scene(figure: Figure) -> Move:
+    n = 50
+    errors = np.random.default_rng(11).standard_normal((n, 400))
+    left, right = panels(figure)
+    left.set(xlim=(-3.8, 3.8), ylim=(-3.8, 3.8), xlabel="$x_1$", ylabel="$x_2$")
+    right.set(xlim=(-2.4, 4.4), ylim=(-2.4, 4.4))
+    right.set(xlabel="Estimated slope of $x_1$", ylabel="Estimated slope of $x_2$")
+    right.axhline(0, color=GREY, linewidth=0.6)
+    right.axvline(0, color=GREY, linewidth=0.6)
+    rows = dot_line(left, label="50 synthetic rows", gid="data")
+    cloud = dot_line(right, INK, markersize=3, alpha=0.35, label="400 samples", gid="estimates")
+    truth = dot_line(
+        right, RED, "+", markersize=11, markeredgewidth=2, alpha=1, label="the true slopes"
+    )
+    truth.set_data([1], [1])
+    inflation, precision = headline(left), headline(right)
+    legend_below(figure)
+
+    def move(correlation: float) -> list[Artist]:
+        first, second = correlated_pairs(n, correlation)
+        # The predictors are centred, so an intercept would not change their slopes.
+        solver = np.linalg.pinv(np.column_stack([first, second]))
+        one, both = np.linalg.norm(solver[0]), np.linalg.norm(solver.sum(axis=0))
+        rows.set_data(first, second)
+        cloud.set_data(solver @ ((first + second)[:, None] + errors))
+        inflation.set_text(f"Correlation = {correlation:.2f}, VIF = {1 / (1 - correlation**2):.1f}")
+        precision.set_text(f"SE of each = {one:.2f}, of their sum = {both:.2f}")
+        return [rows, cloud, truth, inflation, precision]
+
+    return move

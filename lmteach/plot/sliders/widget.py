@@ -1,0 +1,71 @@
+"""A scene under Jupyter's sliders."""
+
+import io
+from collections.abc import Callable
+
+import ipywidgets
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.image import imsave
+
+from lmteach.plot.sliders.scene import SIZE, Move, Slider
+
+DPI = 130
+
+
+class Explorer(ipywidgets.VBox):  # type: ignore[misc]
+    """Sliders above a picture. `controls` holds them by keyword, and `figure` is what is drawn.
+
+    The axes, ticks and labels are drawn once. A move paints only what changes over a copy of them.
+    """
+
+    def __init__(self, scene: Callable[[Figure], Move], sliders: list[Slider]) -> None:
+        # The figure is not pyplot's, so the notebook neither shows it again nor closes it.
+        self.figure = Figure(figsize=SIZE, dpi=DPI, layout="constrained")
+        self.canvas = FigureCanvasAgg(self.figure)
+        self.move = scene(self.figure)
+        self.controls = {slider.name: control(slider) for slider in sliders}
+        moving = self.move(**{slider.name: slider.value for slider in sliders})
+        self.canvas.draw()
+        self.figure.set_layout_engine("none")
+        for artist in moving:
+            artist.set_animated(True)
+        self.canvas.draw()
+        self.background = self.canvas.copy_from_bbox(self.figure.bbox)
+        self.image = ipywidgets.Image(
+            format="png", layout={"width": "100%", "max_width": f"{100 * SIZE[0]:.0f}px"}
+        )
+        self.redraw()
+        for slider in self.controls.values():
+            slider.observe(self.redraw, names="value")
+        row = ipywidgets.HBox(list(self.controls.values()), layout={"flex_flow": "row wrap"})
+        super().__init__([row, self.image])
+
+    def redraw(self, change: object = None) -> None:
+        """Show the picture for the sliders' present values."""
+        moving = self.move(**{name: slider.value for name, slider in self.controls.items()})
+        self.canvas.restore_region(self.background)
+        for artist in moving:
+            self.figure.draw_artist(artist)
+        png = io.BytesIO()
+        imsave(png, np.asarray(self.canvas.buffer_rgba()), pil_kwargs={"compress_level": 2})
+        self.image.value = png.getvalue()
+
+    def __repr__(self) -> str:
+        labels = ", ".join(slider.description for slider in self.controls.values())
+        return f"Run this cell in Jupyter to get the sliders: {labels}."
+
+
+def control(slider: Slider) -> ipywidgets.Widget:
+    whole = isinstance(slider.step, int)
+    return (ipywidgets.IntSlider if whole else ipywidgets.FloatSlider)(
+        value=slider.value,
+        min=slider.low,
+        max=slider.high,
+        step=slider.step,
+        description=slider.label,
+        readout_format="d" if whole else ".2f",
+        style={"description_width": "initial"},
+        layout={"width": "380px"},
+    )

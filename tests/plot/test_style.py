@@ -1,0 +1,102 @@
+import io
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.cbook import is_math_text
+from matplotlib.text import Text
+
+import lmteach as lt
+
+ONE_PANEL = {
+    "design": (),
+    "fit": (),
+    "residuals": (),
+    "arrows": (),
+    "interaction": ("tension", "wool"),
+    "residuals_fitted": (),
+    "qq": (),
+    "scale_location": (),
+    "leverage": (),
+    "added_variable": ("wool",),
+    "coefficients": (),
+    "boxcox": (),
+}
+# matplotlib reports a layout that does not fit as a warning.
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def png(drawing):
+    file = io.BytesIO()
+    drawing.figure.savefig(file, format="png", dpi=100)
+    return file.getvalue()
+
+
+def test_use_style_sets_the_palette():
+    lt.plot.use_style()
+    assert tuple(mpl.rcParams["axes.prop_cycle"].by_key()["color"]) == lt.plot.PALETTE
+
+
+@pytest.mark.parametrize(("name", "arguments"), ONE_PANEL.items())
+def test_a_plot_draws_on_the_given_axes_and_changes_nothing_else(name, arguments):
+    fit = lt.lm("breaks ~ wool * tension", lt.load("warpbreaks"))
+    figure, (ax, other) = plt.subplots(1, 2, figsize=(12, 4), layout="constrained")
+    settings = dict(mpl.rcParams)
+    assert getattr(lt.plot, name)(fit, *arguments, ax=ax) is ax
+    assert ax.get_xlabel() and ax.get_ylabel() and not other.has_data()
+    assert plt.get_fignums() == [figure.number] and dict(mpl.rcParams) == settings
+    figure.canvas.draw()
+    if ax.get_legend():
+        assert ax.get_legend().get_window_extent().x0 > ax.bbox.x1
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"), [*ONE_PANEL.items(), ("diagnostics", ()), ("lineup", ())]
+)
+def test_a_formula_in_place_of_a_fit_is_refused_with_no_empty_figure(name, arguments):
+    with pytest.raises(lt.LmteachError, match="fit"):
+        getattr(lt.plot, name)("y ~ x", *arguments)
+    assert plt.get_fignums() == []
+
+
+@pytest.mark.parametrize("name", ["fit", "residuals", "design", "coefficients", "diagnostics"])
+def test_users_text_is_never_mathematics(name):
+    data = pd.DataFrame(
+        {"$y_$": [1, 3, 2, 6, 4, 9, 5, 5, 8], "$x^$": range(9), "_g": ["_a", "$5^^$", "<b>"] * 3},
+        index=[f"${i}__$" for i in range(9)],
+    )
+    drawing = getattr(lt.plot, name)(lt.lm("`$y_$` ~ `$x^$` + `_g`", data))
+    png(drawing)
+    texts = [text.get_text() for text in drawing.findobj(Text)]
+    assert any("\\$" in text for text in texts) and not any(map(is_math_text, texts))
+    if name == "fit":
+        assert {"_a", "<b>", "_g"} <= set(texts)
+
+
+def test_many_levels_and_long_names_still_fit():
+    rng = np.random.default_rng(0)
+    names = [f"{'a very long name ' * 9}{i}" for i in range(120)] * 3
+    data = {"y": rng.normal(size=360), "x": rng.normal(size=360), "g": names}
+    fit = lt.lm("y ~ x + g", data)
+    for ax in (
+        lt.plot.fit(fit),
+        lt.plot.fit(fit, "g"),
+        lt.plot.design(fit),
+        lt.plot.coefficients(fit),
+    ):
+        png(ax)
+        assert ax.get_position().width > 0.45 and ax.get_position().height > 0.45
+    assert lt.plot.fit(fit).get_legend().get_texts()[-1].get_text() == "and 107 more"
+
+
+def test_figures_repeat_exactly():
+    fit = lt.lm("weight ~ feed", lt.load("chickwts"))
+    assert png(lt.plot.fit(fit)) == png(lt.plot.fit(fit))
+
+
+def test_every_diamond_is_drawn_in_a_small_file(drawn):
+    ax = lt.plot.fit(lt.lm("log(price) ~ log(carat) + clarity", lt.load("diamonds")))
+    assert sum(map(len, drawn(ax, "data"))) == 53_940
+    assert len(png(ax)) < 130_000
