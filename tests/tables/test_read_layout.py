@@ -1,0 +1,134 @@
+"""Separators, encodings, titles and other things round the values."""
+
+from importlib.resources import files
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from lmteach.errors import LmteachError, LmteachWarning
+from lmteach.tables.bundled import DESCRIPTIONS
+
+TABLES = {
+    "mixed": {"name": ["Zoë", "None", "Bo"], "dose": [0.5, 1.25, 3.0], "n": [4, 5, 6]},
+    "two numbers": {"speed": [4, 7, 8], "dist": [2.5, 4.0, 16.0]},
+    "one number": {"weight": [21.5, 28.0, 24.25]},
+    "roster": {"id": ["007", "012", "130"], "name": ["José", "Ann", "Bo"]},
+    "all text": {"first": ["Ann", "Bo", "Cy"], "last": ["Lee", "Kim", "Roy"], "id": list("abc")},
+}
+SAVED = {
+    "clean": lambda text, sep: text,
+    "windows": lambda text, sep: text.replace("\n", "\r\n"),
+    "old mac": lambda text, sep: text.replace("\n", "\r"),
+    "double spaced": lambda text, sep: text.replace("\n", "\r\r\n"),
+    "no last line end": lambda text, sep: text.rstrip(),
+    "blank lines": lambda text, sep: "\n \n" + text.replace("\n", "\n\n", 2) + "\n  \n",
+    "bare separators": lambda text, sep: text + 2 * (sep * text.split()[0].count(sep) + "\n"),
+    "spaces": lambda text, sep: text.replace(sep, f" {sep} ").replace("\n", " \n"),
+    "trailing separator": lambda text, sep: text.replace("\n", f"{sep}\n"),
+    "comment": lambda text, sep: "# by Wolff, Gorb; 2013\n" + text,
+    "title": lambda text, sep: "Results\n\n" + text,
+    "padded title": lambda text, sep: f"Results{sep * text.split()[0].count(sep)}\n\n" + text,
+    "title with comma": lambda text, sep: "Results, spring term\n\n" + text,
+    "excel hint": lambda text, sep: f"sep={sep}\n" + text,
+}
+
+
+@pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ","), (";", "."), ("\t", ",")])
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("repeats", [1, 150])
+def test_same_frame_however_saved(read, repeats, table, saved, sep, decimal):
+    frame = pd.DataFrame({name: repeats * values for name, values in TABLES[table].items()})
+    text = frame.to_csv(index=False, sep=sep, decimal=decimal, lineterminator="\n")
+    assert_frame_equal(read(SAVED[saved](text, sep)), frame, check_exact=True)
+
+
+@pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ",")])
+@pytest.mark.parametrize("name", DESCRIPTIONS)
+def test_bundled_sets(read, name, sep, decimal):
+    frame = pd.read_csv(
+        files("lmteach.data") / f"{name}.csv",
+        keep_default_na=False,
+        na_values=["NA"],
+    )
+    text = frame.to_csv(index=False, sep=sep, decimal=decimal)
+    assert_frame_equal(read(text), frame, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
+@pytest.mark.parametrize("name", ["José", "Zoë", "Müller", "Søren", "Šimon", "O’Neil", "Ñ", "°C"])
+def test_short_files_with_one_accent(read, name, encoding):
+    assert read(f"id\n{name}".encode(encoding)).to_dict("list") == {"id": [name]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Title\nx,y\n1,2\n", {"x": [1], "y": [2]}),
+        ("Cars, 1920s\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("By,Ann\nDate,2024-01-31\n\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("Course,ST1\n\nid,name,mail\na,b,c\n", {"id": ["a"], "name": ["b"], "mail": ["c"]}),
+        (",Size,\nid,x,y\n1,2,3\n4,5,6\n", {"id": [1, 4], "x": [2, 5], "y": [3, 6]}),
+        ("#,name\n1,Ann\n2,Bo\n", {"#": [1, 2], "name": ["Ann", "Bo"]}),
+        ("# x,y\n1,2\n3,4\n", {"# x": [1, 3], "y": [2, 4]}),
+        ("x,y\n1,2\n# checked\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("id,n\nAnn,absent\nBo,2\nCy,3\n", {"id": ["Ann", "Bo", "Cy"], "n": ["absent", "2", "3"]}),
+        ('"","x"\n"1",5\n"2",6\n', {"X": [1, 2], "x": [5, 6]}),
+        ("x\ty\nr1\t1\t2\n", {"X": ["r1"], "x": [1], "y": [2]}),
+        (",,\n,x,y\n,1,2\n", {"x": [1], "y": [2]}),
+        ("land,2019,2020\nPeru,1,2\n", {"land": ["Peru"], "2019": [1], "2020": [2]}),
+        ("id\nann\nbo\n", {"id": ["ann", "bo"]}),
+        ('name\n"Lee, Ann"\n"Kim, Bo"\n', {"name": ["Lee, Ann", "Kim, Bo"]}),
+        ("Weight, kg\n1.5\n2.5\n", {"Weight, kg": [1.5, 2.5]}),
+        ("mass, kg;n\n1,5;2\n", {"mass, kg": [1.5], "n": [2]}),
+        ('n,"a;b"\n1,"c;d"\n', {"n": [1], "a;b": ["c;d"]}),
+        ('n,note\n1,"two\nlines"\n2,5" disk\n', {"n": [1, 2], "note": ["two\nlines", '5" disk']}),
+    ],
+)
+def test_awkward_tables(read, text, expected):
+    assert read(text).to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "empty"),
+        ("x,y\n", "no rows"),
+        ("4,2\n4,10\n7,4\n", "no header: line 1"),
+        ("chow,21.5\nchow,28.1\n", "no header: line 1"),
+        ("x,y\n-,-\n1,2\n3,4\n", "Lines 1 and 2"),
+        ("x,y\nkg,cm\n1,2\n3,4\n", "Lines 1 and 2"),
+        ("x,y\n1,2\n\n3,4,5\n6,7\n", "line 4 has 3"),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2"),
+        ("x,y\n" + 900 * "1,2\n" + "3\n4,5\n", "line 902 has 1"),
+        ('x,y\n1,"a\n2,b\n3,c\n', "line 2 opens a quote"),
+        ("x,y\n" + 900 * "1,a\n" + '2,"b\n3,c\n', "line 902 opens a quote"),
+        ("g,y\na,1\nb,2\nTotal,3\n", "Line 4, 'Total'"),
+        ("g,y\n" + 900 * "a,1\n" + "\nTotal,900\n", "Line 903, 'Total'"),
+        ("<!DOCTYPE html>\n<html>", "web page"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "xls"),
+        (b"x,y\n1,2\n\0", "line 3"),
+        (b"name\n\x81\x8d\n", "UTF-8"),
+    ],
+    ids=lambda value: ascii(value[:20]),
+)
+def test_refusals(read, content, words):
+    with pytest.raises(LmteachError, match=words):
+        read(content)
+
+
+def test_level_called_total_is_kept(read):
+    assert len(read("removal,y\nnone,1\npartial,2\ntotal,9\n")) == 3
+
+
+def test_note_below_the_table(read):
+    with pytest.warns(LmteachWarning, match="line 5"):
+        assert read("x,y\n1,2\n3,4\n\nSource: a survey,\n").shape == (2, 2)
+
+
+def test_repeated_names(read):
+    with pytest.warns(LmteachWarning, match="More than one"):
+        assert list(read("x,x,x.1\n1,2,3\n")) == ["x", "x.2", "x.1"]

@@ -1,0 +1,124 @@
+"""Numbers, dates, logical values and text."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal, assert_series_equal
+
+from lmteach.errors import LmteachError, LmteachWarning
+from lmteach.tables import delimited
+
+
+def table(cells, sep=","):
+    return f"n{sep}v\n" + "".join(f'{n}{sep}"{cell}"\n' for n, cell in enumerate(cells))
+
+
+def days(*dates):
+    return pd.to_datetime(list(dates), format="ISO8601").as_unit("us")
+
+
+@pytest.mark.parametrize("repeats", [1, 200])
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1", "-2", "+3"], [1, -2, 3]),
+        (["1.234", "1e-3", "0.30000000000000004"], [1.234, 0.001, 0.1 + 0.2]),
+        (["1", "", "NA", "n/a", "#N/A", "."], [1, *5 * [np.nan]]),
+        (["1,234.5", "1,000"], [1234.5, 1000]),
+        (["1.234,5", "1.000"], [1234.5, 1000]),
+        (["1\xa0234,5", "1,250"], [1234.5, 1.25]),
+        (["1,234,567", "1,000"], [1234567, 1000]),
+        (["0,125", "1,250"], [0.125, 1.25]),
+        (["−1.5", "２", "Inf"], [-1.5, 2, np.inf]),
+        (["$1,200.50", "-$3"], [1200.5, -3]),
+        (["1.5", "(2.50)", "3.25-"], [1.5, -2.5, -3.25]),
+        (["(0.25)", "(0.31)"], ["(0.25)", "(0.31)"]),
+        (["1", "2-", "(3)"], ["1", "2-", "(3)"]),
+        (["12%", "7.5 %"], [12, 7.5]),
+        (["$1", "€2"], ["$1", "€2"]),
+        (["0.5", "50%"], ["0.5", "50%"]),
+        (["130", "007"], ["130", "007"]),
+        (["12345678901234567", "1"], ["12345678901234567", "1"]),
+        (["1.5", "7.1o", "2"], ["1.5", "7.1o", "2"]),
+        (["1_0", "2"], ["1_0", "2"]),
+        (["None", "null", "n/a", "NA", ""], ["None", "null", "n/a", np.nan, np.nan]),
+        (["F", "T"], ["F", "T"]),
+        (["TRUE", "false"], [True, False]),
+        (["TRUE", ""], pd.array([True, None], dtype="boolean")),
+        (["café", "cafe\u0301", " café\xa0"], 3 * ["café"]),
+        (["=1+1", "<b>"], ["=1+1", "<b>"]),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
+        (["2024-02-01", ""], days("2024-02-01", None)),
+        (["01/02/2024", "31/01/2024"], days("2024-02-01", "2024-01-31")),
+        (["2/1/24", "1/31/24 1:05 PM"], days("2024-02-01", "2024-01-31 13:05")),
+        (["01.02.2024", "02.03.2024"], days("2024-02-01", "2024-03-02")),
+        (["1 Feb 2024", "March 2, 2024"], days("2024-02-01", "2024-03-02")),
+    ],
+    ids=lambda value: ascii(value[0]),
+)
+def test_column(read, cells, expected, repeats):
+    wanted = pd.concat(repeats * [pd.Series(expected, name="v")], ignore_index=True)
+    assert_series_equal(read(table(repeats * cells))["v"], wanted, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "sep", "words"),
+    [
+        (["980", "1,234"], ",", "line 3, column 'v' has '1,234'.*write 1,2340"),
+        (["980", "1.234"], ";", "line 3, column 'v' has '1.234'"),
+        ([*900 * ["980"], "1,234"], "\t", "line 902, column 'v' has '1,234'"),
+        ([*900 * ["980"], "1.234"], ";", "line 902, column 'v' has '1.234'"),
+        (["1.5", "2,5"], ";", "line 3.*'2,5', but also '1.5'"),
+        (["01/01/2024", "01/02/2024"], ",", "line 3.*'01/02/2024'.*year-month-day"),
+        (["2024-01-31", "2024-02-30"], ",", "line 3.*'2024-02-30'"),
+        (["31/01/2024", "01/31/2024"], ",", "line 3.*'01/31/2024'"),
+    ],
+)
+def test_ambiguity_is_refused(read, cells, sep, words):
+    with pytest.raises(LmteachError, match=words):
+        read(table(cells, sep))
+
+
+def test_the_suggested_fix_works(read):
+    assert read(table(["1,2340", "5,678"]))["v"].tolist() == [1.234, 5.678]
+
+
+def test_other_columns_settle_the_mark(read):
+    assert read("a;b;c\n0,5;1,234;1.234\n").iloc[0].tolist() == [0.5, 1.234, 1234]
+    assert read('a,b\n0.5,"1,234"\n').iloc[0].tolist() == [0.5, 1234]
+
+
+def test_levels_that_differ_only_in_case(read):
+    with pytest.warns(LmteachWarning, match="'control' and 'Control'"):
+        assert read(table(["control", "Control"]))["v"].nunique() == 2
+
+
+def test_frame_can_be_edited(read):
+    frame = read("g,n,day\n" + 200 * "a,1,2024-01-31\n")
+    frame.loc[0] = ["b", 2, pd.Timestamp("2025-01-01")]
+    frame["twice"] = 2 * frame["n"]
+    assert frame.groupby("g")["twice"].sum().to_dict() == {"a": 398, "b": 4}
+
+
+@pytest.mark.parametrize("sep", [",", ";", "\t"])
+@pytest.mark.parametrize("usual", ["12", "2.5", "2,5", "a. b, c"])
+@pytest.mark.parametrize(
+    "late",
+    ["007", "2.5", "1,5", "1.234", "", "NA", "nan", "word", "1e400", "9" * 17, " 3 ", "a\nb"],
+)
+def test_bulk_and_row_by_row_agree(read, monkeypatch, sep, usual, late):
+    def outcome():
+        try:
+            return read(table([*400 * [usual], late, usual], sep))
+        except LmteachError as error:
+            return pd.DataFrame({"refusal": [str(error)]})
+
+    in_bulk = outcome()
+    monkeypatch.setattr(delimited, "BULK_CHARACTERS", np.inf)
+    assert_frame_equal(in_bulk, outcome(), check_exact=True)
+
+
+def test_large_file_keeps_every_digit(read):
+    values = np.random.default_rng(1).normal(size=(2000, 2)) * [1, 1e-9]
+    text = pd.DataFrame(values, columns=["x", "y"]).to_csv(index=False)
+    assert np.array_equal(read(text).to_numpy(), values)
