@@ -61,6 +61,7 @@ def arrows(
         for name, look in zip(coef.index, looks(len(coef)), strict=True)
     }
     base = float(coef.get("(Intercept)", 0))
+    ax.margins(y=0.07)
     ax.axhline(base, **GUIDE)
     ax.axhline(0, color=GREY, linewidth=0.6)
     for place, (_, row) in enumerate(steps.iterrows()):
@@ -150,9 +151,10 @@ def draw_arrow(
     if label:
         ax.annotate(
             label,
-            (at, (start + end) / 2),
-            xytext=(2.5, 0),
+            (at, start),
+            xytext=(0, 7 if end < start else -7),
             textcoords="offset points",
+            ha="center",
             va="center",
             fontsize=8,
             color=GREY if color == FADED else INK,

@@ -64,7 +64,9 @@ def qq(fit: Fit | ArrayLike, *, labels: int = 3, ax: Axes | None = None) -> Axes
     expected = normal_scores(values.to_numpy())
     ends = np.array([expected.min(), expected.max()])
     ax.plot(ends, quartile_line(values.to_numpy(), ends), gid="reference", **GUIDE)
-    cloud(ax, pd.Series(expected), values, extremity, labels, smooth=False)
+    # The tails matter most, and however many rows there are, they hold few points.
+    ax.scatter(expected, values, color=BLUE, gid="data", **dots(min(len(values), 500)))
+    marks.label_rows(ax, expected, values.to_numpy(), extremity, labels)
     ax.set(xlabel="Normal quantile", ylabel=name)
     return ax
 
@@ -192,7 +194,7 @@ def cloud(
 
 
 def cook_contours(ax: Axes, rank: int) -> None:
-    """Curves of equal Cook's distance, D = r² h / (p (1 − h)), named where they leave the axes."""
+    """Curves of equal Cook's distance, D = r² h / (p (1 − h)), with their names."""
     (bottom, top), right = ax.get_ylim(), min(ax.get_xlim()[1], 1)
     hat = np.linspace(right / 200, right, 200)
     for distance, dashes in ((0.5, ":"), (1, "--")):
@@ -200,15 +202,14 @@ def cook_contours(ax: Axes, rank: int) -> None:
         for curve in (size, -size):
             ax.plot(hat, curve, color=GREY, linewidth=0.9, linestyle=dashes, gid=f"cook {distance}")
             inside = np.flatnonzero((bottom < curve) & (curve < top))
-            if len(inside) > 5:
-                spot = inside[-1] if right < 0.8 else inside[len(inside) // 4]
+            if len(inside) > 10:
+                # One name sits outside its curve and the other inside, so that they never meet.
+                spot, outward = inside[len(inside) // 2], distance == 1
                 ax.annotate(
                     f"D = {distance}",
                     (hat[spot], curve[spot]),
-                    xytext=(2, 0),
-                    textcoords="offset points",
-                    va="center",
+                    ha="left" if outward else "right",
+                    va="bottom" if outward == (curve[spot] > 0) else "top",
                     fontsize=8,
                     color="#555555",
-                    annotation_clip=False,
-                )
+                ).set_in_layout(False)

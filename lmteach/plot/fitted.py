@@ -192,11 +192,12 @@ def draw_curves(ax: Axes, table: pd.DataFrame, groups: Variable, *, crowded: boo
         curves = [(table[table["group"] == i], s.color, s.dashes) for i, s in enumerate(styles)]
     else:
         curves = [(table.drop_duplicates("x").sort_values("x"), INK, "-")]
-    halo = [withStroke(linewidth=3.4, foreground="white")] if crowded else []
+    width = 1.8 if len(curves) <= 4 else 1.2
+    halo = [withStroke(linewidth=width + 1, foreground="white")] if crowded else []
     for curve, color, dashes in curves:
         along = curve["x"].to_numpy()
         ax.plot(
-            along, curve["fit"], color=color, ls=dashes, lw=1.8, path_effects=halo, gid="fitted"
+            along, curve["fit"], color=color, ls=dashes, lw=width, path_effects=halo, gid="fitted"
         )
         if "lower" in curve:
             low, high = curve["lower"], curve["upper"]

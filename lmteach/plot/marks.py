@@ -81,6 +81,7 @@ def require_count(name: str, value: object, low: int, high: int) -> None:
 def label_rows(ax: Axes, x: NDArray[Any], y: Floats, extremity: pd.Series, count: int) -> None:
     """Write the data's own labels beside the `count` most extreme rows."""
     rows = np.argsort(-extremity.to_numpy(), kind="stable")[:count]
+    ax.plot(x[rows], y[rows], "o", color=INK, markerfacecolor="none", markersize=4.5, mew=0.7)
     ax.autoscale_view()
     across = np.asarray(ax.convert_xunits(x[rows]), dtype=float)
     places = ax.transLimits.transform(np.column_stack([across, y[rows]]))

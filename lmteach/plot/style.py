@@ -68,8 +68,10 @@ def looks(count: int, *, ordered: bool = False) -> list[Look]:
     colors: Sequence[str] = PALETTE
     if count > len(PALETTE) or (ordered and count > 3):
         colors = [to_hex(color) for color in mpl.colormaps["viridis"](np.linspace(0, 0.88, count))]
+    # A ramp's lightness already tells its lines apart, and many dashed lines blur together.
+    dashes = DASHES if colors is PALETTE else DASHES[:1]
     return [
-        Look(colors[i], MARKERS[i % len(MARKERS)], DASHES[i % len(DASHES)]) for i in range(count)
+        Look(colors[i], MARKERS[i % len(MARKERS)], dashes[i % len(dashes)]) for i in range(count)
     ]
 
 
@@ -150,7 +152,7 @@ def name_ticks(ax: Axes, labels: Sequence[str]) -> None:
     ax.set_xticks(shown, [labels[i] for i in shown])
     ax.set_xlim(-0.6, len(labels) - 0.4)
     longest = max(len(line) for label in labels for line in [*label.splitlines(), ""])
-    characters_that_fit = 12 * ax.bbox.width / ax.figure.dpi
+    characters_that_fit = 12.5 * ax.bbox.width / ax.figure.dpi
     if (longest + 1) * len(shown) > characters_that_fit:
         ax.set_xticks(
             shown,

@@ -122,10 +122,11 @@ def test_boxcox_takes_a_weighted_fit(weighted_fit, drawn):
     assert_allclose(np.sort(shown), np.sort(stats.zscore(residuals, ddof=1)))
 
 
-def test_conditioning_breaks_the_normal_equations_only():
-    left, right = moved("conditioning", exponent=-9).axes
-    normal, by_qr = (line.get_ydata()[0] for line in left.lines[1:4:2])
-    assert normal == 0 and by_qr > 6
+def test_conditioning_breaks_the_normal_equations_only(drawn):
+    for exponent, kept in [(-3, 10), (-6, 4), (-9, 0)]:
+        left, right = moved("conditioning", exponent=exponent).axes
+        normal, by_qr = (point[0, 1] for point in drawn(left, "digits"))
+        assert abs(normal - kept) < 1 and by_qr > 13
     assert "singular" in right.texts[0].get_text()
     assert "singular" not in moved("conditioning", exponent=-2).axes[1].texts[0].get_text()
 

@@ -19,7 +19,7 @@ from lmteach.plot.sliders.scene import (
     signed,
     sticks,
 )
-from lmteach.plot.style import GREY, GUIDE, INK, RED, looks
+from lmteach.plot.style import GREEN, GREY, GUIDE, INK, RED, looks
 from lmteach.tables.bundled import load
 
 
@@ -66,7 +66,6 @@ def beat_the_line_scene(figure: Figure, reveal: bool) -> Move:
     intercepts, slopes = np.meshgrid(np.linspace(-62, 42, 105), np.linspace(-0.15, 7.15, 147))
     surface = rss(intercepts[..., None], slopes[..., None])
     heights = [12_000, 15_000, 25_000, 50_000, 100_000, 200_000]
-    right.contourf(intercepts, slopes, surface, [0, *heights], colors=INK, alpha=0.04)
     contours = right.contour(intercepts, slopes, surface, heights, colors=GREY, linewidths=0.7)
     right.clabel(contours, heights[2:], fmt="{:,.0f}".format, fontsize=7)
     right.set(xlabel="Intercept (ft)", ylabel="Slope (ft per mph)")
@@ -75,7 +74,7 @@ def beat_the_line_scene(figure: Figure, reveal: bool) -> Move:
     data.set_data(x, y)
     (line,) = left.plot([], [], color=INK, linewidth=1.8, label="your line", gid="line")
     if reveal:
-        style: dict[str, Any] = {"color": looks(3)[2].color, "gid": "best"}
+        style: dict[str, Any] = {"color": GREEN, "gid": "best"}
         left.plot(ends, best_intercept + best_slope * ends, "--", label="least squares", **style)
         right.plot(best_intercept, best_slope, "*", markersize=11, **style)
     place = dot_line(right, INK, "D", markersize=7, alpha=1, label="your intercept and slope")

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from lmteach.arrays import Floats
-from lmteach.plot.checks import cook_contours
+from lmteach.plot.checks import cook_contours, normal_scores
 from lmteach.plot.sliders.scene import (
     Move,
     Slider,
@@ -49,8 +49,9 @@ def leverage(*, x: float = 5.0, y: float = 0.0, static: bool = False) -> Any:
 
 def correlated_pairs(n: int, r: float = 0.8) -> tuple[Floats, Floats]:
     """Two standardized samples whose correlation is exactly r."""
-    first, noise = np.random.default_rng(3).standard_normal((2, n))
-    first = standardize(first)
+    # Evenly spaced normal quantiles have no outliers of their own.
+    first = standardize(normal_scores(np.arange(float(n))))
+    noise = np.random.default_rng(1).permutation(first)
     noise = standardize(noise - first * (first @ noise) / (n - 1))
     return first, r * first + np.sqrt(1 - r**2) * noise
 

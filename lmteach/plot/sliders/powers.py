@@ -23,11 +23,10 @@ from lmteach.plot.sliders.scene import (
     signed,
     standardize,
 )
-from lmteach.plot.style import BLUE, GUIDE, INK, RED, dots, plain
+from lmteach.plot.style import BLUE, GUIDE, RED, axes, dots, plain
 from lmteach.tables.bundled import load
 
 MOST_POINTS = 1500
-TRUE_BETA = np.array([1.0, 2.0])
 
 
 def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) -> Any:
@@ -48,9 +47,10 @@ def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) 
 def conditioning(*, exponent: float = -7.0, static: bool = False) -> Any:
     """Shrink ε = 10^exponent in Läuchli's matrix: the normal equations fail, and QR does not.
 
-    X has the rows (1, 1), (ε, 0) and (0, ε), and y = X(1, 2)ᵀ exactly but for rounding. Left: the
-    correct digits of each method. Right: the diagonal of XᵀX as the computer stores it, and both
-    answers. `exponent` runs from −12 to 0. `static=True` gives a figure in place of a widget.
+    X has the rows (1, 1), (ε, 0) and (0, ε), and each method must recover β from y = Xβ. Rounding
+    is sometimes lucky, so a method is scored by its worst of 50 random β. Left: correct digits.
+    Right: the diagonal of XᵀX as the computer stores it, and each method's error. `exponent` runs
+    from −12 to 0. `static=True` gives a figure in place of a widget.
     """
     slider = Slider("exponent", "log₁₀ ε", exponent, -12, 0, 0.1)
     return present(conditioning_scene, [slider], static)
@@ -103,59 +103,51 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
     return move
 
 
-def solve_both(exponent: float) -> tuple[float, Floats, Floats]:
-    """The diagonal of XᵀX, then β by the normal equations (NaN if singular) and by QR."""
-    epsilon = 10.0**exponent
+def worst_errors(epsilon: float) -> Floats:
+    """The largest relative error of the normal equations (NaN if singular), and of QR."""
     matrix = np.array([[1, 1], [epsilon, 0], [0, epsilon]])
-    y, gram = matrix @ TRUE_BETA, matrix.T @ matrix
+    beta = np.random.default_rng(0).uniform(1, 2, (2, 50))
+    y, gram = matrix @ beta, matrix.T @ matrix
     is_singular = gram[0, 0] == gram[0, 1]
-    normal = np.full(2, np.nan) if is_singular else np.linalg.solve(gram, matrix.T @ y)
+    normal = np.nan * beta if is_singular else np.linalg.solve(gram, matrix.T @ y)
     q, r = np.linalg.qr(matrix)
-    return float(gram[0, 0]), normal, np.linalg.solve(r, q.T @ y)
+    return np.array([np.abs(b / beta - 1).max() for b in (normal, np.linalg.solve(r, q.T @ y))])
 
 
-def correct_digits(beta: Floats) -> float:
-    error = np.nan_to_num(np.abs(beta / TRUE_BETA - 1), nan=1).max()
-    return float(-np.log10(np.clip(error, 1e-16, 1)))
+def correct_digits(errors: Floats) -> Floats:
+    return np.asarray(-np.log10(np.clip(np.nan_to_num(errors, nan=1), 1e-16, 1)))
 
 
 def conditioning_scene(figure: Figure) -> Move:
-    left, right = panels(figure)
+    left, right = (axes(ax) for ax in figure.subplots(1, 2, width_ratios=[5, 3]))
     exponents = np.linspace(-12, 0, 121)
-    digits = np.array([[correct_digits(b) for b in solve_both(e)[1:]] for e in exponents])
+    digits = correct_digits(np.array([worst_errors(10**exponent) for exponent in exponents]))
     places = []
-    methods = (("normal equations", RED, "o"), ("QR", BLUE, "^"))
-    for column, (name, color, marker) in zip(digits.T, methods, strict=True):
-        left.plot(exponents, column, marker, color=color, ms=3.5, mew=0, alpha=0.6, label=name)
-        places.append(
-            dot_line(left, color, marker, markersize=10, markeredgewidth=1, mec=INK, alpha=1)
-        )
+    methods = (("normal equations", RED, "o", "--"), ("QR", BLUE, "^", "-"))
+    for column, (name, color, marker, dashes) in zip(digits.T, methods, strict=True):
+        left.plot(exponents, column, dashes, color=color, linewidth=1.6, label=name)
+        places.append(dot_line(left, color, marker, markersize=9, alpha=1, gid="digits"))
     left.set(xlim=(0.4, -12.4), ylim=(-0.8, 17), yticks=range(0, 17, 4))
     left.set(xlabel="$\\log_{10}$ ε", ylabel="Correct digits")
     cursor, setting = left.axvline(0, **GUIDE), headline(left)
     right.set_axis_off()
-    report = right.text(0.04, 1, "", va="top", family="monospace", size=9.5, linespacing=1.5)
+    report = right.text(0.06, 0.95, "", va="top", family="monospace", size=10, linespacing=1.5)
     report.set_in_layout(False)
     legend_below(figure)
 
     def move(exponent: float) -> list[Artist]:
-        diagonal, normal, by_qr = solve_both(exponent)
-        for place, beta in zip(places, (normal, by_qr), strict=True):
-            place.set_data([exponent], [correct_digits(beta)])
-        cursor.set_xdata([exponent, exponent])
         epsilon = 10.0**exponent
+        errors = worst_errors(epsilon)
+        for place, height in zip(places, correct_digits(errors), strict=True):
+            place.set_data([exponent], [height])
+        cursor.set_xdata([exponent, exponent])
         condition = np.sqrt(2 + epsilon**2) / epsilon
         setting.set_text(f"ε = {epsilon:.2g}; condition number of X = {condition:.2g}")
-        failed = "XᵀX is singular:\n  no answer" if np.isnan(normal).any() else ""
+        normal = "XᵀX is singular" if np.isnan(errors[0]) else f"relative error {errors[0]:.0e}"
         report.set_text(
-            f"1 + ε², as stored\n  {diagonal:.16f}\n"
-            f"Normal equations (truth: 1 and 2)\n  {failed or answer(normal)}\n"
-            f"QR\n  {answer(by_qr)}"
+            f"1 + ε², as stored\n  {1 + epsilon**2:.16f}\n\n"
+            f"Normal equations\n  {normal}\n\nQR\n  relative error {errors[1]:.0e}"
         )
         return [cursor, *places, setting, report]
 
     return move
-
-
-def answer(beta: Floats) -> str:
-    return "\n  ".join(f"{value:.15f}" for value in beta)
