@@ -51,7 +51,7 @@ def arrows(
     steps = fit.model_matrix.iloc[examples][coef.index]
     ax = axes(ax, (float(np.clip(4.4 + 0.65 * len(examples), 6.4, 11)), 4.2))
     y = fit.frame.iloc[:, 0].to_numpy(dtype=float)
-    beyond = boxes(ax, box - 0.27, y, 0.26, GREY)
+    beyond = boxes(ax, box.astype(float) - 0.27, y, 0.26, GREY)
     ax.plot(box[beyond] - 0.27, y[beyond], ".", color=GREY, markersize=3, gid="data")
 
     has_intercept = "(Intercept)" in coef.index

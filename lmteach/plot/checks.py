@@ -148,7 +148,7 @@ def residual_name(fit: Fit) -> str:
 
 def sample(numbers: Any) -> pd.Series:
     try:
-        values = pd.Series(numbers).astype(float).dropna()
+        values: pd.Series = pd.Series(numbers).astype(float).dropna()
     except (TypeError, ValueError):
         values = pd.Series([], dtype=float)
     if len(values) < 2 or not np.isfinite(values).all():

@@ -48,7 +48,7 @@ def spread(centres: Floats, width: float) -> Floats:
     """Fan out the rows that share a centre evenly, in row order, so that none hides another."""
     rows = pd.Series(centres).groupby(centres)
     share = (rows.cumcount() + 0.5) / rows.transform("size")
-    return centres + width * (share.to_numpy(dtype=float) - 0.5)
+    return np.asarray(centres + width * (share.to_numpy() - 0.5), dtype=float)
 
 
 def boxes(ax: Axes, centres: Floats, y: Floats, width: float, colors: Any) -> NDArray[np.bool_]:
@@ -78,13 +78,12 @@ def require_count(name: str, value: object, low: int, high: int) -> None:
         raise LmteachError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
 
 
-def label_rows(ax: Axes, x: NDArray[Any], y: Floats, extremity: pd.Series, count: int) -> None:
+def label_rows(ax: Axes, x: Floats, y: Floats, extremity: pd.Series, count: int) -> None:
     """Write the data's own labels beside the `count` most extreme rows."""
     rows = np.argsort(-extremity.to_numpy(), kind="stable")[:count]
     ax.plot(x[rows], y[rows], "o", color=INK, markerfacecolor="none", markersize=4.5, mew=0.7)
     ax.autoscale_view()
-    across = np.asarray(ax.convert_xunits(x[rows]), dtype=float)
-    places = ax.transLimits.transform(np.column_stack([across, y[rows]]))
+    places = ax.transLimits.transform(np.column_stack([x[rows], y[rows]]))
     height = ax.bbox.height * 72 / ax.figure.dpi
     written: list[tuple[float, float]] = []
     for i in np.argsort(-places[:, 1], kind="stable"):

@@ -1,15 +1,24 @@
 """The settings at which a plot draws a model, and what the model predicts there."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmteach.errors import LmteachError, require_choice, require_level
+from lmteach.arrays import Integers
+from lmteach.errors import (
+    LmteachError,
+    LmteachWarning,
+    listing,
+    require_choice,
+    require_level,
+    warn,
+)
 from lmteach.fit import Fit
 from lmteach.formula.values import as_factor
 from lmteach.inference.marginal import means
-from lmteach.plot.variables import Rows, Variable, find, model_variables
+from lmteach.plot.variables import Variable, find, model_variables
 
 CURVE_POINTS = 201
 
@@ -26,9 +35,19 @@ def predictions(
             'band shows it. Use interval="confidence", or fit.predict with weights=.'
         )
     places, new = settings(fit, across, groups)
-    predicted = pd.DataFrame(fit.predict(new, interval=interval, level=level))
-    names = ["fit", "lower", "upper"] if interval else ["fit"]
-    return places.join(predicted.set_axis(names, axis=1))
+    with warnings.catch_warnings():
+        # Its row numbers would be those of the plot's own grid, which the caller never sees.
+        warnings.filterwarnings("ignore", "The prediction is not estimable", LmteachWarning)
+        predicted = fit.predict(new, interval, level) if interval else fit.predict(new).to_frame()
+    if predicted["fit"].isna().any():
+        problem = (
+            f"Some fitted values along {across.name} cannot be estimated with the other predictors "
+            f"held fixed, because of aliasing ({listing(fit.coef.index[fit.coef.isna()])})."
+        )
+        if predicted["fit"].count() < 2:
+            raise LmteachError(f"{problem} Drop what is aliased, or use lt.plot.residuals.")
+        warn(f"{problem} They are left out of the plot.")
+    return places.join(predicted)
 
 
 def is_model_factor(fit: Fit, variable: Variable) -> bool:
@@ -95,7 +114,7 @@ def settings(fit: Fit, x: Variable, by: Variable) -> tuple[pd.DataFrame, pd.Data
     return pd.concat(places, ignore_index=True), pd.concat(rows, ignore_index=True)
 
 
-def example_row(fit: Fit, by: Variable, level: object, members: Rows) -> int:
+def example_row(fit: Fit, by: Variable, level: object, members: Integers) -> int:
     """A row that stands for its group. Among grouped numbers, the one that names the group."""
     if by.columns:
         exact = (find(fit, by.name, "by").values.iloc[members] == level).to_numpy(dtype=bool)

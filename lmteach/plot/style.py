@@ -117,7 +117,7 @@ def dots(count: int) -> dict[str, Any]:
 
 def key(look: Look, *, line: bool = True) -> Line2D:
     """A group's sample in a legend."""
-    dashes = look.dashes if line else "none"
+    dashes: Any = look.dashes if line else "none"
     return Line2D([], [], color=look.color, marker=look.marker, markersize=5, linestyle=dashes)
 
 

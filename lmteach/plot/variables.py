@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from lmteach.arrays import Integers
 from lmteach.errors import LmteachError, listing, suggestion
 from lmteach.fit import Fit
 from lmteach.model import require_fit
 
-Rows = NDArray[np.intp]
 MOST_GROUPS = 500
 
 
@@ -32,7 +31,7 @@ class Variable:
         return list(self.values.cat.categories)
 
     @property
-    def codes(self) -> Rows:
+    def codes(self) -> Integers:
         return self.values.cat.codes.to_numpy(dtype=np.intp)
 
     def grouped(self) -> "Variable":

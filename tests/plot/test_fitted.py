@@ -163,3 +163,9 @@ def test_refusals(cars_fit, options, message):
 def test_a_weighted_fit_has_no_prediction_band(weighted_fit):
     with pytest.raises(lt.LmteachError, match="new row's weight"):
         lt.plot.fit(weighted_fit, interval="prediction")
+
+
+def test_a_line_that_aliasing_hides_is_refused():
+    cars = lt.load("cars").eval("kph = 1.6 * speed")
+    with pytest.raises(lt.LmteachError, match=r"aliasing \(kph\)"):
+        lt.plot.fit(lt.lm("dist ~ speed + kph", cars))

@@ -58,8 +58,8 @@ def test_outlier_reports_both_correlations():
     left, right = moved("outlier", x=-9, y=8).axes
     x, y = np.concatenate([line.get_xydata() for line in left.lines]).T
     assert (x[-1], y[-1]) == (-9, 8)
-    assert_allclose(numbers(left), stats.pearsonr(x, y)[0], atol=0.005)
-    assert_allclose(numbers(right), stats.spearmanr(x, y)[0], atol=0.005)
+    for ax, test in [(left, stats.pearsonr), (right, stats.spearmanr)]:
+        assert_allclose(numbers(ax), [test(x, y)[0], test(x[:-1], y[:-1])[0]], atol=0.005)
 
 
 def test_leverage_agrees_with_influence(drawn):

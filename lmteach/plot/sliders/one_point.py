@@ -24,10 +24,10 @@ from lmteach.plot.style import GREY, GUIDE, INK, RED
 
 
 def outlier(*, x: float = 7.0, y: float = -5.0, static: bool = False) -> Any:
-    """Move one point among 30 synthetic ones: Pearson's r swings, and Spearman's barely does.
+    """Move one point among 50 synthetic ones: Pearson's r swings far more than Spearman's ρ.
 
-    Left: the values, with r. Right: their ranks, with Spearman's correlation. The 30 alone have
-    r = 0.80. `x` and `y` run from −10 to 10. `static=True` gives a figure in place of a widget.
+    Left: the values, with r. Right: their ranks, with ρ. The 50 alone have r = 0.80. `x` and `y`
+    run from −10 to 10. `static=True` gives a figure in place of a widget.
     """
     sliders = [
         Slider("x", "Outlier's x", x, -10, 10, 0.1),
@@ -57,12 +57,13 @@ def correlated_pairs(n: int, r: float = 0.8) -> tuple[Floats, Floats]:
 
 
 def outlier_scene(figure: Figure) -> Move:
-    xs, ys = correlated_pairs(30)
+    xs, ys = correlated_pairs(50)
     left, right = panels(figure)
     left.set(xlim=(-10.6, 10.6), ylim=(-10.6, 10.6), xlabel="x", ylabel="y")
-    right.set(xlim=(0, 32), ylim=(0, 32), xlabel="Rank of x", ylabel="Rank of y")
-    without = signed(np.corrcoef(xs, ys)[0, 1])
-    dot_line(left, label=f"30 synthetic points, with r = {without}").set_data(xs, ys)
+    right.set(xlim=(0, 53), ylim=(0, 53), xlabel="Rank of x", ylabel="Rank of y")
+    alone = pd.DataFrame({"x": xs, "y": ys})
+    r, rho = (signed(alone.corr(method).to_numpy()[0, 1]) for method in ("pearson", "spearman"))
+    dot_line(left, markersize=4.5, label="50 synthetic points").set_data(xs, ys)
     point = dot_line(left, RED, "D", markersize=8, alpha=1, label="the outlier", gid="point")
     ranks, point_rank = dot_line(right), dot_line(right, RED, "D", markersize=8, alpha=1)
     pearson, spearman = headline(left), headline(right)
@@ -74,8 +75,8 @@ def outlier_scene(figure: Figure) -> Move:
         point.set_data([x], [y])
         ranks.set_data(ranked[:, :-1])
         point_rank.set_data(ranked[:, -1:])
-        pearson.set_text(f"Pearson's r = {signed(np.corrcoef(data.T)[0, 1])}")
-        spearman.set_text(f"Spearman's ρ = {signed(np.corrcoef(ranked)[0, 1])}")
+        pearson.set_text(f"Pearson's r = {signed(np.corrcoef(data.T)[0, 1])} ({r} without it)")
+        spearman.set_text(f"Spearman's ρ = {signed(np.corrcoef(ranked)[0, 1])} ({rho} without it)")
         return [point, ranks, point_rank, pearson, spearman]
 
     return move

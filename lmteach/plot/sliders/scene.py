@@ -62,7 +62,7 @@ def headline(ax: Axes) -> Text:
 
 def dot_line(ax: Axes, color: str = BLUE, marker: str = "o", **options: Any) -> Line2D:
     """Points with no data yet. A line's markers update and draw faster than a scatter's."""
-    style = {"markersize": 5.5, "markeredgewidth": 0, "alpha": 0.75} | options
+    style: dict[str, Any] = {"markersize": 5.5, "markeredgewidth": 0, "alpha": 0.75} | options
     return ax.plot([], [], linestyle="none", color=color, marker=marker, **style)[0]
 
 

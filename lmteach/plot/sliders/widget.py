@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Callable
+from typing import Any
 
-import ipywidgets
+import ipywidgets  # type: ignore[import-untyped,unused-ignore]
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -23,7 +24,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, scene: Callable[[Figure], Move], sliders: list[Slider]) -> None:
         # The figure is not pyplot's, so the notebook neither shows it again nor closes it.
         self.figure = Figure(figsize=SIZE, dpi=DPI, layout="constrained")
-        self.canvas = FigureCanvasAgg(self.figure)
+        self.canvas: Any = FigureCanvasAgg(self.figure)
         self.move = scene(self.figure)
         self.controls = {slider.name: control(slider) for slider in sliders}
         moving = self.move(**{slider.name: slider.value for slider in sliders})
