@@ -127,7 +127,7 @@ def conditioning_scene(figure: Figure) -> Move:
     for column, (name, color, marker, dashes) in zip(digits.T, methods, strict=True):
         left.plot(exponents, column, dashes, color=color, linewidth=1.6, label=name)
         places.append(dot_line(left, color, marker, markersize=9, alpha=1, gid="digits"))
-    left.set(xlim=(0.4, -12.4), ylim=(-0.8, 17), yticks=range(0, 17, 4))
+    left.set(xlim=(-12.4, 0.4), ylim=(-0.8, 17), yticks=range(0, 17, 4))
     left.set(xlabel="$\\log_{10}$ ε", ylabel="Correct digits")
     cursor, setting = left.axvline(0, **GUIDE), headline(left)
     right.set_axis_off()

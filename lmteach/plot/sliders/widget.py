@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import ipywidgets  # type: ignore[import-untyped,unused-ignore]
 import numpy as np
@@ -24,7 +24,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, scene: Callable[[Figure], Move], sliders: list[Slider]) -> None:
         # The figure is not pyplot's, so the notebook neither shows it again nor closes it.
         self.figure = Figure(figsize=SIZE, dpi=DPI, layout="constrained")
-        self.canvas: Any = FigureCanvasAgg(self.figure)
+        self.canvas = cast(Any, FigureCanvasAgg(self.figure))  # Its methods have no annotations.
         self.move = scene(self.figure)
         self.controls = {slider.name: control(slider) for slider in sliders}
         moving = self.move(**{slider.name: slider.value for slider in sliders})
