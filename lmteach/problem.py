@@ -97,7 +97,7 @@ class Problem:
         deviations = np.vstack([*(term.block(self.variables) for term in varying), self.target])
         means = np.ones((width, len(examples)))
         design.fill(means[lead:], self.variables, examples)
-        totals = np.bincount(cell, self.weights)
+        totals = np.bincount(cell, self.weights).astype(float)
         shift = _centre(means, totals)
         shift[columns] = _centre(deviations, self.weights, skip_first=False)
         means -= shift[:, None]

@@ -114,15 +114,17 @@ class Solution:
     @cached_property
     def aliases(self) -> Floats:
         """Each aliased column as a combination of the kept ones."""
-        return self.inverse @ self.reduced[np.ix_(self.kept, self.aliased)]
+        return np.asarray(self.inverse @ self.reduced[np.ix_(self.kept, self.aliased)])
 
 
 def solve(triangle: Triangle) -> Solution:
     """Take the columns in order, leave out the aliased ones, and back-substitute."""
     reduced, kept = _reduce(triangle)
     R = reduced[:-1, :-1] if len(kept) == len(reduced) - 1 else reduced[np.ix_(kept, kept)]
+    residual_norm = abs(float(reduced[-1, -1]))
     if not len(kept):
-        return Solution(triangle, reduced, kept, R, R, *[np.zeros(0)] * 3, abs(reduced[-1, -1]))
+        none = np.zeros(0)
+        return Solution(triangle, reduced, kept, R, R, none, none, none, residual_norm)
     inverse = lapack.dtrtri(R)[0]
     # Column j of R⁻¹ says how much of each earlier column's rounding error reaches what is left
     # of column j. Where that is all that is left, j is aliased too.
@@ -135,7 +137,6 @@ def solve(triangle: Triangle) -> Solution:
     shifted_coef = lapack.dtrtrs(R, effects)[0]
     coef = shifted_coef.copy()
     coef[0] += triangle.shift[-1] - triangle.shift[kept] @ shifted_coef
-    residual_norm = abs(float(reduced[-1, -1]))
     return Solution(triangle, reduced, kept, R, inverse, effects, shifted_coef, coef, residual_norm)
 
 

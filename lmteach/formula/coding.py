@@ -35,7 +35,7 @@ def code_factor(levels: list[str], kind: str) -> Coding:
         return Coding(kind, levels[1:], np.eye(size - 1, size, 1))
     numbers = np.arange(1, size)
     if kind == "poly":
-        matrix = orthogonalise(np.arange(size) - (size - 1) / 2, size - 1)[0][1:]
+        matrix = orthogonalise(np.arange(size, dtype=float) - (size - 1) / 2, size - 1)[0][1:]
         # Each polynomial is even or odd; insisting on that makes its zeros exact.
         matrix = (matrix + (-1.0) ** numbers[:, None] * matrix[:, ::-1]) / 2
         return Coding(kind, [".L", ".Q", ".C", *(f"^{k}" for k in numbers[3:])][: size - 1], matrix)

@@ -35,7 +35,8 @@ def as_table(data: Data) -> pd.DataFrame:
         data = data.to_dict()
     if not isinstance(data, Mapping):
         raise LmteachError(
-            f"The data must be a pandas data frame or a dict of columns, not a {type(data).__name__}."
+            "The data must be a pandas data frame or a dict of columns, "
+            f"not a {type(data).__name__}."
             " lt.read_table reads a file into one."
         )
     columns = {name: _flat(x, name) for name, x in data.items() if not np.isscalar(x)}
@@ -47,7 +48,8 @@ def as_table(data: Data) -> pd.DataFrame:
     index = next(iter(labelled.values()), pd.RangeIndex(max(sizes.values(), default=1)))
     if not all(index.equals(other) for other in labelled.values()):
         raise LmteachError(
-            f"The Series {listing(labelled)} differ in their index, so their rows cannot be paired. "
+            f"The Series {listing(labelled)} differ in their index, "
+            "so their rows cannot be paired. "
             "Put them in one data frame first."
         )
     columns = {name: column.set_axis(index) for name, column in columns.items()}

@@ -149,7 +149,8 @@ def _refuse_oversized(kinds: list[dict[str, str]], frame: Frame) -> None:
         widest = frame.formula.labels[widths.index(max(widths))]
         raise LmteachError(
             f"The design is too large: {rows:,} rows and {columns:,} columns, of which {widest} "
-            f"makes {max(widths):,}. The limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. "
+            f"makes {max(widths):,}. The limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} "
+            "cells. "
             "A factor with a level for nearly every row, such as an id, does not belong in a model."
         )
 

@@ -108,7 +108,8 @@ class Frame:
             value = with_levels(value, used_levels(value))
             if len(value.levels) < 2:
                 raise LmteachError(
-                    f"{variable} has only one level, {value.levels[0]!r}, in the rows that are used, "
+                    f"{variable} has only one level, {value.levels[0]!r}, "
+                    "in the rows that are used, "
                     "so there is nothing to compare. Take it out of the formula."
                 )
         return value

@@ -72,10 +72,16 @@ def _log(learn: Learn, x: Operand, base: Option = np.e) -> Numbers:
 
 
 def _round(learn: Learn, x: Operand, digits: Option = 0) -> Numbers:
-    places = int(np.clip(scalar(digits, "digits"), -300, 300))
-    # Python's round, like R's, looks at the stored value; numpy's scales first and can differ.
-    decimal = np.frompyfunc(lambda value: round(value, places), 1, 1)
-    return elementwise(decimal if places else np.rint, x)
+    unit = 10.0 ** int(np.clip(scalar(digits, "digits"), -300, 300))
+
+    # R measures the distance to both candidates; numpy rounds the scaled value, and can differ.
+    def nearer(values: Floats) -> Floats:
+        steps = np.floor(values * unit)
+        down, up = steps / unit, np.ceil(values * unit) / unit
+        lean = (values - down) - (up - values)
+        return np.where((lean < 0) | ((lean == 0) & (steps % 2 == 0)), down, up)
+
+    return elementwise(nearer, x)
 
 
 def _scale(learn: Learn, x: Operand, center: Option = 1, scale: Option = 1) -> Numbers:

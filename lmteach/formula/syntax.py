@@ -156,7 +156,8 @@ class _Parser:
             raise self.error(problem, self.next.position)
         tree = self.operand(depth)
         while (precedence := _PRECEDENCE.get(self.next.text, 0)) > weakest:
-            operands, operators, texts = [tree], [], [tree.text]
+            operands, texts = [tree], [tree.text]
+            operators: list[str] = []
             while _PRECEDENCE.get(self.next.text) == precedence:
                 if operators and precedence == _PRECEDENCE["<"]:
                     raise self.error("Join two comparisons with &.", self.next.position)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Basis(NamedTuple):
 
 
 Value = Numbers | Factor | Basis
+SomeValue = TypeVar("SomeValue", bound=Value)
 
 # Unicode's default order for punctuation, which English locales follow.
 _PUNCTUATION = "\t\n _-–—,;:!?.'‘’\"“”()[]{}@*/\\&#%`^°+±÷×<=>|~$£€"
@@ -75,10 +76,9 @@ def is_missing(value: Value) -> Flags:
     return np.isnan(value.array if isinstance(value, Numbers) else value.array[0])
 
 
-def take_rows(value: Value, rows: Flags | Integers) -> Value:
-    if isinstance(value, Factor):
-        return value._replace(codes=value.codes[rows])
-    return value._replace(array=value.array[..., rows])
+def take_rows(value: SomeValue, rows: Flags | Integers) -> SomeValue:
+    values, *description = value
+    return cast(SomeValue, value._make([np.asarray(values)[..., rows], *description]))
 
 
 def as_factor(value: Numbers | Factor) -> Factor:

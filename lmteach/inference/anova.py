@@ -74,7 +74,24 @@ def containing(model: Model, term: CodedTerm) -> list[CodedTerm]:
     return [other for other in model.design.terms if other.codings.keys() > term.codings.keys()]
 
 
+def _sum_coded(model: Model) -> Model | None:
+    """The same model under sum-to-zero coding, or None where that would be another model."""
+    design = model.design
+    # Coding matters only without an intercept, or to a factor in an interaction.
+    crossed = {name for term in design.terms if len(term.codings) > 1 for name in term.codings}
+    treated = {name for name, kind in design.contrasts.items() if kind == "treatment"}
+    if not (treated & crossed if design.intercept else treated):
+        return model
+    recoded = Model(model.source, Design(model.source, dict.fromkeys(design.contrasts, "sum")))
+    change = abs(recoded.residual_norm - model.residual_norm)
+    return recoded if model.is_perfect or change <= 1e-8 * model.residual_norm else None
+
+
 def _after_non_relatives(model: Model) -> dict[str, Share]:
+    if (
+        not model.design.intercept
+    ):  # or the first factor's test would depend on the others' baselines
+        model = _sum_coded(model) or model
     return {term.label: _share(model, term, containing(model, term)) for term in model.design.terms}
 
 
@@ -85,17 +102,12 @@ def _after_all_others(model: Model) -> dict[str, Share]:
             f"Type III tests are not defined with empty cells or collinear columns, and {aliased} "
             "is aliased. Use type=2, or drop the term."
         )
-    # Coding matters only to a factor in an interaction, and only if it does not sum to zero.
-    crossed = {
-        name for term in model.design.terms if len(term.codings) > 1 for name in term.codings
-    }
-    contrasts = model.design.contrasts
-    if any(
-        kind == "treatment" and (name in crossed or not model.design.intercept)
-        for name, kind in contrasts.items()
-    ):
-        model = Model(model.source, Design(model.source, dict.fromkeys(contrasts, "sum")))
-    return {term.label: _share(model, term, []) for term in model.design.terms}
+    if (recoded := _sum_coded(model)) is None:
+        raise LmteachError(
+            "Type III tests need sum-to-zero coding, which would change this model, because an "
+            "interaction lacks one of its lower terms. Add that term, or use type=2."
+        )
+    return {term.label: _share(recoded, term, []) for term in recoded.design.terms}
 
 
 def _share(model: Model, term: CodedTerm, absent: Sequence[CodedTerm]) -> Share:

@@ -61,12 +61,14 @@ def _require_same_data(first: Model, other: Model, number: int) -> None:
             f", as rows with missing values in {' and in '.join(gaps)} were dropped" if gaps else ""
         )
         raise LmteachError(
-            f"{pair} were fitted to different rows ({len(first.y)} and {len(other.y)} of them){cause}. "
+            f"{pair} were fitted to different rows ({len(first.y)} and {len(other.y)} of "
+            f"them){cause}. "
             "Fit both to the same rows, in the same order; data.dropna(subset=[...]) can help."
         )
     if not _are_close(first.y, other.y):
         raise LmteachError(
-            f"{pair} differ in the values of their response ({first.response} and {other.response}), "
+            f"{pair} differ in the values of their response ({first.response} and "
+            f"{other.response}), "
             "so their sums of squares cannot be compared."
         )
     a, b = first.source.weights, other.source.weights

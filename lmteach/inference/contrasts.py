@@ -86,9 +86,9 @@ def source_column(fit: Model, key: object) -> str:
         return key
     formula = fit.source.formula
     for variable in fit.design.contrasts:
-        if variable == key and len(sources := formula.sources[variable]) == 1:
-            if sources[0] in formula.as_groups or variable == f"`{sources[0]}`":
-                return sources[0]
+        name, *others = formula.sources[variable]
+        if variable == key and not others and (name in formula.as_groups or key == f"`{name}`"):
+            return name
     advice = suggestion(key, fit.predictors, "predictors")
     raise LmteachError(f"{key!r} is not a column that the model's predictors use. {advice}")
 

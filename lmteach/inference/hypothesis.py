@@ -107,7 +107,8 @@ def combine(model: Model, shifted: Floats) -> tuple[Floats, Floats, Flags]:
     weights = model.problem.weights
     reach = math.sqrt(model.nobs if weights is None else weights.sum() / weights[weights > 0].min())
     slack = 2 * reach * slack + ALIASING_TOLERANCE * lengths(triangle.R[:, aliased])
-    return estimate, whitened, (gaps <= lengths(whitened, axis=1)[:, None] * slack).all(axis=1)
+    is_tied = gaps <= lengths(whitened, axis=1)[:, None] * slack
+    return estimate, whitened, np.asarray(is_tied.all(axis=1))
 
 
 class LinearHypothesis:
@@ -138,7 +139,8 @@ class LinearHypothesis:
         aliased = [self.model.design.names[j] for j in self.model.solution.aliased]
         return (
             f"Not estimable: {listing(rows)}. The data say nothing about {listing(aliased)}, which "
-            "is aliased (an empty cell or an exact collinearity), and the answer would depend on it."
+            "is aliased (an empty cell or an exact collinearity), "
+            "and the answer would depend on it."
         )
 
     def require_estimable(self) -> "LinearHypothesis":

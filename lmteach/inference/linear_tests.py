@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lmteach.arrays import Floats
-from lmteach.errors import require_choice, require_level
+from lmteach.errors import LmteachError, require_choice, require_level
 from lmteach.inference.hypothesis import LinearHypothesis, f_tail, t_multiplier
 from lmteach.inference.multiplicity import adjust_p, max_t_quantile, max_t_tail
 from lmteach.inference.statements import read_hypotheses
@@ -16,6 +16,7 @@ from lmteach.report import comparisons
 from lmteach.report.page import Page, Result
 
 ADJUSTMENTS = ("single-step", "none", "bonferroni", "holm", "BH")
+MAX_SINGLE_STEP = 500
 
 
 class HypothesisResult(Result):
@@ -38,6 +39,11 @@ class SimultaneousTests(HypothesisResult):
     def __init__(self, hypothesis: LinearHypothesis, adjust: str) -> None:
         super().__init__(hypothesis)
         self.adjust, tests = adjust, self.estimates
+        if self._is_single_step and len(tests.labels) > MAX_SINGLE_STEP:
+            raise LmteachError(
+                f"There are {len(tests.labels):,} hypotheses, and the limit for the single-step "
+                f'adjustment is {MAX_SINGLE_STEP}. Use adjust="holm", or pairwise() for all pairs.'
+            )
         if self._is_single_step:
             self.p_value = max_t_tail(tests.statistic, self._directions, tests.df)
         else:
@@ -118,7 +124,8 @@ def glht(
     """A t test of each linear hypothesis, adjusted for their number. R's `multcomp::glht`.
 
     A hypothesis is a row with a number for each coefficient, or text such as
-    `"legL3 - legL2 = 0"`. `adjust` is `"single-step"`, `"none"`, `"bonferroni"`, `"holm"` or `"BH"`.
+    `"legL3 - legL2 = 0"`. `adjust` is `"single-step"`, `"none"`, `"bonferroni"`, `"holm"`
+    or `"BH"`.
     """
     require_choice("adjust", adjust, ADJUSTMENTS)
     return SimultaneousTests(_hypothesis(fit, hypotheses, rhs, vcov), adjust)

@@ -39,7 +39,8 @@ class MarginalMeans(HypothesisResult):
             raise LmteachError("by must name one or more factors, each once.")
         if numeric := [name for name in names if len(levels[name]) < 2]:
             raise LmteachError(
-                f"{numeric[0]} is not a factor in this model, so it has no levels to compare. Write "
+                f"{numeric[0]} is not a factor in this model, so it has no levels to compare. "
+                "Write "
                 f"factor({numeric[0]}) in the formula, or use predict or contrast at chosen values."
             )
         if math.prod(len(levels[name]) for name in names) > MAX_MEANS:
@@ -123,7 +124,8 @@ def _grid_values(fit: Model, name: str) -> Numbers | Factor:
     values = column.array[rows]
     if np.isnan(values).any():  # a term such as is.na(x) keeps these rows
         values = values[~np.isnan(values)]
-    is_grouping = name in fit.source.formula.as_groups
+    sources, factors = fit.source.formula.sources, fit.levels.items()
+    is_grouping = any(name in sources[v] and levels != ["FALSE", "TRUE"] for v, levels in factors)
     if is_grouping or len(np.unique(values[:20])) <= 2:
         distinct = np.unique(values)
         if is_grouping or len(distinct) <= 2:
@@ -137,7 +139,7 @@ def _labels(values: Numbers | Factor) -> list[str]:
 
 
 def _average_rows(fit: Model, grid: Columns, by: list[str]) -> tuple[Floats, Floats]:
-    """For each combination of `by`, the average row of the design matrix, and the average offset."""
+    """For each combination of `by`, the average row of the design matrix, and its offset."""
     formula = fit.source.formula
     sizes = {name: len(values[0]) for name, values in grid.items()}
     wanted = np.indices([sizes[name] for name in reversed(by)]).reshape(len(by), -1)[::-1]

@@ -60,7 +60,8 @@ class BoxCox(Result):
         self.conf_low, self.conf_high = edge(-1), edge(1)
         if np.isinf([self.conf_low, self.conf_high]).any():
             warn(
-                f"The data hardly limit λ: its interval reaches past ±{LARGEST_POWER:g}, where the search ends."
+                f"The data hardly limit λ: its interval reaches past ±{LARGEST_POWER:g}, "
+                "where the search ends."
             )
 
     def log_likelihood(self, lambdas: Any) -> Floats:
@@ -70,9 +71,8 @@ class BoxCox(Result):
             powers = np.where(np.abs(powers) < 1e-100, 1e-100, powers)  # the limit at 0 is the log
             residuals = self.fit.project((np.expm1(powers * self._logs) / powers).T).T
             norms = lengths(self.fit.problem.weighted(residuals), axis=1)
-            return np.nan_to_num(
-                -self.fit.nobs * np.log(norms), nan=-1e300, posinf=1e300, neginf=-1e300
-            )
+            heights: Floats = -self.fit.nobs * np.log(norms)
+        return np.nan_to_num(heights, nan=-1e300, posinf=1e300, neginf=-1e300)
 
     def _height(self, power: float) -> float:
         return float(self.log_likelihood(power)[0])
@@ -86,12 +86,13 @@ class BoxCox(Result):
         table = plain_table(
             ["lambda"], dict(zip(["Estimate", "Lower", "Upper"], values, strict=True))
         )
-        title = f"Box-Cox power for {self.fit.response}, with its {100 * self.level:g}% profile interval"
+        interval = f"{100 * self.level:g}% profile interval"
+        title = f"Box-Cox power for {self.fit.response}, with its {interval}"
         return [title, "", table]
 
 
 def boxcox(fit: Model, *, level: float = 0.95) -> BoxCox:
-    """The power λ of the response that best suits the model, with its interval. R's `MASS::boxcox`."""
+    """The best power λ of the response, with its interval. R's `MASS::boxcox`."""
     require_fit(fit)
     require_level(level)
     if fit.source.formula.offsets:

@@ -1,14 +1,7 @@
-"""Refits in bulk: simulation, the bootstrap and permutation.
-
-All work in the fit's orthonormal basis Q. Refitting a new response is then one product, Qᵀy, and
-a thousand of them are one matrix product.
-"""
+"""Simulation, the bootstrap and permutation tests."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -16,17 +9,11 @@ import pandas as pd
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, require_choice, require_level, suggestion, warn
 from lmteach.inference.anova import containing
-from lmteach.inference.hypothesis import warn_if_perfect
-from lmteach.model import Model, require_fit
-from lmteach.progress import batches
+from lmteach.inference.sampler import Sampler, Seed
+from lmteach.model import Model
 from lmteach.report.page import Page, Result
 from lmteach.report.tables import plain_table
 from lmteach.solve import solve
-
-MAX_DRAWS = 10_000_000
-MAX_STORED = 200_000_000
-_BATCH_CELLS = 2**17
-Seed = int | np.random.Generator | None
 
 
 class Refits(Result):
@@ -87,109 +74,14 @@ class PermutationTest(Result):
         return pd.DataFrame({name: [getattr(self, name)] for name in names})
 
     def page(self) -> Page:
-        columns = {"Df": [self.df], "F value": [self.statistic], "Pr(>F)": [self.p_value]}
+        columns = {"Df": [float(self.df)], "F value": [self.statistic], "Pr(>F)": [self.p_value]}
         title = f"Permutation test with {len(self.draws)} shuffles"
         return [title, "", plain_table([self.term], columns, 5)]
 
 
-class _Sampler:
-    """The fit's basis and residuals on its rows of positive weight, and a source of randomness."""
-
-    def __init__(self, fit: Model, n: int, seed: Seed) -> None:
-        require_fit(fit)
-        most = min(MAX_DRAWS, MAX_STORED // (2 * fit.rank + 1))
-        if isinstance(n, bool) or not (isinstance(n, Integral) and 1 <= n <= most):
-            raise LmteachError(f"n must be a whole number from 1 to {most:,}, not {n!r}.")
-        if not (fit.df_residual and fit.rank):
-            raise LmteachError(
-                "Resampling needs a fit with coefficients and residual degrees of freedom."
-            )
-        try:
-            self.random = np.random.default_rng(seed)
-        except (TypeError, ValueError):
-            raise LmteachError(f"seed must be a whole number of 0 or more, not {seed!r}.") from None
-        warn_if_perfect(fit)
-        self.fit, self.n, self.size = fit, int(n), fit.nobs
-        self.used = slice(None) if fit.source.weights is None else fit.source.weights > 0
-        self.Qt = np.hstack([Qt for _, Qt in fit.basis_blocks()])[:, self.used]
-        self.residuals = fit.problem.weighted(fit.residual_array)[self.used]
-
-    def shapes(self, cells_each: int) -> Iterator[tuple[int, int]]:
-        for batch in batches(self.n, max(1, _BATCH_CELLS // cells_each), "refits"):
-            yield batch.stop - batch.start, self.size
-
-    def refit_errors(
-        self, draw: Callable[[tuple[int, int]], Floats]
-    ) -> Iterator[tuple[Floats, Floats]]:
-        """Qᵀe and the residual variance, for batches of drawn errors e."""
-        for shape in self.shapes(max(1, self.size // 8)):
-            errors = draw(shape)
-            effects = errors @ self.Qt.T
-            rss = np.einsum("ij,ij->i", errors, errors) - np.einsum("ij,ij->i", effects, effects)
-            yield effects, np.maximum(rss, 0) / self.fit.df_residual
-
-    def refits(self, draw: Callable[[tuple[int, int]], Floats]) -> Floats:
-        """Rows of coefficients, standard errors and σ, for responses fitted + e."""
-        solution, parts = self.fit.solution, []
-        for effects, variance in self.refit_errors(draw):
-            sigma = np.sqrt(variance)[:, None]
-            parts.append(
-                np.hstack(
-                    [
-                        solution.coef + effects @ solution.root.T,
-                        sigma * solution.unscaled_errors,
-                        sigma,
-                    ]
-                )
-            )
-        return np.vstack(parts)
-
-    def case_refits(self) -> Floats:
-        """A resample of rows is the same rows, weighted by how often each was drawn."""
-        fit, table, parts = self.fit, np.vstack([self.Qt, self.residuals]), []
-        unit = fit.solution.root / fit.solution.unscaled_errors[:, None]
-        for shape in self.shapes(table.size):
-            drawn = (
-                self.random.integers(self.size, size=shape)
-                + self.size * np.arange(shape[0])[:, None]
-            )
-            counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(shape).astype(float)
-            # In the basis Q, cross-products stay near the identity, so using them costs no digits.
-            products = (table * counts[:, None]) @ table.T
-            inverse = np.linalg.inv(products[:, :-1, :-1] + 1e-14 * np.eye(fit.rank))
-            effects = (inverse @ products[:, :-1, -1:])[..., 0]
-            rss = products[:, -1, -1] - (effects * products[:, :-1, -1]).sum(axis=1)
-            sigma = np.sqrt(np.maximum(rss, 0) / fit.df_residual)[:, None]
-            errors = (
-                np.sqrt(np.abs(((unit @ inverse) * unit).sum(axis=2)))
-                * fit.solution.unscaled_errors
-            )
-            refits = np.hstack(
-                [fit.solution.coef + effects @ fit.solution.root.T, sigma * errors, sigma]
-            )
-            for i in np.flatnonzero(~(np.abs(inverse).max(axis=(1, 2)) < 1e5)):
-                refits[i] = self._refit_in_full(counts[i])
-            parts.append(refits[~np.isnan(refits[:, 0])])
-        return np.vstack(parts)
-
-    def _refit_in_full(self, counts: Floats) -> Floats | float:
-        """For a resample far from the original, the rank rule decides whether anything was lost."""
-        fit = self.fit
-        weights = (
-            np.ones(fit.problem.size) if fit.source.weights is None else fit.source.weights.copy()
-        )
-        weights[self.used] *= counts
-        with np.errstate(all="ignore"):
-            refit = solve(replace(fit.problem, weights=weights).triangle())
-        if not np.array_equal(refit.kept, fit.solution.kept):
-            return math.nan
-        sigma = refit.residual_norm / math.sqrt(fit.df_residual)
-        return np.concatenate([refit.coef, sigma * refit.unscaled_errors, [sigma]])
-
-
 def simulate(fit: Model, n: int = 1000, seed: Seed = None) -> Refits:
-    """Refit the model to `n` responses drawn from it, with normal errors. R's `simulate`, refitted."""
-    sampler = _Sampler(fit, n, seed)
+    """Refit the model to `n` responses that R's `simulate` would draw from it."""
+    sampler = Sampler(fit, n, seed)
     refits = sampler.refits(lambda shape: sampler.random.normal(0, fit.sigma, shape))
     return Refits(fit, "Simulation", refits, n)
 
@@ -201,7 +93,7 @@ def bootstrap(fit: Model, n: int = 1000, kind: str = "cases", seed: Seed = None)
     formula stay those of the original fit, so that the coefficients keep their meaning.
     """
     require_choice("kind", kind, ("cases", "residuals"))
-    sampler = _Sampler(fit, n, seed)
+    sampler = Sampler(fit, n, seed)
     if kind == "residuals":
         pool = (sampler.residuals - sampler.residuals.mean()) * math.sqrt(
             fit.nobs / fit.df_residual
@@ -212,7 +104,7 @@ def bootstrap(fit: Model, n: int = 1000, kind: str = "cases", seed: Seed = None)
     else:
         refits = sampler.case_refits()
     if len(refits) < n:
-        problem = f"{n - len(refits)} of {n} resamples lost a factor level, or could not estimate every coefficient"
+        problem = f"{n - len(refits)} of {n} resamples lost a factor level or a coefficient"
         advice = 'Merge rare levels, or use kind="residuals".'
         if not len(refits):
             raise LmteachError(f"{problem}. {advice}")
@@ -225,7 +117,7 @@ def permutation_test(fit: Model, term: str, n: int = 1000, seed: Seed = None) ->
 
     With no other terms, that is the same as shuffling the response.
     """
-    sampler = _Sampler(fit, n, seed)
+    sampler = Sampler(fit, n, seed)
     tested = next(
         (t for t in fit.design.terms if sorted(t.label.split(":")) == sorted(str(term).split(":"))),
         None,
@@ -236,7 +128,8 @@ def permutation_test(fit: Model, term: str, n: int = 1000, seed: Seed = None) ->
         )
     if relatives := containing(fit, tested):
         raise LmteachError(
-            f"{term} is part of {listing([other.label for other in relatives])}, so it has no single "
+            f"{term} is part of {listing([other.label for other in relatives])}, "
+            "so it has no single "
             "effect. Test the interaction, or fit the model without it."
         )
     solution, everything = fit.solution, range(len(fit.design.names))

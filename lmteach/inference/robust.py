@@ -21,7 +21,8 @@ def sandwich_root(model: Model, kind: str) -> Floats:
     if (is_exact := model.hat == 1).any():
         problem = (
             f"The fit passes exactly through these rows (leverage 1): "
-            f"{listing(model.source.index[is_exact])}. Their residuals say nothing of their variance"
+            f"{listing(model.source.index[is_exact])}. "
+            "Their residuals say nothing of their variance"
         )
         if kind in ("HC2", "HC3"):
             raise LmteachError(f"{problem}, so {kind} is undefined. Is each alone in its level?")

@@ -54,6 +54,7 @@ class Summary(Result):
             *fits.residuals(
                 fit.problem.weighted(fit.residual_array),
                 fit.source.index,
+                fit.rank,
                 fit.df_residual,
                 weighted=weights is not None and bool(np.ptp(weights)),
             ),

@@ -28,11 +28,15 @@ def short_coefficients(names: Sequence[str], coef: Floats) -> Page:
     return ["Coefficients:", NamedVector(names, cells, gap=2, line_width=80), ""]
 
 
-def residuals(values: Floats, labels: Iterable[object], df: int, *, weighted: bool) -> Page:
+def residuals(
+    values: Floats, labels: Iterable[object], rank: int, df: int, *, weighted: bool
+) -> Page:
     heading = "Weighted Residuals:" if weighted else "Residuals:"
     if df == 0:
-        return [heading, f"ALL {len(values)} residuals are 0: no residual degrees of freedom!"]
+        return [heading, f"ALL {rank} residuals are 0: no residual degrees of freedom!"]
     if df <= 5:
+        # A row that is fitted exactly leaves rounding error, which would set the notation.
+        values = np.where(np.abs(values) > 1e-11 * np.abs(values).max(), values, 0)
         return [heading, NamedVector(list(map(str, labels)), format_numbers(steady(values), 4))]
     cells = format_numbers(zap_small(steady(_five_numbers(values)), 5), 4)
     return [heading, NamedVector(["Min", "1Q", "Median", "3Q", "Max"], cells)]

@@ -1,7 +1,7 @@
 """R's two kinds of statistical table: coefficients, and analysis of variance."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from lmteach.report.numbers import format_numbers, format_p_values, steady, zap_small
 from lmteach.report.page import Page, Table
@@ -20,19 +20,25 @@ def coefficient_table(rows: Sequence[str], columns: Columns, aliased: Iterable[i
     shared = format_numbers([round(x, decimals) for x in both], 4, "NA")
     shared = [text.replace(" NA", "NaN") for text in shared]
     t_values = format_numbers([round(t, 3) for t in statistics], 4)
-    cells = [shared[: len(rows)], shared[len(rows) :], t_values, _p_cells(p_values, 3, "NaN")]
+    p_texts = [text.replace("NA", "NaN") for text in format_p_values(p_values, 3)]
+    cells = [shared[: len(rows)], shared[len(rows) :], t_values, p_texts]
     for row in aliased:
         for column in cells:
             column[row] = "NA"
     return _starred(list(columns), rows, cells, p_values)
 
 
-def variance_table(rows: Sequence[str], columns: Columns) -> Page:
-    """R's `print.anova`. The last column holds p-values, and NaN is left blank."""
+def variance_table(rows: Sequence[str], columns: Columns, untested: Container[int]) -> Page:
+    """R's `print.anova`. The last column holds p-values, and `untested` rows leave NaN blank."""
     *headings, _ = columns
     *numbers, p_values = map(steady, columns.values())
     cells = [_variance_cells(*column) for column in zip(headings, numbers, strict=True)]
-    return _starred(list(columns), rows, [*cells, _p_cells(p_values, 4, "")], p_values)
+    cells.append(format_p_values(p_values, 4))
+    for texts, heading in zip(cells, columns, strict=True):
+        for row, text in enumerate(texts):
+            if text.endswith("NA"):
+                texts[row] = "" if row in untested and heading != "Mean Sq" else "NaN"
+    return _starred(list(columns), rows, cells, p_values)
 
 
 def plain_table(rows: Sequence[str], columns: Columns, digits: int = 7) -> Table:
@@ -46,17 +52,11 @@ def plain_table(rows: Sequence[str], columns: Columns, digits: int = 7) -> Table
 
 
 def _variance_cells(heading: str, values: list[float]) -> list[str]:
-    shown = values
-    if heading == "F value":
-        shown = [round(value, 4) for value in values]
-    elif heading.startswith(("Sum ", "Mean ")):
-        shown = zap_small(values, 5)
-    texts = format_numbers(shown, 5, "NA")
-    return ["" if math.isnan(x) else text for x, text in zip(values, texts, strict=True)]
-
-
-def _p_cells(p_values: list[float], digits: int, missing: str) -> list[str]:
-    return [missing if text == "NA" else text for text in format_p_values(p_values, digits)]
+    if heading in ("F", "F value"):
+        values = [round(value, 4) for value in values]
+    elif heading.startswith(("Sum ", "Mean ", "RSS")):
+        values = zap_small(values, 5)
+    return format_numbers(values, 5, "NA")
 
 
 def _stars(p: float) -> str:

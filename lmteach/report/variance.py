@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from lmteach.arrays import Floats
 from lmteach.report.page import Page
 from lmteach.report.tables import variance_table
@@ -20,7 +22,8 @@ def term_table(
 ) -> Page:
     title = "Analysis of Variance Table" if type == 1 else f"Anova Table (Type {'I' * type} tests)"
     headings = _SEQUENTIAL if type == 1 else _MARGINAL
-    table = variance_table(terms, {heading: columns[key] for key, heading in headings.items()})
+    shown = {heading: columns[key] for key, heading in headings.items()}
+    table = variance_table(terms, shown, {len(terms) - 1, *np.flatnonzero(columns["df"] == 0)})
     plain = response[1:-1] if re.fullmatch(r"`[^`]*`", response) else response
     return [title, "", f"Response: {plain}", *table]
 
@@ -28,7 +31,7 @@ def term_table(
 def comparison_table(columns: Mapping[str, Floats]) -> Page:
     numbers = [str(i + 1) for i in range(len(columns["df"]))]
     shown = {heading: columns[key] for key, heading in _COMPARISON.items() if key in columns}
-    return variance_table(numbers, shown)
+    return variance_table(numbers, shown, {0, *np.flatnonzero(columns["df"] == 0)})
 
 
 def model_table(formulas: Sequence[str], columns: Mapping[str, Floats]) -> Page:
@@ -38,10 +41,12 @@ def model_table(formulas: Sequence[str], columns: Mapping[str, Floats]) -> Page:
 
 
 def _broken(formula: str) -> str:
-    """A long formula on several lines: R breaks after the first operator past 60 characters."""
+    """A long formula on several lines: R breaks after the first operator past 60 bytes."""
     text, length = "", 0
-    for piece in re.findall(r"""(?:`[^`]*`|"[^"]*"|.)*?(?: [-+*~] |, |$)""", formula):
+    for piece in re.findall(
+        r"""(?:`[^`]*`|"[^"]*"|.)*?(?: (?:[-+*~&|<>]|[<>=!]=|%in%) |, |$)""", formula
+    ):
         if piece and length > _LINE_LENGTH:
-            text, length = text + "\n    ", 0
-        text, length = text + piece, length + len(piece)
+            text, length = text + "\n    ", 4
+        text, length = text + piece, length + len(piece.encode())
     return text
