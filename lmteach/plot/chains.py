@@ -17,6 +17,7 @@ from lmteach.plot.style import GREY, GUIDE, INK, axes, looks, name_ticks, plain,
 from lmteach.plot.variables import Variable, model_variables, unquoted
 
 MOST_GROUPS = 30
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 FADED = "#BBBBBB"
 
 
@@ -55,7 +56,8 @@ def arrows(
     ax.plot(box[beyond] - 0.27, y[beyond], ".", color=GREY, markersize=3, gid="data")
 
     has_intercept = "(Intercept)" in coef.index
-    numbers = {name: i + (not has_intercept) for i, name in enumerate(fit.coef.index)}
+    numbered = enumerate(fit.coef.index, start=0 if has_intercept else 1)
+    symbols = {name: f"β{number}".translate(SUBSCRIPTS) for number, name in numbered}
     colors = {
         name: look.color if name in chosen else FADED
         for name, look in zip(coef.index, looks(len(coef)), strict=True)
@@ -69,7 +71,7 @@ def arrows(
         height, gap = base if place else 0.0, 0.57 / max(len(used), 3)
         for i, name in enumerate(used):
             at, end = place - 0.02 + i * gap, height + row[name] * coef[name]
-            label = f"$\\beta_{{{numbers[name]}}}$" if len(examples) <= 12 and gap > 0.14 else ""
+            label = symbols[name] if len(examples) <= 12 and gap > 0.14 else ""
             draw_arrow(ax, at, height, end, colors[name], name, label)
             if i:
                 ax.plot([at - gap, at], [height, height], color=GREY, linewidth=0.6)
@@ -95,7 +97,7 @@ def arrows(
     entries: list[tuple[Any, str]] = [(means[0], "fitted value")]
     for name in chosen:
         value = f"{coef[name]:.4g}" if abs(coef[name]) >= 10 else f"{coef[name]:#.3g}"
-        text = f"$\\beta_{{{numbers[name]}}}$ {plain(name, 26)} = {value.replace('-', '−')}"
+        text = f"{symbols[name]} {plain(name, 26)} = {value.replace('-', '−')}"
         entries.append((Line2D([], [], color=colors[name], linewidth=2.2), text))
     side_legend(ax, entries if legend else [])
     return ax
@@ -156,6 +158,6 @@ def draw_arrow(
             textcoords="offset points",
             ha="center",
             va="center",
-            fontsize=8,
+            fontsize=9,
             color=GREY if color == FADED else INK,
         )

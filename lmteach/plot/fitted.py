@@ -69,7 +69,7 @@ def fit(
         entries += draw_means(ax, table, groups)
     else:
         marks.points(ax, across.values.to_numpy(), y, groups)
-        draw_curves(ax, table, groups, crowded=len(y) > 1000)
+        draw_curves(ax, table, groups)
     if interval:
         band = Line2D([], [], color=INK) if across.is_factor else Patch(color=GREY, alpha=0.25)
         entries.append((band, f"{100 * level:g}% {interval}\ninterval"))
@@ -120,7 +120,7 @@ def residuals(
         centres = dodge(table["x"], table["group"], groups)
         ax.hlines(table["fit"], centres - width / 2, centres + width / 2, INK, lw=1.8, gid="fitted")
     else:
-        draw_curves(ax, predictions(fit, across, groups), groups, crowded=len(y) > 1000)
+        draw_curves(ax, predictions(fit, across, groups), groups)
     finish(ax, across, unquoted(fit.response), groups, entries if legend else [])
     return ax
 
@@ -160,7 +160,7 @@ def interaction(
             if interval:
                 ax.vlines(places, line["lower"], line["upper"], look.color, lw=1.3, gid="interval")
     else:
-        draw_curves(ax, table, groups, crowded=False)
+        draw_curves(ax, table, groups)
     entries = marks.group_entries(groups, line=True) if legend else []
     finish(ax, across, f"Fitted mean of {unquoted(fit.response)}", groups, entries)
     if averaged:
@@ -185,7 +185,7 @@ def dodge(levels: Any, group: Any, groups: Variable, width: float = 0.8) -> Floa
     return np.asarray(np.asarray(levels) + width * offset, dtype=float)
 
 
-def draw_curves(ax: Axes, table: pd.DataFrame, groups: Variable, *, crowded: bool) -> None:
+def draw_curves(ax: Axes, table: pd.DataFrame, groups: Variable) -> None:
     """A curve for each group, or one dark curve where the model knows nothing of the groups."""
     if groups.columns:
         styles = marks.group_looks(groups)
@@ -193,7 +193,8 @@ def draw_curves(ax: Axes, table: pd.DataFrame, groups: Variable, *, crowded: boo
     else:
         curves = [(table.drop_duplicates("x").sort_values("x"), INK, "-")]
     width = 1.8 if len(curves) <= 4 else 1.2
-    halo = [withStroke(linewidth=width + 1, foreground="white")] if crowded else []
+    # A white edge sets a curve off from the points of its own colour.
+    halo = [withStroke(linewidth=width + 1.2, foreground="white")] if groups.columns else []
     for curve, color, dashes in curves:
         along = curve["x"].to_numpy()
         ax.plot(

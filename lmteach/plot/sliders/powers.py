@@ -128,7 +128,7 @@ def conditioning_scene(figure: Figure) -> Move:
         left.plot(exponents, column, dashes, color=color, linewidth=1.6, label=name)
         places.append(dot_line(left, color, marker, markersize=9, alpha=1, gid="digits"))
     left.set(xlim=(-12.4, 0.4), ylim=(-0.8, 17), yticks=range(0, 17, 4))
-    left.set(xlabel="$\\log_{10}$ ε", ylabel="Correct digits")
+    left.set(xlabel="log₁₀ ε", ylabel="Correct digits")
     cursor, setting = left.axvline(0, **GUIDE), headline(left)
     right.set_axis_off()
     report = right.text(0.06, 0.95, "", va="top", family="monospace", size=10, linespacing=1.5)

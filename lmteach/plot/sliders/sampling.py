@@ -90,9 +90,9 @@ def collinearity_scene(figure: Figure) -> Move:
     n = 50
     errors = np.random.default_rng(11).standard_normal((n, 400))
     left, right = panels(figure)
-    left.set(xlim=(-3.8, 3.8), ylim=(-3.8, 3.8), xlabel="$x_1$", ylabel="$x_2$")
+    left.set(xlim=(-3.8, 3.8), ylim=(-3.8, 3.8), xlabel="x₁", ylabel="x₂")
     right.set(xlim=(-2.4, 4.4), ylim=(-2.4, 4.4))
-    right.set(xlabel="Estimated slope of $x_1$", ylabel="Estimated slope of $x_2$")
+    right.set(xlabel="Estimated slope of x₁", ylabel="Estimated slope of x₂")
     right.axhline(0, color=GREY, linewidth=0.6)
     right.axvline(0, color=GREY, linewidth=0.6)
     rows = dot_line(left, label="50 synthetic rows", gid="data")
