@@ -36,6 +36,7 @@ def read_in_bulk(body: bytes, separator: str, head: Sequence[Row]) -> pd.DataFra
     elif _may_have_leading_zero(codes) and PADDED_INTEGER.search(body):
         # Only the text tells 007 from 7, so columns of whole numbers are read as text.
         numeric = [j for j in numeric if mark in "".join(sample[j])]
+    gaps: dict[Any, list[str]] = {j: sorted(MISSING) for j in numeric}
     try:
         parsed = pd.read_csv(
             io.BytesIO(body),
@@ -44,7 +45,7 @@ def read_in_bulk(body: bytes, separator: str, head: Sequence[Row]) -> pd.DataFra
             header=None,
             dtype={j: object for j in range(len(header)) if j not in numeric},
             keep_default_na=False,
-            na_values=sorted(MISSING),
+            na_values=gaps,
             skipinitialspace=True,
             low_memory=False,
             **EXACT,
@@ -69,10 +70,14 @@ def _looks_numeric(cells: Sequence[str]) -> bool:
 
 def _may_have_leading_zero(codes: NDArray[np.uint8]) -> bool:
     """A quick look, which spares most files the slower pattern."""
-    codes = np.append(np.uint8(0), codes)
-    digit = codes - np.uint8(ord("0")) < 10
-    starts_number = ~digit[:-2] & (codes[:-2] != ord("."))
-    return bool((starts_number & (codes[1:-1] == ord("0")) & digit[2:]).any())
+    zeros = np.flatnonzero(codes[:-1] == ord("0"))
+    before, after = codes[zeros - 1], codes[zeros + 1]
+    starts_number = ~_is_digit(before) & (before != ord(".")) | (zeros == 0)
+    return bool((starts_number & _is_digit(after)).any())
+
+
+def _is_digit(codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    return (codes >= ord("0")) & (codes <= ord("9"))
 
 
 def _settled_columns(parsed: pd.DataFrame, decimals_are_clear: bool) -> list[Column]:
@@ -87,8 +92,9 @@ def _settled_columns(parsed: pd.DataFrame, decimals_are_clear: bool) -> list[Col
             if not decimals_are_clear and values.dtype.kind == "f":
                 return []
             columns.append(values)
-        elif pd.api.types.infer_dtype(series) in ("string", "empty") or series.isna().all():
-            columns.append(series.to_numpy(object, na_value="").tolist())
+        elif pd.api.types.infer_dtype(series, skipna=False) == "string":
+            # A column that turned out to hold a word has NaN for its gaps.
+            columns.append((series if series.dtype == object else series.fillna("")).tolist())
         else:
             return []
     return columns

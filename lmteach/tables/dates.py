@@ -35,8 +35,12 @@ HAS_DATE_SHAPE = re.compile(r"\w+[-/. ]\w+,?[-/. ]\d")
 
 
 def read_dates(values: Sequence[str], refuse: Refuse) -> pd.DatetimeIndex | None:
-    """A column's distinct values as dates, if all are written as dates."""
-    if not all(map(HAS_DATE_SHAPE.match, values)):
+    """A column's distinct values as dates, if nearly all are written as dates."""
+    if not any(map(HAS_DATE_SHAPE.match, values[:3])):
+        return None
+    sample = values[:200]
+    written = sum(any(form.fullmatch(value) for form in FORMS.values()) for value in sample)
+    if written < 0.8 * len(sample):
         return None
     readings = []
     for order in [DAY_FIRST, MONTH_FIRST]:
@@ -44,20 +48,18 @@ def read_dates(values: Sequence[str], refuse: Refuse) -> pd.DatetimeIndex | None
         spelled = []
         for value in values:
             match = next(filter(None, (pattern.fullmatch(value) for pattern in patterns)), None)
-            if match is None:
-                return None
-            spelled.append(_iso(match))
+            spelled.append(_iso(match) if match else "NaT")
         dates = pd.to_datetime(spelled, format="ISO8601", errors="coerce", utc=True)
         readings.append(dates.tz_localize(None).as_unit("us"))
         if not any(map(FORMS[order].fullmatch, values)):
             break
     best, *others = sorted(readings, key=lambda dates: -len(dates.dropna()))
     if best.hasnans:
-        if best.isna().all():
+        if 2 * len(best.dropna()) < len(best):
             return None  # codes that merely look like dates
         refuse(
             values[int(best.isna().argmax())],
-            "which is not a date as the column's other dates are written. Correct it.",
+            "which is not a date as the column's other dates are written. Correct it, or write NA.",
         )
     if others and not others[0].hasnans and not best.equals(others[0]):
         refuse(

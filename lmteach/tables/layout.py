@@ -64,7 +64,7 @@ def find_header(
         raise LmteachError(
             f"Lines {lines[top]} and {lines[below[0]]} both look like headers: the second has "
             f"{next(rows[below[0]][j] for j in numeric if rows[below[0]][j])!r} above a column of "
-            "numbers. Keep one row of column names, and delete any row of units."
+            "numbers. Keep one row of column names and no row of units, and write NA for a gap."
         )
     return top
 
