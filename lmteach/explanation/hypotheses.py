@@ -1,0 +1,288 @@
+"""The steps for linear combinations of coefficients: contrasts, means and their tests."""
+
+import numpy as np
+
+from lmteach.arrays import Floats, lengths
+from lmteach.explanation import shown
+from lmteach.explanation.document import (
+    MOST_ROWS,
+    Block,
+    Equation,
+    Lesson,
+    Step,
+    ends,
+    matrix,
+    table,
+)
+from lmteach.explanation.fitting import covariance, f_line
+from lmteach.explanation.notation import equals_p, freedom, name, names, number, operand, p_value
+from lmteach.inference.contrasts import Contrast
+from lmteach.inference.hypothesis import Estimates, LinearHypothesis, t_multiplier
+from lmteach.inference.linear_tests import JointTest, SimultaneousTests
+from lmteach.inference.marginal import MarginalMeans, PairwiseDifferences
+from lmteach.model import Model
+
+_MOST_TERMS = 4
+_HYPOTHESIS = r"A hypothesis says that $c^\top \beta = d$, for a vector $c$ of weights."
+_ADJUSTMENTS = {
+    "none": (
+        "No adjustment was asked for. Each p-value holds for its own test, but the chance of at "
+        "least one false alarm grows with the number of tests, $m$.",
+        "p_i",
+    ),
+    "bonferroni": (
+        "Bonferroni's rule multiplies each p-value by the number of tests, $m$. That bounds the "
+        "chance of any false alarm, however the tests are related.",
+        r"\min(1, m \, p_i)",
+    ),
+    "holm": (
+        "Holm's rule sorts the $m$ p-values, multiplies the smallest by $m$, the next by $m - 1$, "
+        "and so on, and lets none fall below an earlier one. It bounds the chance of any false "
+        "alarm, and is never stricter than Bonferroni's.",
+        r"\min(1, \max_{k \le i} (m - k + 1) \, p_k)",
+    ),
+    "BH": (
+        "Benjamini and Hochberg's rule sorts the $m$ p-values, multiplies the one in place $k$ by "
+        "$m / k$, and lets none exceed a later one. For independent or positively related tests it "
+        "bounds the expected share of false alarms among the rejections, not the chance of any.",
+        r"\min_{k \ge i} \frac{m}{k} \, p_k",
+    ),
+    "single-step": (
+        "The single-step rule asks how often the largest of all $m$ statistics would be this far "
+        "from zero if every hypothesis were true. They follow a multivariate $t$ distribution with "
+        "the estimates' own correlations, so tests that overlap are not charged twice.",
+        r"P(\max_k |T_k| \ge |t_i|)",
+    ),
+}
+
+
+def _weights(fit: Model, C: Floats) -> Floats:
+    """Rows of weights without the rounding error of averaging or subtracting coded columns."""
+    triangle = fit.solution.triangle
+    sizes = lengths(triangle.R[:, :-1]) / (lengths(triangle.R[:, 0]) if fit.design.intercept else 1)
+    limit = np.minimum(np.abs(C).max(axis=1, initial=0)[:, None], sizes)
+    return shown.zap(C, 1e-12 * limit)
+
+
+def _tests(fit: Model, C: Floats, found: Estimates) -> shown.Tests:
+    return shown.tests(fit, found, lengths(C[:, fit.solution.kept] @ fit.solution.root, axis=1))
+
+
+def _vectors(fit: Model, C: Floats, labels: list[str], text: str) -> Step:
+    C, coef = _weights(fit, C), fit.with_aliased(shown.coefficients(fit))
+    used, picked = np.flatnonzero(C.any(axis=0)), range(min(len(C), 4))
+
+    def row(i: int) -> list[str]:
+        j = used[i]
+        return [name(fit.design.names[j]), number(coef[j]), *(number(C[k, j]) for k in picked)]
+
+    if len(used) < C.shape[1]:
+        text += " Coefficients that are not listed have weight 0."
+    if len(C) > len(picked):
+        text += f" These are the first {len(picked)} of {len(C):,} vectors."
+    head = ["", r"$\hat\beta$", *(f"$c$ for {name(labels[k])}" for k in picked)]
+    return Step("The weights", [text, table(head, len(used), row)])
+
+
+def _estimate(fit: Model, c: Floats, label: str, estimate: float, offset: float) -> Step:
+    c, coef = _weights(fit, c[None])[0, fit.solution.kept], shown.coefficients(fit)
+    used = np.flatnonzero(c)
+    parts = [rf"{operand(c[j])} \times {operand(coef[j])}" for j in used[:_MOST_TERMS]]
+    parts += [r"\cdots"] * (len(used) > _MOST_TERMS) + [operand(offset)] * bool(offset)
+    text = "Multiply each coefficient by its weight, and add."
+    if offset:
+        text += " The offset contributes a known amount, $o$."
+    if len(fit.solution.aliased):
+        text += " Aliased coefficients are left out, which does not change an estimable sum."
+    line = (
+        rf"c^\top \hat\beta{' + o' * bool(offset)} = {' + '.join(parts) or 0} = {number(estimate)}"
+    )
+    return Step("The estimate", [f"{text} For {name(label)}:", Equation(line)])
+
+
+def _standard_error(hypothesis: LinearHypothesis, c: Floats, error: float) -> Step:
+    fit, vcov = hypothesis.model, hypothesis.vcov
+    blocks = covariance(fit, vcov)
+    blocks[0] = (
+        f"{blocks[0]} The variance of a weighted sum takes in the coefficients' covariances as "
+        "well as their variances."
+    )
+    working = rf"\sqrt{{{number(error**2)}}}"
+    if vcov is None:
+        c = _weights(fit, c[None])[0, fit.solution.kept]
+        used = np.flatnonzero(c)
+        if 0 < len(used) <= 3:
+            root = fit.sigma * fit.solution.root[used]
+            sizes = lengths(root, axis=1)
+            V, size = shown.zap(root @ root.T, 1e-11 * np.outer(sizes, sizes)), len(used)
+            row, column = matrix(c[used][None], 1, size), matrix(c[used], size)
+            total = f"= {number(error**2)}"
+            blocks.append(Equation(r"c^\top V c =", row, matrix(V, size, size), column, total))
+    blocks.append(Equation(rf"SE = \sqrt{{c^\top V c}} = {working} = {number(error)}"))
+    return Step("Its standard error", blocks)
+
+
+def _opening(hypothesis: LinearHypothesis, text: str) -> tuple[list[Step], shown.Tests, int]:
+    """The shared first steps, worked for the first row that has an estimate."""
+    fit, C = hypothesis.model, hypothesis.matrix
+    tests, i = _tests(fit, C, hypothesis.estimates), int(hypothesis.estimable.argmax())
+    steps = [_vectors(fit, C, hypothesis.labels, text)]
+    if not hypothesis.estimable.all():
+        steps[0].blocks.append("A row that depends on an aliased coefficient has no estimate.")
+    offset = float(np.broadcast_to(hypothesis.offset, len(C))[i])
+    steps.append(_estimate(fit, C[i], tests.labels[i], tests.estimate[i], offset))
+    if not shown.has_tests(fit):
+        return [*steps, shown.no_tests(fit)], tests, i
+    return [*steps, _standard_error(hypothesis, C[i], tests.std_error[i])], tests, i
+
+
+def _t_test(fit: Model, tests: shown.Tests, i: int, null: float = 0) -> Step:
+    t = tests.statistic[i]
+    text = (
+        f"$t$ counts the standard errors between the estimate and {number(null)}, its value under "
+        f"the hypothesis. The p-value is both tails of Student's $t$ on {freedom(fit.df_residual)}."
+    )
+    line = (
+        rf"t = \frac{{{number(tests.estimate[i])} - {operand(null)}}}"
+        rf"{{{number(tests.std_error[i])}}} = {number(t)} \qquad "
+        rf"P(|T| \ge {number(abs(t))}) {equals_p(tests.p_value[i])}"
+    )
+    return Step("The test", [text, Equation(line)])
+
+
+def _interval(result: Contrast | MarginalMeans, tests: shown.Tests, i: int) -> Step:
+    multiplier = t_multiplier(result.level, result.fit.df_residual)
+    low, high = (tests.estimate + sign * multiplier * tests.std_error for sign in (-1, 1))
+    blocks: list[Block] = [
+        f"The middle {number(100 * result.level)}% of Student's $t$ on "
+        rf"{freedom(result.fit.df_residual)} lies within $\pm {number(multiplier)}$, so the "
+        "confidence interval reaches that many standard errors each way.",
+        Equation(
+            rf"{number(tests.estimate[i])} \pm {number(multiplier)} \times "
+            f"{number(tests.std_error[i])} = [{number(low[i])}, {number(high[i])}]"
+        ),
+    ]
+
+    def row(k: int) -> list[str]:
+        numbers = (tests.estimate[k], tests.std_error[k], low[k], high[k])
+        return [name(tests.labels[k]), *map(number, numbers)]
+
+    if len(low) > 1:
+        blocks.append("The other rows go the same way, with no adjustment for their number.")
+        blocks.append(table(["", "estimate", "$SE$", "lower", "upper"], len(low), row))
+    return Step("The interval", blocks)
+
+
+def of_contrast(result: Contrast) -> Lesson:
+    text = (
+        "Each setting of the predictors gives a row of $X$. The contrast vector $c$ is the first "
+        r"row minus the second, so $c^\top \beta$ is a difference in the mean of "
+        f"{name(result.fit.response)}{', apart from the offset' * bool(result.fit.design.offsets)}."
+    )
+    steps, tests, i = _opening(result.hypothesis, text)
+    if shown.has_tests(result.fit):
+        steps += [_t_test(result.fit, tests, i), _interval(result, tests, i)]
+    return Lesson(f"A contrast in {name(result.fit.formula)}", steps)
+
+
+def _averaging(means: MarginalMeans) -> str:
+    text = f"A marginal mean is the fitted mean at one level of {names(means.by)}"
+    if means.averaged:
+        text += f", averaged equally over the levels of {names(means.averaged)}"
+    if others := [x for x in means.fit.predictors if x not in means.by + means.averaged]:
+        text += f", with {names(others)} at the mean"
+    return f"{text}."
+
+
+def of_means(result: MarginalMeans) -> Lesson:
+    text = f"{_averaging(result)} Its vector $c$ is the average of the matching rows of $X$."
+    steps, tests, i = _opening(result.hypothesis, text)
+    if shown.has_tests(result.fit):
+        steps.append(_interval(result, tests, i))
+    return Lesson(f"Marginal means of {name(result.fit.formula)}", steps)
+
+
+def _adjusted(tests: shown.Tests, adjusted: Floats) -> Block:
+    return tests.table("estimate", {"adjusted": [p_value(p) for p in adjusted[:MOST_ROWS]]})
+
+
+def of_glht(result: SimultaneousTests) -> Lesson:
+    steps, tests, i = _opening(result.hypothesis, _HYPOTHESIS)
+    if shown.has_tests(result.fit):
+        steps.append(_t_test(result.fit, tests, i, result.hypothesis.null[i]))
+        text, rule = _ADJUSTMENTS[result.adjust]
+        line = Equation(rf"m = {len(tests.labels)} \qquad p_i^{{\text{{adj}}}} = {rule}")
+        blocks: list[Block] = [text, line, _adjusted(tests, result.p_value)]
+        if len(tests.labels) == 1:
+            blocks = ["With only one hypothesis, there is nothing to adjust for."]
+        steps.append(Step("Many tests at once", blocks))
+    return Lesson(f"Linear hypotheses in {name(result.fit.formula)}", steps)
+
+
+def of_pairwise(result: PairwiseDifferences) -> Lesson:
+    fit, means, found = result.fit, result.means.hypothesis, result.estimates
+    size = len(means.labels)
+    earlier, later = (side[: MOST_ROWS + 1] for side in np.triu_indices(size, 1))
+    C = means.matrix[later] - means.matrix[earlier]
+    offsets = np.broadcast_to(means.offset, size)
+    noise = np.zeros(len(found.labels))
+    noise[: len(C)] = lengths(C[:, fit.solution.kept] @ fit.solution.root, axis=1)
+    tests = shown.tests(fit, found, noise)
+    text = f"{_averaging(result.means)} The vector $c$ for two means is the difference of theirs."
+    steps = [
+        _vectors(fit, C[:4], list(found.labels), text),
+        _estimate(fit, C[0], found.labels[0], tests.estimate[0], offsets[1] - offsets[0]),
+    ]
+    title = f"Pairwise differences in {name(fit.formula)}"
+    if not shown.has_tests(fit):
+        return Lesson(title, [*steps, shown.no_tests(fit)])
+    tukey = (
+        f"Some pair among {size} means may differ by chance. Tukey's method allows for that by "
+        rf"comparing $\sqrt{{2}} \, |t|$ with $Q$, the studentised range of {size} means. It is "
+        "exact for independent means of equal precision, and an approximation otherwise."
+    )
+    line = rf"P(Q \ge \sqrt{{2}} \times {number(abs(tests.statistic[0]))}) "
+    steps += [
+        _standard_error(means, C[0], tests.std_error[0]),
+        _t_test(fit, tests, 0),
+        Step(
+            "Many tests at once",
+            [tukey, Equation(line + equals_p(result.p_value[0])), _adjusted(tests, result.p_value)],
+        ),
+    ]
+    return Lesson(title, steps)
+
+
+def of_joint(result: JointTest) -> Lesson:
+    fit, hypothesis = result.fit, result.hypothesis
+    tests, size = _tests(fit, hypothesis.matrix, hypothesis.estimates), len(hypothesis.labels)
+    steps = [_vectors(fit, hypothesis.matrix, hypothesis.labels, _HYPOTHESIS)]
+    title = f"A joint test in {name(fit.formula)}"
+    if not shown.has_tests(fit):
+        return Lesson(title, [*steps, shown.no_tests(fit)])
+    picked = ends(size)
+    gaps = np.where(tests.statistic == 0, 0, tests.estimate - hypothesis.null)
+    root, errors = hypothesis.factor[picked], tests.std_error[picked]
+    spread = shown.zap(root @ root.T, 1e-11 * np.outer(errors, errors))
+    blocks = covariance(fit, hypothesis.vcov)
+    blocks[0] = (
+        f"{blocks[0]} Stack the vectors as the rows of $C$. Then $u$ is how far the estimates are "
+        "from the hypotheses, and $S$ is its covariance matrix."
+    )
+    line = Equation(
+        r"u = C\hat\beta - d =",
+        matrix(gaps[picked], size),
+        r"\qquad S = C V C^\top =",
+        matrix(spread, size, size),
+    )
+    text = (
+        f"$F$ is the squared size of $u$, measured against $S$, per hypothesis: $q = {result.df}$."
+    )
+    if result.df < size:
+        text += " Hypotheses that follow from the others are left out first."
+    F = result.statistic if gaps.any() else 0
+    working = rf"\frac{{u^\top S^{{-1}} u}}{{q}} = \frac{{{number(F * result.df)}}}{{{result.df}}}"
+    test = f_line(working, F, result.df, fit.df_residual, result.p_value)
+    return Lesson(
+        title, [*steps, Step("The gaps", [*blocks, line]), Step("The test", [text, test])]
+    )

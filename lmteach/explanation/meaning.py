@@ -1,0 +1,281 @@
+"""What each coefficient means, as a comparison of the model's fitted means.
+
+Each variable in a coefficient's term gives a comparison: a slope, or a contrast of levels. Make
+them all, one inside another, and most other terms cancel. A term that does not is removed by
+fixing its remaining variables where their columns are zero: at the baseline, at 0, or averaged
+over levels. What is left is the coefficient. If some term cannot be removed, or the variables
+cannot move separately, no simple reading is true, and none is given.
+"""
+
+import math
+
+import numpy as np
+
+from lmteach.arrays import Floats, lengths
+from lmteach.explanation import shown, variables
+from lmteach.explanation.notation import joined, name, names, number, plain
+from lmteach.explanation.variables import Comparison, columns_of, logarithm, title
+from lmteach.formula.design import CodedTerm
+from lmteach.formula.values import Basis, Factor
+from lmteach.model import Model
+
+_TOGETHER = "Read them together, from predictions at chosen values."
+
+
+def all_meanings(fit: Model | None) -> dict[str, str]:
+    if fit is None:
+        return {}
+    with np.errstate(all="ignore"):
+        reader = Reader(fit)
+        return {label: plain(reader.read(j)) for j, label in enumerate(fit.design.names)}
+
+
+class Reader:
+    def __init__(self, fit: Model) -> None:
+        self.fit, self.frame, self.formula = fit, fit.source, fit.source.formula
+        self.coef = fit.with_aliased(shown.coefficients(fit))
+        self.terms = [CodedTerm("", {}, slice(0, 1))] * fit.design.intercept + fit.design.terms
+        self.columns = {v: set(columns_of(self.frame, v)) for v in self.formula.variables}
+        self.subject = f"the fitted mean of {title(self.frame, fit.response)}"
+        self.log = logarithm(self.formula.variables[fit.response])
+        self.fixed_offset = bool(self.formula.offsets)
+        if any(self._relatives(offset) for offset in self.formula.offsets):
+            # This offset moves with a predictor, so it cannot be held fixed.
+            self.subject, self.log, self.fixed_offset = (
+                f"{self.subject} less the offset",
+                None,
+                False,
+            )
+
+    def preface(self) -> str:
+        text = "These compare fitted means. They describe association, and do not show cause."
+        if self.log:
+            return text + (
+                f" Undoing the logarithm turns a mean into a geometric mean of {self.log.of}, and "
+                "a difference into a ratio."
+            )
+        response = self.fit.response
+        is_raw = variables.power(self.formula.variables[response]) in [
+            (column, 1) for column in self.columns[response]
+        ]
+        scale = f" They are on the scale of {title(self.frame, response)}, not of the raw data."
+        return text + ("" if is_raw else scale)
+
+    def read(self, j: int) -> str:
+        """The meaning of coefficient j."""
+        if math.isnan(self.coef[j]):
+            return "Aliased: its column is a combination of earlier ones, so it has no estimate."
+        if tied := self._aliased_with(j):
+            return (
+                f"No reading of its own. The data cannot separate it from {names(tied)} (aliased), "
+                f"so its value, {number(self.coef[j])}, depends on which column was left out."
+            )
+        term = next(term for term in self.terms if term.columns.start <= j < term.columns.stop)
+        for variable in term.codings:
+            if isinstance(self.frame.variables[variable], Basis) or self._relatives(variable):
+                return self._curve(term, variable, j)
+        return self._comparison(term, j)
+
+    def _relatives(self, variable: str) -> list[str]:
+        """The other predictors that are made from the same data."""
+        own = self.columns[variable]
+        return [v for v in self.formula.predictors if v != variable and own & self.columns[v]]
+
+    def _aliased_with(self, j: int) -> list[str]:
+        """The aliased columns that would take over part of coefficient j."""
+        solution = self.fit.solution
+        if not len(solution.aliased):
+            return []
+        place, triangle = int(solution.kept.searchsorted(j)), solution.triangle
+        shares, sizes = solution.aliases[place], lengths(triangle.R[:, solution.aliased])
+        slack = (1e-6 * sizes + triangle.noise[solution.aliased]) * solution.unscaled_errors[place]
+        if self.fit.design.intercept and not j:
+            shift = triangle.shift
+            shares = shares + shift[solution.aliased] - shift[solution.kept] @ solution.aliases
+        return [self.fit.design.names[k] for k in solution.aliased[np.abs(shares) > slack]]
+
+    def _comparison(self, term: CodedTerm, j: int) -> str:
+        comparisons: list[Comparison] = []
+        places, weights, position = [], {}, j - term.columns.start
+        for variable, coding in term.codings.items():
+            value, label = self.frame.variables[variable], title(self.frame, variable)
+            if coding is None or not isinstance(value, Factor):
+                comparisons.insert(0, variables.slope_comparison(self.frame, variable))
+                continue
+            position, k = divmod(position, len(coding.suffixes))
+            weights[variable] = _level_weights(coding.kind, coding.matrix, k)
+            if coding.kind == "indicator":
+                places.append(f"{label} is {name(value.levels[k])}")
+            else:
+                comparisons.append(variables.level_comparison(label, value.levels, coding, k))
+        partners = self._partners(term, weights)
+        setting = None if partners is None else self._setting(places, partners)
+        if partners is None or setting is None:
+            return (
+                f"No simple reading. It adds {number(self.coef[j])} times its column to the fitted "
+                f"mean, but no plain comparison separates it from the other terms. {_TOGETHER}"
+            )
+        held = [v for v in self.formula.predictors if v not in term.codings and v not in partners]
+        busy = {column for v in partners for column in self.columns[v]}
+        fixed = list(dict.fromkeys(c for v in held for c in sorted(self.columns[v] - busy)))
+        phrases = [name(c) for c in fixed] if len(fixed) <= 3 else ["the other predictors"]
+        if self.fixed_offset and not comparisons:
+            setting += ", before the offset is added"
+        elif comparisons and (phrases := phrases + ["the offset"] * self.fixed_offset):
+            setting += f", with {joined(phrases)} held fixed"
+        comparisons.sort(key=lambda comparison: bool(comparison.clause))
+        text = self._sentence(comparisons, setting, self.coef[j])
+        return text + self._in_proportion(term, comparisons, self.coef[j])
+
+    def _partners(self, term: CodedTerm, weights: dict[str, Floats]) -> dict[str, str] | None:
+        """The variables that must be fixed, with their codings, for every other term to vanish."""
+
+        def cancels(other: CodedTerm) -> bool:
+            for variable in term.codings:
+                if variable not in other.codings:
+                    if variable not in weights or abs(weights[variable].sum()) < 1e-9:
+                        return True
+                elif (coding := other.codings[variable]) and np.allclose(
+                    coding.matrix @ weights[variable], 0
+                ):
+                    return True
+            return False
+
+        partners: dict[str, str] = {}
+        for other in self.terms:
+            if other is term or cancels(other):
+                continue
+            removable = {
+                variable: coding.kind if coding else ""
+                for variable, coding in other.codings.items()
+                if variable not in term.codings and not (coding and coding.kind == "indicator")
+            }
+            if not removable:
+                return None
+            partners |= removable
+        return partners
+
+    def _setting(self, places: list[str], partners: dict[str, str]) -> str | None:
+        averaged, left = [], list(partners)
+        while left:
+            group = [v for v in left if v == left[0] or self.columns[v] & self.columns[left[0]]]
+            left = [v for v in left if v not in group]
+            if any(self.columns[a] & self.columns[b] for a in group for b in left):
+                return None
+            first, label = group[0], title(self.frame, group[0])
+            value = self.frame.variables[first]
+            if len(group) == 1 and isinstance(value, Factor):
+                if partners[first] == "treatment":
+                    places = [*places, f"{label} is {name(value.levels[0])}"]
+                else:
+                    averaged.append(f"equally over the levels of {label}")
+            elif len(group) == 1 and variables.is_orthogonal(self.frame, first):
+                averaged.append(f"over the data's values of {names(sorted(self.columns[first]))}")
+            elif place := variables.where_zero(self.frame, group):
+                places = [*places, place]
+            else:
+                return None
+        where = f", where {joined(places)}" if places else ""
+        return where + (f", averaged {joined(averaged)}" if averaged else "")
+
+    def _sentence(self, comparisons: list[Comparison], setting: str, b: float) -> str:
+        multiple = math.prod(comparison.multiple for comparison in comparisons)
+        subject, last = self.subject, comparisons[-1].clause if comparisons else ""
+        for comparison in comparisons[:-1] if last else comparisons:
+            subject = comparison.noun.format(subject)
+        claim = f"{_higher(b * multiple)} {last}" if last else number(b * multiple)
+        text = f"{subject[0].upper()}{subject[1:]} is {claim}{setting}."
+        if multiple > 1:
+            text += f" Helmert coding divides that by {multiple}, giving {number(b)}."
+        if len(comparisons) > 1 and all(comparison.clause for comparison in comparisons):
+            is_slope = comparisons[0].noun.startswith("the change")
+            text = f"A difference of {'slopes' if is_slope else 'differences'}. {text}"
+        return text
+
+    def _in_proportion(self, term: CodedTerm, comparisons: list[Comparison], b: float) -> str:
+        """The same reading in percentages, where there is a logarithm on either side."""
+        if not all(comparison.clause for comparison in comparisons):
+            return ""
+        slopes = [v for v, coding in term.codings.items() if coding is None]
+        is_slope = len(slopes) == len(comparisons) == 1
+        log_x = logarithm(self.formula.variables[slopes[0]]) if is_slope else None
+        b *= math.prod(comparison.multiple for comparison in comparisons)
+        if log_x:
+            b *= math.log(1.01, log_x.base)
+        if not self.log:
+            return f" So it is {_higher(b)} where {log_x.of} is 1% higher." if log_x else ""
+        exponent = b * math.log(self.log.base)
+        if abs(exponent) > 700:
+            return ""
+        ratio, mean = number(math.exp(exponent)), f"geometric mean of {self.log.of}"
+        percent = _higher(100 * math.expm1(exponent), "%")
+        if log_x:
+            return f" So the {mean} is {percent} where {log_x.of} is 1% higher."
+        if not comparisons:
+            return f" So the {mean} there is {ratio}."
+        if len(comparisons) > 1:
+            ratios = "ratios of " * (len(comparisons) - 1)
+            return f" For the {mean}, that is a ratio of {ratios}{ratio}."
+        return f" That is a factor of {ratio} in the {mean}: {percent}."
+
+    def _curve(self, term: CodedTerm, variable: str, j: int) -> str:
+        """A coefficient whose column cannot move by itself."""
+        b, value, relatives = (
+            self.coef[j],
+            self.frame.variables[variable],
+            self._relatives(variable),
+        )
+        family, source = [variable, *relatives], names(sorted(self.columns[variable]))
+        tree = self.formula.variables[variable]
+        is_alone = all(len(t.codings) == 1 for t in self.terms if t.codings.keys() & family)
+        if is_alone and not relatives and variables.is_orthogonal(self.frame, variable):
+            return (
+                f"The weight, {number(b)}, of the {variables.shape(j - term.columns.start + 1)} "
+                f"part of a curve in {source}. Its column is an orthogonal polynomial scaled to "
+                f"length 1, so this is not a change per unit of {source}. Read the curve from "
+                "predictions."
+            )
+        if isinstance(value, Basis):
+            raised = variables.power(variables.bare(tree).children[0])
+            is_plain = not relatives and raised[1] == 1
+            powers = [(raised[0], k + 1.0) for k in range(len(value.array) * is_plain)]
+            own = j - term.columns.start
+        else:
+            powers, own = [variables.power(self.formula.variables[v]) for v in family], 0
+        degrees = sorted(degree for _, degree in powers)
+        is_polynomial = len({base for base, _ in powers}) == 1 and all(
+            degree >= 1 and not degree % 1 for degree in degrees
+        )
+        if is_alone and is_polynomial:
+            base, degree = name(powers[own][0]), powers[own][1]
+            warning = f"One power of {base} cannot move while another is held fixed."
+            warning = " " + warning if len(powers) > 1 else ""
+            if degree == 1:
+                return (
+                    f"The slope of {self.subject} against {base} is {number(b)} at the point where "
+                    f"{base} is 0.{warning}"
+                )
+            if degree == 2 == degrees[-1]:
+                return (
+                    f"The curvature: the slope against {base} is {_higher(2 * b)} (twice this "
+                    f"coefficient) for each extra unit of {base}.{warning}"
+                )
+        others = names(relatives) if relatives else f"the other columns of {name(variable)}"
+        return (
+            f"No reading of its own. Its column cannot move with {others} held fixed, since they "
+            f"share {source}. {_TOGETHER}"
+        )
+
+
+def _level_weights(kind: str, columns: Floats, k: int) -> Floats:
+    """The weights on a factor's level means that give the coefficient of its column k."""
+    column: Floats = columns[k]
+    if kind == "treatment":
+        return column - np.eye(1, len(column)).ravel()
+    if kind == "sum":
+        return np.eye(1, len(column), k).ravel() - 1 / len(column)
+    return column / float(column @ column)  # the other codings have orthogonal columns
+
+
+def _higher(change: float, unit: str = "") -> str:
+    return f"{number(abs(change))}{unit} {'lower' if change < 0 else 'higher'}"

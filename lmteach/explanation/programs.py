@@ -1,0 +1,274 @@
+"""The numpy programs behind `.code`. Their variables take the names of the tidy tables."""
+
+import numpy as np
+
+from lmteach.explanation.script import Script, comment, literal_rows, positions
+from lmteach.explanation.shown import has_tests
+from lmteach.explanation.variance import nesting, tested_model
+from lmteach.inference.anova import AnovaTable
+from lmteach.inference.comparison import ModelComparison
+from lmteach.inference.contrasts import Contrast
+from lmteach.inference.hypothesis import LinearHypothesis
+from lmteach.inference.linear_tests import JointTest, SimultaneousTests
+from lmteach.inference.marginal import MarginalMeans, PairwiseDifferences
+from lmteach.inference.summary import Summary
+from lmteach.model import Model
+from lmteach.solve import independent_columns
+
+_NO_TESTS = "# The fit is perfect, so there is no error variance to base a test on."
+_ROW_VARIANCES = {
+    "HC0": "{e}**2",
+    "HC1": "{e}**2 * n / (n - p)",
+    "HC2": "{e}**2 / (1 - leverage)",
+    "HC3": "{e}**2 / (1 - leverage) ** 2",
+}
+_RSS_OF = '''
+    def rss_of(X, y):
+        """The residual sum of squares from regressing y on the columns of X."""
+        Q, R = np.linalg.qr(X)
+        e = y - Q @ (Q.T @ y)
+        return e @ e
+'''
+_T_TEST = "statistic = {} / std_error\np_value = 2 * stats.t.sf(np.abs(statistic), n - p)"
+_ADJUSTMENTS = {
+    "none": "",
+    "bonferroni": "p_value = np.minimum(m * unadjusted, 1)",
+    "holm": """
+        order = np.argsort(unadjusted)
+        scaled = unadjusted[order] * np.arange(m, 0, -1)
+        p_value[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+    """,
+    "BH": """
+        order = np.argsort(unadjusted)[::-1]
+        scaled = unadjusted[order] * m / np.arange(m, 0, -1)
+        p_value[order] = np.minimum.accumulate(scaled)
+    """,
+    "single-step": """
+        # P(largest |T| >= |t|), by simulation, so good to about three decimal places.
+        # T = A u L: A gives T its correlations, u is a random direction, and L^2 / r follows F.
+        values, vectors = np.linalg.eigh(C @ vcov @ C.T / np.outer(std_error, std_error))
+        A = vectors[:, values > 1e-10] * np.sqrt(values[values > 1e-10])
+        r, rng, reach = A.shape[1], np.random.default_rng(1), []
+        for _ in range(20):
+            u = rng.normal(size=(r, 10_000))
+            reach.extend(np.abs(A @ u).max(axis=0) / np.linalg.norm(u, axis=0))
+        reach = np.array(reach)
+        p_value = np.array([stats.f.sf((t / reach) ** 2 / r, r, n - p).mean() for t in statistic])
+        p_value = np.clip(p_value, unadjusted, m * unadjusted)  # the true value is in this range
+    """,
+}
+
+
+def _fitted(fit: Model) -> Script:
+    script = Script(fit.formula)
+    script.data([fit])
+    X, y = script.design(fit)
+    w = "" if fit.source.weights is None else "w * "
+    sigma = "np.sqrt(rss / (n - p))" if fit.df_residual else "np.nan  # as n - p is 0"
+    script.add(f"""
+        # With X = QR, the normal equations X'X beta = X'y become R beta = Q'y.
+        p = X.shape[1]
+        Q, R = np.linalg.qr({X})
+        beta = np.linalg.solve(R, Q.T @ {y})
+        fitted = X @ beta{" + offset" * bool(fit.design.offsets)}
+        e = y - fitted
+        rss = np.sum({w}e**2)
+        sigma = {sigma}
+    """)
+    return script
+
+
+def _r_squared(script: Script, fit: Model) -> list[str]:
+    if fit.rank == fit.design.intercept or (fit.is_perfect and not np.ptp(fit.problem.target)):
+        return []
+    y = "y - offset" if fit.design.offsets else "y"
+    w, weights = ("", "") if fit.source.weights is None else ("w * ", ", weights=w")
+    if fit.design.intercept:
+        lines = [f"tss = np.sum({w}({y} - np.average({y}{weights})) ** 2)"]
+    else:
+        lines = [f"tss = np.sum({w}({y}) ** 2)  # about zero, as there is no intercept"]
+    lines.append("r_squared = 1 - rss / tss")
+    if fit.df_residual:
+        total = "(n - 1)" if fit.design.intercept else "n"
+        lines.append(f"adj_r_squared = 1 - (rss / (n - p)) / (tss / {total})")
+    script.add("\n".join(lines))
+    return ["r_squared", "adj_r_squared"][: len(lines) - 1]
+
+
+def _covariance(script: Script, fit: Model, vcov: str | None) -> None:
+    lines = ["R_inv = np.linalg.inv(R)"]
+    if vcov is None:
+        lines.append("vcov = sigma**2 * R_inv @ R_inv.T  # R_inv @ R_inv.T is the inverse of X'X")
+    else:
+        omega = _ROW_VARIANCES[vcov].format(e="e" if fit.source.weights is None else "w * e")
+        lines += ["leverage = np.sum(Q**2, axis=1)"] * ("leverage" in omega)
+        lines += [
+            f"omega = {omega}  # each row's variance, by {vcov}",
+            "influence = R_inv @ Q.T  # beta is this matrix times the response",
+            "vcov = (influence * omega) @ influence.T",
+        ]
+    script.add("\n".join(lines))
+
+
+def of_fit(fit: Model) -> str:
+    script = _fitted(fit)
+    return script.printing("beta", "rss", "sigma", *_r_squared(script, fit))
+
+
+def of_summary(summary: Summary) -> str:
+    fit = summary.fit
+    if not (has_tests(fit) and fit.rank):
+        return of_fit(fit)
+    script = _fitted(fit)
+    _covariance(script, fit, summary.vcov)
+    script.add("std_error = np.sqrt(np.diag(vcov))\n" + _T_TEST.format("beta"))
+    results = ["beta", "std_error", "statistic", "p_value", "sigma", *_r_squared(script, fit)]
+    if summary.df:
+        start = int(fit.design.intercept)
+        wald = f"beta[{start}:] @ np.linalg.solve(vcov[{start}:, {start}:], beta[{start}:]) / q"
+        if np.isnan(summary.statistic):
+            wald = "np.nan  # their covariance matrix is singular"
+        script.add(f"""
+            q = p{" - 1" * start}  # the coefficients in the overall test
+            f_statistic = {wald if summary.vcov else "(tss - rss) / q / sigma**2"}
+            f_p_value = stats.f.sf(f_statistic, q, n - p)
+        """)
+        results += ["f_statistic", "f_p_value"]
+    return script.printing(*results)
+
+
+def _f_tests(script: Script, fit: Model, rss: str, df: str) -> str:
+    if not has_tests(fit):
+        script.add(_NO_TESTS)
+        return script.printing("df", "sum_sq")
+    script.add(f"""
+        variance = {rss} / {df}
+        statistic = sum_sq / np.where(df == 0, np.nan, df) / variance
+        p_value = stats.f.sf(statistic, np.abs(df), {df})
+    """)
+    return script.printing("df", "sum_sq", "statistic", "p_value")
+
+
+def of_terms(result: AnovaTable) -> str:
+    model = tested_model(result)
+    recoded = ", with factors coded to sum to zero" * (model is not result.fit)
+    script = Script(f"Type {'I' * result.type} analysis of variance of {model.formula}{recoded}")
+    script.data([model])
+    X, y = script.design(model, whole=True)
+    lines = ["# For each term, the columns of the model without it, and of the model with it."]
+    lines.append("pairs = [")
+    for label in result.terms[:-1]:
+        smaller, larger, _ = nesting(model, result.type, label)
+        lines.append(f"    ({positions(smaller)}, {positions(larger)}),  {comment(label)}")
+    script.add(_RSS_OF, "\n".join([*lines, "]"]))
+    script.add(f"""
+        # The triangle of [X y] has the same sums of squares and products, in far fewer rows.
+        T = np.linalg.qr(np.column_stack([{X}, {y}]), mode="r")
+        sum_sq = np.array([rss_of(T[:, a], T[:, -1]) - rss_of(T[:, b], T[:, -1]) for a, b in pairs])
+        df = np.array([len(b) - len(a) for a, b in pairs])
+        full = {positions(model.solution.kept.tolist())}
+        rss, df_residual = rss_of(T[:, full], T[:, -1]), n - len(full)
+    """)
+    return _f_tests(script, model, "rss", "df_residual")
+
+
+def of_models(result: ModelComparison) -> str:
+    script, pairs = Script("A comparison of nested models"), []
+    script.data(result.fits)
+    for number, fit in enumerate(result.fits, 1):
+        script.add(comment(f"Model {number}: {fit.formula}"))
+        if fit.source.weights is not None and result.fits[0].source.weights is None:
+            script.add("w = np.ones(n)")
+        pairs.append("({}, {})".format(*script.design(fit, str(number))))
+    script.add(_RSS_OF)
+    script.add(f"""
+        models = [{", ".join(pairs)}]
+        rss = np.array([rss_of(X, response) for X, response in models])
+        df_residual = np.array([n - X.shape[1] for X, response in models])
+        sum_sq, df = -np.diff(rss), -np.diff(df_residual)
+        largest = df_residual.argmin()
+    """)
+    return _f_tests(script, result.largest, "rss[largest]", "df_residual[largest]")
+
+
+def _combinations(hypothesis: LinearHypothesis) -> Script:
+    fit = hypothesis.model
+    script = _fitted(fit)
+    lines = ["# Each row of C is a vector c: one weight for each column of X."]
+    lines.append(f"C = {literal_rows(hypothesis.matrix[:, fit.solution.kept])}")
+    lines.append("estimate = C @ beta")
+    if np.any(hypothesis.offset):
+        lines[-1] += f" + {script.array(np.asarray(hypothesis.offset))}  # from the offset"
+    script.add("\n".join(lines))
+    if has_tests(fit):
+        _covariance(script, fit, hypothesis.vcov)
+    else:
+        script.add(_NO_TESTS)
+    return script
+
+
+_STD_ERROR = "std_error = np.sqrt(np.sum(C @ vcov * C, axis=1))  # c'Vc for each row\n"
+
+
+def of_intervals(result: Contrast | MarginalMeans) -> str:
+    script = _combinations(result.hypothesis)
+    if unknown := np.flatnonzero(~result.hypothesis.estimable).tolist():
+        script.add(f"C[{unknown}] = estimate[{unknown}] = np.nan  # these are not estimable")
+    if not has_tests(result.fit):
+        return script.printing("estimate")
+    tests = ["statistic", "p_value"] * isinstance(result, Contrast)
+    script.add(_STD_ERROR + _T_TEST.format("estimate") * bool(tests))
+    script.add(f"""
+        margin = stats.t.ppf((1 + {float(result.level)}) / 2, n - p) * std_error
+        conf_low, conf_high = estimate - margin, estimate + margin
+    """)
+    return script.printing("estimate", "std_error", *tests, "conf_low", "conf_high")
+
+
+def of_glht(result: SimultaneousTests) -> str:
+    script = _combinations(result.hypothesis)
+    if not has_tests(result.fit):
+        return script.printing("estimate")
+    script.add(f"d = {script.array(result.hypothesis.null)}  # the values under the hypotheses")
+    script.add(_STD_ERROR + _T_TEST.format("(estimate - d)"))
+    if result.adjust != "none" and len(result.p_value) > 1:
+        script.add(f"m, unadjusted = len(C), p_value.copy()  # now adjust: {result.adjust}")
+        script.add(_ADJUSTMENTS[result.adjust])
+    return script.printing("estimate", "std_error", "statistic", "p_value")
+
+
+def of_joint(result: JointTest) -> str:
+    hypothesis = result.hypothesis
+    script = _combinations(hypothesis)
+    if not has_tests(result.fit):
+        return script.printing("estimate")
+    script.add(f"u = estimate - {script.array(hypothesis.null)}  # the gaps from the hypotheses")
+    if result.df < len(hypothesis.labels):
+        rows = positions(independent_columns(hypothesis.matrix.T).tolist())
+        script.add(f"C, u = C[{rows}], u[{rows}]  # the other rows follow from these")
+    script.add("""
+        df = len(C)
+        statistic = u @ np.linalg.solve(C @ vcov @ C.T, u) / df
+        p_value = stats.f.sf(statistic, df, n - p)
+    """)
+    return script.printing("df", "statistic", "p_value")
+
+
+def of_pairwise(result: PairwiseDifferences) -> str:
+    script = _combinations(result.means.hypothesis)
+    script.add("""
+        # So far these are the k means. Now take each one minus each earlier one.
+        k = len(C)
+        earlier, later = np.triu_indices(k, 1)
+        C, estimate = C[later] - C[earlier], estimate[later] - estimate[earlier]
+    """)
+    if not has_tests(result.fit):
+        return script.printing("estimate")
+    script.add(_STD_ERROR + "statistic = estimate / std_error")
+    script.add(f"""
+        p_value = stats.studentized_range.sf(np.sqrt(2) * np.abs(statistic), k, n - p)
+        q = stats.studentized_range.ppf({float(result.means.level)}, k, n - p)
+        margin = q / np.sqrt(2) * std_error
+        conf_low, conf_high = estimate - margin, estimate + margin
+    """)
+    return script.printing("estimate", "std_error", "statistic", "p_value", "conf_low", "conf_high")

@@ -1,0 +1,200 @@
+"""What one variable contributes to the reading of a coefficient: a comparison, or a place."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lmteach.arrays import Floats
+from lmteach.explanation.notation import joined, name, names, number
+from lmteach.explanation.shown import zap
+from lmteach.formula.coding import Coding
+from lmteach.formula.evaluate import evaluate
+from lmteach.formula.frame import Frame
+from lmteach.formula.syntax import Brackets, Call, Chain, Constant, Name, Node, Prefix
+from lmteach.formula.values import Basis, Factor, Numbers
+
+_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0, "log1p": math.e}
+_SUMMARIES = {"mean", "median", "sd", "var", "min", "max", "sum"}
+_SHAPES = ["linear", "quadratic", "cubic"]
+
+
+class Comparison(NamedTuple):
+    """A way to compare fitted means. Its result is `multiple` times the coefficient."""
+
+    noun: str  # with {} for the thing compared
+    clause: str = ""  # follows "is 2 higher"; a trend has none
+    multiple: float = 1
+
+
+class Logarithm(NamedTuple):
+    of: str
+    base: float
+
+
+def bare(node: Node) -> Node:
+    """An expression without the I() and brackets round it."""
+    while isinstance(node, Brackets) or (isinstance(node, Call) and node.function == "I"):
+        node = node.children[0]
+    return node
+
+
+def logarithm(node: Node) -> Logarithm | None:
+    node = bare(node)
+    if not isinstance(node, Call) or (function := node.function.removeprefix("np.")) not in _BASES:
+        return None
+    inner, *others = node.children[::-1] if node.keywords[0] == "base" else node.children
+    base = _BASES[function]
+    if others:
+        if not (isinstance(given := others[0], Constant) and isinstance(given.value, float)):
+            return None
+        base = given.value
+    text = f"1 + {inner.text}" if function == "log1p" else _written(bare(inner))
+    return Logarithm(name(text), base) if base > 1 else None
+
+
+def power(node: Node) -> tuple[str, float]:
+    """What is raised, and to which power."""
+    node = bare(node)
+    if isinstance(node, Chain) and node.operators == ("^",):
+        exponent = node.children[1]
+        if isinstance(exponent, Constant) and isinstance(exponent.value, float):
+            return _written(bare(node.children[0])), exponent.value
+    return _written(node), 1
+
+
+def _written(node: Node) -> str:
+    return node.name if isinstance(node, Name) else node.text
+
+
+def title(frame: Frame, variable: str) -> str:
+    return name(_written(bare(frame.formula.variables[variable])))
+
+
+def columns_of(frame: Frame, variable: str) -> list[str]:
+    return [column for column in frame.formula.sources[variable] if column in frame.columns]
+
+
+def shape(degree: int) -> str:
+    return _SHAPES[degree - 1] if degree <= len(_SHAPES) else f"degree-{degree}"
+
+
+def is_orthogonal(frame: Frame, variable: str) -> bool:
+    """Whether this is poly() without raw, which alone has a recipe to remember."""
+    text = bare(frame.formula.variables[variable]).text
+    return isinstance(frame.variables[variable], Basis) and text in frame.learnt
+
+
+def level_comparison(factor: str, levels: list[str], coding: Coding, k: int) -> Comparison:
+    """The comparison of levels that column k of a factor's contrasts estimates."""
+    if coding.kind == "poly":
+        weights = joined([number(weight, 3) for weight in coding.matrix[k]])
+        return Comparison(
+            f"the {shape(k + 1)} trend across the levels of {factor} (taken as equally spaced, and "
+            f"summed with weights {weights}) in {{}}"
+        )
+    level, multiple = name(levels[k + (coding.kind != "sum")]), 1
+    if coding.kind == "treatment":
+        other = f"the baseline {name(levels[0])}"
+    elif coding.kind == "sum":
+        other = f"the unweighted average of all {len(levels)} levels"
+    else:
+        other, multiple = "the unweighted average of " * (k > 0) + names(levels[: k + 1], 4), k + 2
+    noun = f"the difference in {{}} between {factor} = {level} and {other}"
+    return Comparison(noun, f"for {factor} = {level} than for {other}", multiple)
+
+
+def slope_comparison(frame: Frame, variable: str) -> Comparison:
+    """The change in the data that raises a numeric column by 1."""
+    node = frame.formula.variables[variable]
+    clause = f"for each extra unit of {title(frame, variable)}"
+    if log := logarithm(node):
+        base = "$e = 2.718$" if log.base == math.e else number(log.base)
+        clause = f"for each multiplication of {log.of} by {base}"
+        clause = f"for each doubling of {log.of}" if log.base == 2 else clause
+    elif line := straight_line(frame, variable):
+        column, step = columns_of(frame, variable)[0], line[1]
+        unit = "day" if frame.series[column].dtype.kind in "mM" else "unit"
+        size = unit if number(abs(step)) == "1" else f"{number(abs(step))} {unit}s"
+        if not isinstance(bare(node), Name) and math.isclose(
+            step, np.nanstd(_values(frame, column), ddof=1)
+        ):
+            size = f"standard deviation ({number(step)})"
+        clause = f"for each {'extra' if step > 0 else 'fall of'} {size} of {name(column)}"
+    return Comparison(f"the change in {{}} {clause}", clause)
+
+
+def _degree(node: Node) -> float:
+    """0 for a constant, 1 for a straight-line function of the data, and more for anything else."""
+    node = bare(node)
+    if isinstance(node, Name | Constant):
+        return isinstance(node, Name)
+    degrees = [_degree(child) for child in node.children]
+    if isinstance(node, Call):
+        if node.function.removeprefix("np.") in _SUMMARIES:
+            return 0
+        is_linear = node.function == "scale"
+    elif isinstance(node, Chain) and set(node.operators) <= {"*", "/"}:
+        pairs = zip(node.operators, degrees[1:], strict=True)
+        return math.inf if any(op == "/" and degree for op, degree in pairs) else sum(degrees)
+    else:
+        operators = node.operators if isinstance(node, Chain) else ()
+        is_linear = {*([node.operator] if isinstance(node, Prefix) else operators)} <= {"+", "-"}
+    return max(degrees) if is_linear or not any(degrees) else math.inf
+
+
+def _values(frame: Frame, column: str) -> Floats:
+    value = frame.columns[column]
+    assert isinstance(value, Numbers)
+    return value.array
+
+
+def _only_numeric_column(frame: Frame, variables: list[str]) -> str | None:
+    columns = {column for variable in variables for column in columns_of(frame, variable)}
+    if len(columns) != 1 or any(isinstance(frame.variables[v], Factor) for v in variables):
+        return None
+    column = columns.pop()
+    return column if isinstance(frame.columns[column], Numbers) else None
+
+
+def _at(frame: Frame, variable: str, column: str, points: list[float]) -> Floats:
+    value = evaluate(frame.formula, variable, {column: Numbers(np.array(points))}, frame.learnt)
+    assert not isinstance(value, Factor)
+    return value.array
+
+
+def straight_line(frame: Frame, variable: str) -> tuple[float, float] | None:
+    """For a variable that is (x - zero) / step, such as scale(x): that zero and step."""
+    column = _only_numeric_column(frame, [variable])
+    if column is None or _degree(frame.formula.variables[variable]) != 1:
+        return None
+    x = _values(frame, column)
+    low, high = float(np.nanmin(x)), float(np.nanmax(x))
+    high = high if high > low else low + 1
+    first, last = _at(frame, variable, column, [low, high]).tolist()
+    if first == last or not math.isfinite(last - first):
+        return None
+    step = (high - low) / (last - first)
+    return float(zap(low - first * step, 1e-12 * max(-low, high))), step
+
+
+def where_zero(frame: Frame, variables: list[str]) -> str | None:
+    """Where numeric variables made from the same data are all 0, if there is such a place."""
+    if column := _only_numeric_column(frame, variables):
+        x = _values(frame, column)
+        centres = [line[0] for v in variables if (line := straight_line(frame, v))]
+        for point in [*centres[:1], 0.0, 1.0]:
+            if all((np.abs(_at(frame, v, column, [point])) < 1e-9).all() for v in variables):
+                place = number(point)
+                if centres and point and math.isclose(point, np.nanmean(x)):
+                    place = f"at its mean ({place})"
+                elif frame.series[column].dtype.kind == "M":
+                    place = f"day {place}, counted from 1 January 1970"
+                is_inside = np.nanmin(x) <= point <= np.nanmax(x)
+                return f"{name(column)} is {place}{'' if is_inside else ' (outside the data)'}"
+    value = frame.variables[variables[0]]
+    if len(variables) > 1 or not isinstance(value, Numbers):
+        return None
+    log = logarithm(frame.formula.variables[variables[0]])
+    place = f"{log.of} is 1" if log else f"{title(frame, variables[0])} is 0"
+    return place + ("" if value.array.min() <= 0 <= value.array.max() else " (outside the data)")
