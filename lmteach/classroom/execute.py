@@ -1,0 +1,124 @@
+"""Running one notebook, and bringing back its outputs and answers as checked, plain data."""
+
+import base64
+import builtins
+import pickle
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from nbformat import NotebookNode
+
+from lmteach.classroom.course import Limits
+from lmteach.classroom.key import Key
+from lmteach.classroom.master import cell_name
+from lmteach.classroom.process import StoppedError, Worker
+from lmteach.classroom.sandbox import Launcher
+from lmteach.classroom.wire import decode
+
+MOST_STOPS = 4
+MOST_OUTPUT = 10_000_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """A request to the worker. Once one is stopped, all with its `subject` are left out."""
+
+    subject: str
+    slot: str
+    request: dict[str, Any]
+
+
+@dataclass
+class Run:
+    """What came of a notebook. Outputs are by cell number, and answers by `answer_slot`."""
+
+    outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    answers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    stops: dict[str, str] = field(default_factory=dict)
+
+
+def answer_slot(question: str, position: int) -> str:
+    return f"{question} {position}"
+
+
+def plan(notebook: NotebookNode, key: Key) -> list[Step]:
+    """Run the cells, and read each variable at its test cell, and again at the end if need be.
+
+    Functions are called last, and nothing that they print is kept, so a submission has no way to
+    bring the hidden arguments home in its feedback.
+    """
+    steps, again, calls = [], [], []
+    for number, cell in enumerate(notebook.cells, 1):
+        if cell.cell_type == "code" and cell.source.strip():
+            steps.append(Step(f"Cell {number}", str(number), {"run": cell.source}))
+        question = cell_name(cell) or ""
+        for position, test in enumerate(key.tests.get(question, [])):
+            slot = answer_slot(question, position)
+            if test.args is None:
+                steps.append(Step(f"Reading {test.name}", slot, {"name": test.name}))
+                again.append(steps[-1])
+            else:
+                args = base64.b64encode(pickle.dumps(test.args)).decode()
+                calls.append(Step(f"Calling {test.name}", slot, {"name": test.name, "args": args}))
+    return steps + again + calls
+
+
+def execute(
+    steps: list[Step], data: str, launcher: Launcher, limits: Limits, cancelled: threading.Event
+) -> Run:
+    """Take the steps. When one has to be stopped, start afresh without it, so the rest count."""
+    run, seconds_left = Run(), limits.seconds_in_all
+    setup = {"data": data, "sandboxed": launcher.sandboxed}
+    setup |= {"memory_mb": limits.memory_mb, "seconds": limits.seconds_in_all}
+    while len(run.stops) < MOST_STOPS:
+        run.outputs, run.answers, room = {}, {}, MOST_OUTPUT
+        with Worker(launcher, limits, cancelled) as worker:
+            worker.ask(setup)
+            for step in _remaining(steps, run):
+                if worker.seconds_used > seconds_left:
+                    run.stops["The notebook"] = f"ran past {limits.seconds_in_all:g} s in all"
+                    return run
+                try:
+                    reply = _checked(worker.ask(step.request), step.request)
+                except StoppedError as stop:
+                    run.stops[step.subject] = str(stop)
+                    seconds_left -= worker.seconds_used
+                    break
+                if "run" in step.request:
+                    room -= len(reply["text"]) + sum(map(len, reply["figures"]))
+                    run.outputs[step.slot] = reply if room > 0 else reply | _NO_ROOM
+                elif reply:
+                    run.answers[step.slot] = reply
+            else:
+                return run
+    run.stops["The rest of the notebook"] = "was not run"
+    return run
+
+
+_NO_ROOM = {"text": "[This output is not kept.]", "figures": []}
+
+
+def _remaining(steps: list[Step], run: Run) -> Iterator[Step]:
+    return (s for s in steps if s.subject not in run.stops and s.slot not in run.answers)
+
+
+def _checked(reply: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
+    """Only the fields that were asked for, each of the right type and a bounded size."""
+    error = {name: str(text)[:500] for name, text in reply.items() if name in ("error", "message")}
+    try:
+        if "run" in request:
+            figures = [base64.b64encode(base64.b64decode(f)).decode() for f in reply["figures"]]
+            return {"text": str(reply["text"]), "figures": figures, **error}
+        if "value" in reply:
+            decode(reply["value"])
+            return {"value": reply["value"]}
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise StoppedError("interfered with the grader") from None
+    if "error" in error:  # A built-in error's name can carry nothing of the hidden arguments.
+        return {"error": error["error"] if error["error"] in vars(builtins) else "an error"}
+    if "unreadable" in reply:
+        what = str(reply["unreadable"])[:100]
+        return {"unreadable": "not data" if "args" in request and what != "None" else what}
+    return {}

@@ -1,0 +1,64 @@
+"""Marks from the answers that came back, by the comparison that `lt.check` uses."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lmteach.classroom.author import Expectation
+from lmteach.classroom.execute import Run, answer_slot
+from lmteach.classroom.key import Key
+from lmteach.classroom.master import Question
+from lmteach.classroom.student import brief
+from lmteach.classroom.wire import decode
+from lmteach.practice.compare import compare
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What one hidden test gave. It holds nothing that the student may not see."""
+
+    name: str
+    given: str
+    share: float
+    weight: float
+    message: str
+    known_mistake: bool = False
+
+
+def mark(run: Run, key: Key) -> dict[str, list[Mark]]:
+    """The marks of each automatic question."""
+    return {
+        question: [
+            _judge(run.answers.get(answer_slot(question, position), {}), test)
+            for position, test in enumerate(tests)
+        ]
+        for question, tests in key.tests.items()
+    }
+
+
+def points(question: Question, marks: list[Mark]) -> float:
+    earned = sum(mark.share * mark.weight for mark in marks) / sum(mark.weight for mark in marks)
+    return round(question.points * earned, 2)
+
+
+def _judge(answer: dict[str, Any], test: Expectation) -> Mark:
+    name = test.name if test.args is None else f"{test.name}(…)"
+    if "value" not in answer:
+        return Mark(name, "", 0, test.weight, _why_no_value(answer, test))
+    value = decode(answer["value"])
+    mistakes = [(mistake.value, mistake.message) for mistake in test.mistakes]
+    verdict = compare(value, test.value, mistakes, tolerance=test.tolerance)
+    share = float(verdict.status == "correct")
+    if verdict.mistake is not None:
+        share = test.mistakes[verdict.mistake].credit
+    # What a function returned could be its hidden arguments.
+    given = brief(value)[:200] if test.args is None else ""
+    return Mark(name, given, share, test.weight, verdict.message, verdict.mistake is not None)
+
+
+def _why_no_value(answer: dict[str, Any], test: Expectation) -> str:
+    if "error" in answer:
+        return f"It raised {answer['error']}."
+    if "unreadable" in answer:
+        verb = "It is" if test.args is None else "What it returned is"
+        return f"{verb} {answer['unreadable']}, so it cannot be marked."
+    return "No answer was found."

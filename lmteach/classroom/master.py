@@ -1,0 +1,119 @@
+"""An instructor's master notebook: its questions, and the version that students get."""
+
+# mypy: disable-error-code="import-untyped, no-untyped-call"
+
+import copy
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors, utils
+from nbgrader.nbgraderformat import MetadataValidator
+
+from lmteach.classroom.course import QUIET, Course
+from lmteach.errors import LmteachError, suggestion
+
+RECIPE = re.compile(r"^@(\w+\.)*recipe\b", re.MULTILINE)
+SECRETS = re.compile(
+    r"(BEGIN|END)[ _]+(SOLUTION|HIDDEN|MARK[ _]+SCHEME)|\b(?-i:expect|Mistake)\(", re.IGNORECASE
+)
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+
+
+@dataclass(frozen=True)
+class Question:
+    """A cell that carries points. One that is `written` is marked by hand."""
+
+    name: str
+    points: float
+    written: bool
+
+
+def cell_name(cell: NotebookNode) -> str | None:
+    """The id that nbgrader knows a cell by."""
+    name: str | None = cell.metadata.get("nbgrader", {}).get("grade_id")
+    return name
+
+
+def is_written(cell: NotebookNode) -> bool:
+    return bool(utils.is_task(cell) or (utils.is_grade(cell) and utils.is_solution(cell)))
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return bool(utils.is_grade(cell)) and not is_written(cell)
+
+
+class Master:
+    """A master that has been read and checked. `handout` is what may leave the course folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.assignment = path, path.parent.name
+        try:
+            self.notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), 4)
+            MetadataValidator().validate_nb(self.notebook)
+            self.handout = _without_secrets(self.notebook)
+        except Exception as error:  # nbformat and nbgrader raise many kinds.
+            cause = str(error).partition("\n")[0][:300]
+            raise LmteachError(f"The master {path.name} cannot be used: {cause}") from None
+        self.questions = [
+            Question(str(cell_name(cell)), float(cell.metadata.nbgrader.points), is_written(cell))
+            for cell in self.handout.cells
+            if is_test(cell) or is_written(cell)
+        ]
+        if not self.questions:
+            raise LmteachError(f"The master {path.name} has no cell that carries points.")
+
+    @classmethod
+    def of(cls, course: Course, assignment: str) -> Self:
+        """The master of an assignment, which may be named as a path: source/NAME/."""
+        name, known = Path(assignment).name.removesuffix(".ipynb"), course.assignments()
+        if name not in known:
+            hint = suggestion(name, known, "assignments")
+            raise LmteachError(f"There is no assignment {assignment!r} in source/. {hint}")
+        notebooks = sorted(course.folder("source", name).glob("[!.]*.ipynb"))
+        if len(notebooks) != 1:
+            found = ", ".join(path.name for path in notebooks)
+            raise LmteachError(f"source/{name} must hold one notebook, but holds {found}.")
+        return cls(notebooks[0])
+
+    def rubric(self, name: str) -> NotebookNode:
+        """The master's own version of a written part, with its model answer and mark scheme."""
+        cells: list[NotebookNode] = self.notebook.cells
+        return next(cell for cell in cells if cell_name(cell) == name)
+
+
+def _without_secrets(master: NotebookNode) -> NotebookNode:
+    """Built from what is known to be safe: no outputs, widget state or other metadata."""
+    handout: NotebookNode = nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL})
+    for number, cell in enumerate(master.cells, 1):
+        if "instructor" in cell.metadata.get("tags", []) or RECIPE.search(cell.source):
+            continue
+        kept = getattr(nbformat.v4, f"new_{cell.cell_type}_cell")(cell.source)
+        kept.id = cell.get("id", f"cell-{number}")
+        if "nbgrader" in cell.metadata:
+            kept.metadata.nbgrader = copy.deepcopy(cell.metadata.nbgrader)
+        if "attachments" in cell:
+            kept.attachments = cell.attachments
+        handout.cells.append(kept)
+    for step in (
+        preprocessors.LockCells(log=QUIET),
+        preprocessors.ClearSolutions(log=QUIET),
+        preprocessors.ClearHiddenTests(log=QUIET),
+        preprocessors.ClearMarkScheme(log=QUIET, enforce_metadata=False),
+        preprocessors.ComputeChecksums(log=QUIET),
+    ):
+        step.preprocess(handout, {})
+    for cell in handout.cells:
+        if leak := SECRETS.search(cell.source):
+            raise LmteachError(
+                f"students would see {leak[0]!r} in the cell that begins {cell.source[:40]!r}. "
+                "Put it between `### BEGIN HIDDEN TESTS` and `### END HIDDEN TESTS`, or the "
+                "like for a SOLUTION, spelled just so."
+            )
+        pictures = cell.pop("attachments", {})
+        if shown := {n: p for n, p in pictures.items() if f"attachment:{n}" in cell.source}:
+            cell.attachments = shown
+    return handout

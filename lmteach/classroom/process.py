@@ -1,0 +1,153 @@
+"""The grader's hold on a worker: ask it something, and stop it when it passes a limit."""
+
+import json
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from typing import Any, Self
+
+import psutil
+
+from lmteach.classroom.course import Limits
+from lmteach.classroom.sandbox import ROUTES, Launcher
+from lmteach.classroom.wire import MOST_REPLY_BYTES, READY
+from lmteach.errors import LmteachError
+
+MOST_PROCESSES = 32
+SECONDS_TO_START = 300
+SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class StoppedError(Exception):
+    """A request got no usable reply. The message completes the sentence "Cell 3 …"."""
+
+
+class Worker:
+    """One running worker. Leaving the `with` block ends it, and everything that it started."""
+
+    def __init__(self, launcher: Launcher, limits: Limits, cancelled: threading.Event) -> None:
+        self._launcher, self._limits, self._cancelled = launcher, limits, cancelled
+        self._family: set[psutil.Process] = set()
+        self._reader: threading.Thread | None = None
+        self.seconds_used = 0.0
+
+    def __enter__(self) -> Self:
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._process = subprocess.Popen(
+            self._launcher.command,
+            cwd=self._folder.name,
+            env=self._launcher.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,  # So that Ctrl-C is not taken for the student's crash.
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._root = psutil.Process(self._process.pid)
+        try:
+            self._await_ready()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._usage()
+        self._process.kill()
+        for process in self._family:
+            with suppress(psutil.Error):
+                process.kill()
+        self._process.wait()
+        if self._reader:
+            self._reader.join(5)
+        if not (self._reader and self._reader.is_alive()):  # Closing would wait for it.
+            self._replies.close()
+            with suppress(OSError):
+                self._requests.close()
+        self._folder.cleanup()
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Send a request, and return the reply: a dict of JSON data, and otherwise unchecked."""
+
+        def exchange() -> bytes:
+            self._requests.write(f"{json.dumps(request)}\n".encode())
+            self._requests.flush()
+            return self._replies.readline(MOST_REPLY_BYTES + 1)
+
+        began = time.monotonic()
+        try:
+            line = self._watch(exchange, self._limits.seconds_per_cell)
+        finally:
+            self.seconds_used += time.monotonic() - began
+        try:
+            reply = json.loads(line)
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise StoppedError("crashed Python" if not line else "interfered with the grader")
+        if reply.get("error") == "MemoryError":
+            raise self._out_of_memory()
+        return reply
+
+    def _await_ready(self) -> None:
+        def greeting() -> bytes:
+            last = b""
+            while last != READY and (line := self._replies.readline()):
+                last = line
+            return last
+
+        try:
+            said = self._watch(greeting, SECONDS_TO_START)
+        except StoppedError as stop:
+            raise LmteachError(f"Python {stop} just to start. See lmteach.toml.") from None
+        if said != READY:
+            cause = said.decode(errors="replace").strip()
+            if self._launcher.sandboxed:
+                raise LmteachError(f"The sandbox cannot start here ({cause}).\n{ROUTES}")
+            raise LmteachError(f"Python cannot start: {cause}")
+
+    def _watch(self, wait: Callable[[], bytes], seconds: float) -> bytes:
+        """Wait in a thread, as a pipe has no portable timeout, and meanwhile keep to the limits."""
+        result = [b""]
+
+        def receive() -> None:
+            with suppress(OSError):
+                result[0] = wait()
+
+        self._reader = threading.Thread(target=receive, daemon=True)
+        self._reader.start()
+        began, first = time.monotonic(), None
+        while True:
+            self._reader.join(SECONDS_BETWEEN_LOOKS)
+            if self._cancelled.is_set():
+                raise CancelledError
+            if not self._reader.is_alive():
+                return result[0]
+            processor, memory = self._usage()
+            first = processor if first is None else first
+            if len(self._family) > MOST_PROCESSES:
+                raise StoppedError(f"started more than {MOST_PROCESSES} processes")
+            if memory > self._limits.memory_mb * 2**20:
+                raise self._out_of_memory()
+            # Processor time, so that a busy machine costs nobody marks.
+            if processor - first > seconds or time.monotonic() - began > 4 * seconds:
+                raise StoppedError(f"ran past the time limit of {seconds:g} s")
+
+    def _usage(self) -> tuple[float, int]:
+        """Processor seconds and bytes of memory, over the worker and its descendants."""
+        with suppress(psutil.Error):
+            self._family = {self._root, *self._root.children(recursive=True)}
+        processor, memory = 0.0, 0
+        for process in self._family:
+            with suppress(psutil.Error):
+                processor += sum(process.cpu_times()[:4])
+                memory += process.memory_info().rss
+        return processor, memory
+
+    def _out_of_memory(self) -> StoppedError:
+        return StoppedError(f"needed more than {self._limits.memory_mb:g} MB of memory")

@@ -1,0 +1,120 @@
+"""A student's cells as a sound nbgrader notebook, with each named cell there exactly once."""
+
+# mypy: disable-error-code="import-untyped, no-untyped-call"
+
+import copy
+import re
+from dataclasses import dataclass
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade, is_solution, is_task
+
+from lmteach.classroom.master import KERNEL, cell_name, is_test, is_written
+from lmteach.classroom.submission import Cell
+
+# formgrader shows markdown as HTML, inside the instructor's own Jupyter session.
+HTML_TAG = re.compile(r"<(?=[A-Za-z/!?])")
+DELETED = "This cell was deleted. Look for the answer elsewhere in the notebook."
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """The notebook to run, the written parts that were left blank, and the cells put back."""
+
+    notebook: NotebookNode
+    blank: set[str]
+    restored: set[str]
+
+
+def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
+    """Keep everything that the student wrote, in their order, and put back what is the master's."""
+    originals = {name: cell for cell in handout.cells if (name := cell_name(cell))}
+    result: list[NotebookNode] = []
+    holders = _holders(cells, originals)
+    for position, cell in enumerate(cells):
+        own = _own(cell)
+        if position not in holders:
+            result.append(own)
+            continue
+        original = copy.deepcopy(originals[holders[position]])
+        if is_solution(original):
+            own.metadata = original.metadata
+            own.metadata.nbgrader.cell_type = own.cell_type
+            result.append(own)
+        elif cell.source.strip() == original.source.strip():
+            result.append(original)
+        else:  # Their edit may hold an answer or an import, so it runs too.
+            result += [own, original] if is_test(original) else [original, own]
+
+    restored = set(originals) - set(holders.values())
+    for name in sorted(originals, key=lambda name: not _is_given(originals[name])):
+        if name in restored:
+            _put_back(name, originals, result)
+    for number, cell_node in enumerate(result):
+        cell_node.id = f"cell-{number}"
+    given = {cell.source.strip() for cell in handout.cells} | {""}
+    blank = {
+        name
+        for position, name in holders.items()
+        if is_written(originals[name])
+        and not is_task(originals[name])
+        and _nothing_written(cells, position, holders, given)
+    }
+    notebook = nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL})
+    notebook.cells = result
+    return Repaired(notebook, blank, restored)
+
+
+def _holders(cells: list[Cell], originals: dict[str, NotebookNode]) -> dict[int, str]:
+    """Which cell stands for each named one. Of copies, it is the last that has work in it."""
+    by_id = {cell.id: name for name, cell in originals.items()}
+    # Some editors drop metadata and ids. A cell that is not for an answer is known by its text.
+    by_text = {c.source.strip(): name for name, c in originals.items() if not is_solution(c)}
+    positions: dict[str, int] = {}
+    for position, cell in enumerate(cells):
+        text = cell.source.strip()
+        name = cell.name if cell.name in originals else by_id.get(cell.id) or by_text.get(text)
+        if name is None:
+            continue
+        untouched = is_solution(originals[name]) and text in ("", originals[name].source.strip())
+        if name not in positions or not untouched:
+            positions[name] = position
+    return {position: name for name, position in positions.items()}
+
+
+def _own(cell: Cell) -> NotebookNode:
+    kind, source = ("code", cell.source) if cell.is_code else ("markdown", _as_text(cell.source))
+    node: NotebookNode = getattr(nbformat.v4, f"new_{kind}_cell")(source)
+    return node
+
+
+def _as_text(markdown: str) -> str:
+    return HTML_TAG.sub("< ", markdown)
+
+
+def _is_given(cell: NotebookNode) -> bool:
+    return not (is_grade(cell) or is_solution(cell))
+
+
+def _put_back(name: str, originals: dict[str, NotebookNode], cells: list[NotebookNode]) -> None:
+    """A cell that is given goes as early as the master's order allows, and any other as late."""
+    cell, order = copy.deepcopy(originals[name]), list(originals)
+    if is_solution(cell):
+        cell.source = f"# {DELETED}" if cell.cell_type == "code" else DELETED
+    present = {cell_name(other): position for position, other in enumerate(cells)}
+    earlier = [present[other] for other in order[: order.index(name)] if other in present]
+    later = [present[other] for other in order[order.index(name) :] if other in present]
+    if _is_given(cell):
+        cells.insert(earlier[-1] + 1 if earlier else 0, cell)
+    else:
+        cells.insert(later[0] if later else len(cells), cell)
+
+
+def _nothing_written(
+    cells: list[Cell], position: int, holders: dict[int, str], given: set[str]
+) -> bool:
+    """An answer typed into a new cell, or over the question, is still an answer."""
+    start = max((other for other in holders if other < position), default=-1) + 1
+    stop = min((other for other in holders if other > position), default=len(cells))
+    return all(cell.source.strip() in given for cell in cells[start:stop])

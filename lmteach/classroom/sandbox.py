@@ -1,0 +1,113 @@
+"""The command that starts a worker: under bubblewrap, which shows it only what Python needs."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import matplotlib as mpl
+import matplotlib.font_manager  # Builds the font list that workers are given.
+
+from lmteach.errors import LmteachError
+
+WORKER = ["-P", "-m", "lmteach.classroom.worker"]
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+DISK_MB = 64
+LIBRARY = "/opt/lmteach"
+SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/alternatives"]
+SYSTEM += ["/etc/ld.so.cache", "/usr/share/fonts", "/usr/share/zoneinfo"]
+
+ROUTES = """\
+Submissions are untrusted code, so they are graded only in a sandbox. Choose one:
+  Linux: install bubblewrap 0.8 or later (apt install bubblewrap, or from conda-forge).
+  Windows: grade inside WSL 2, with bubblewrap installed there.
+  macOS or Windows: copy the course folder to a Linux host or virtual machine, and grade there.
+  Anywhere: add --no-sandbox, which gives the students' code all the access that you have."""
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """How to start a worker."""
+
+    command: list[str]
+    environment: dict[str, str]
+    sandboxed: bool
+
+
+def unconfined() -> Launcher:
+    """A worker with the instructor's own access. Its time and memory are still limited."""
+    return Launcher([sys.executable, *WORKER], {**os.environ, **ONE_THREAD}, sandboxed=False)
+
+
+def confined(course_root: Path) -> Launcher:
+    """A worker with no network, none of the instructor's files, and a little scratch space."""
+    bubblewrap = shutil.which("bwrap")
+    if bubblewrap is None:
+        raise LmteachError(f"There is no sandbox here: bwrap was not found.\n{ROUTES}")
+    python, base = Path(sys.executable).resolve(), Path(sys.base_prefix).resolve()
+    packages = [
+        Path(entry).resolve()
+        for entry in sys.path
+        if Path(entry).name in ("site-packages", "dist-packages") and Path(entry).is_dir()
+    ]
+    # Parts, never a whole prefix: that can be a home, a course, or a conda with other environments.
+    needed = [python, base / "lib", base / "lib64", base / "share/zoneinfo", *packages]
+    needed += [Path(sysconfig.get_path("stdlib")).resolve(), *map(Path, SYSTEM)]
+    shown = {path for path in needed if path.exists()}
+    private = {course_root, Path.home().resolve(), *_copies_of_lmteach(shown)}
+
+    command = [bubblewrap, "--unshare-all", "--unshare-user", "--disable-userns"]
+    command += ["--cap-drop", "ALL", "--die-with-parent", "--new-session"]
+    command += ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
+    for scratch in ("/tmp", "/dev/shm"):
+        command += ["--size", str(DISK_MB << 20), "--tmpfs", scratch]
+    command += [*_mounts(shown, private), *_library()]
+    for fonts in Path(mpl.get_cachedir()).glob("fontlist-*.json"):
+        command += ["--ro-bind", str(fonts), f"/tmp/.matplotlib/{fonts.name}"]
+    command += ["--remount-ro", "/dev", "--remount-ro", "/", "--dir", "/tmp/work"]
+    # -S, as an editable install's .pth file points at the checkout, which is not shown.
+    command += ["--chdir", "/tmp/work", "--", str(python), "-S", *WORKER]
+    environment = {
+        "HOME": "/tmp",
+        "LANG": "C.UTF-8",
+        "MPLCONFIGDIR": "/tmp/.matplotlib",
+        "PYTHONHOME": str(base),
+        "PYTHONPATH": ":".join([LIBRARY, *map(str, packages)]),
+    }
+    return Launcher(command, environment | ONE_THREAD, sandboxed=True)
+
+
+def _copies_of_lmteach(shown: set[Path]) -> Iterator[Path]:
+    """Where masters are: in this installation, and in that of any other Python in sight."""
+    yield Path(str(files("lmteach.notebooks"))).resolve()
+    for folder in shown:
+        for pattern in ("lmteach", "python*/*-packages/lmteach"):
+            yield from (path.resolve() for path in folder.glob(pattern))
+
+
+def _mounts(shown: set[Path], private: set[Path]) -> Iterator[str]:
+    """Show each path, cover what is private within it, and show again what is needed in that."""
+    covers = {
+        folder / path.relative_to(folder.resolve())
+        for folder in shown
+        for path in private
+        if path.is_dir() and path.is_relative_to(folder.resolve())
+    }
+    for path in sorted(shown | covers):
+        yield from ["--tmpfs", str(path)] if path in covers else ["--ro-bind", str(path), str(path)]
+    for path in sorted(covers):
+        if not any(other in path.parents for other in covers):
+            yield from ["--remount-ro", str(path)]
+
+
+def _library() -> Iterator[str]:
+    """lmteach itself, without its notebooks, laid out alike for a wheel and a checkout."""
+    parts = {path.name: path for path in Path(str(files("lmteach"))).iterdir()}
+    parts["data"] = Path(str(files("lmteach.data")))
+    parts.pop("notebooks", None)
+    for name, path in parts.items():
+        yield from ["--ro-bind", str(path.resolve()), f"{LIBRARY}/lmteach/{name}"]

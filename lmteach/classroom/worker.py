@@ -1,0 +1,177 @@
+"""The process in which a submission runs. It is never told an expected answer or a mark.
+
+It reads one JSON request a line, and writes one reply: run a cell, read a variable, or call a
+function. The submission can rewrite all of this, so the other side trusts none of it.
+"""
+
+# mypy: disable-error-code="no-untyped-call"
+
+import base64
+import contextlib
+import io
+import json
+import os
+import pickle
+import platform
+import re
+import site
+import sys
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot  # noqa: F401  # Loaded before the clock starts.
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from lmteach.classroom import author
+from lmteach.classroom.student import OWN_FILE
+from lmteach.classroom.wire import MOST_REPLY_BYTES, READY, encode
+from lmteach.practice.plain import UnansweredError, UnreadableError, plain
+
+MOST_TEXT = 20_000
+MOST_FIGURES = 8
+
+
+class Screen(io.TextIOBase):
+    """What one cell prints and draws, up to a limit."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.figures: list[str] = []
+
+    def write(self, text: str) -> int:
+        if len(self.text) <= MOST_TEXT:
+            self.text += text[: MOST_TEXT + 1]
+        return len(text)
+
+    def show(self, bundle: dict[str, Any]) -> None:
+        figure = bundle.get("image/png")
+        if figure is None:
+            self.write(f"{bundle.get('text/plain', '')}\n")
+            return
+        figure = base64.b64encode(figure).decode() if isinstance(figure, bytes) else figure
+        if len(self.figures) < MOST_FIGURES and len(figure) < MOST_REPLY_BYTES / MOST_FIGURES / 1.2:
+            self.figures.append(figure)
+
+    def flush_out(self) -> dict[str, Any]:
+        cut = "\n[The rest of this output is not kept.]" if len(self.text) > MOST_TEXT else ""
+        shown = {"text": self.text[:MOST_TEXT] + cut, "figures": self.figures}
+        self.text, self.figures = "", []
+        return shown
+
+
+screen = Screen()
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        screen.show(data)
+
+
+class Hook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        screen.show(format_dict)
+
+
+class Shell(InteractiveShell):
+    """IPython, so that magics and `display` work, without the cost of starting a kernel."""
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def system(self, cmd: str) -> None:
+        print("Shell commands are not run in grading.")
+
+    def _tee(self, channel: Any) -> Any:
+        return contextlib.nullcontext()  # IPython would keep every line of a flood in its history.
+
+
+def serve() -> None:
+    """Answer requests until there are no more."""
+    config = Config({"HistoryManager": {"enabled": False}})
+    config.InteractiveShell.ipython_dir = str(Path(".ipython").resolve())
+    config.DisplayFormatter.active_types = ["text/plain", "image/png"]
+    Path(".ipython").mkdir()
+    shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Hook)
+    shell.enable_matplotlib("inline")
+    site.sethelper()
+
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    sys.stdout = sys.stderr = screen
+    replies.write(READY)
+    replies.flush()
+    me = os.getpid()
+    for line in requests:
+        reply = json.dumps(_answer(json.loads(line), shell))
+        if os.getpid() != me:  # A cell forked, and this is the copy.
+            os._exit(0)
+        if len(reply) >= MOST_REPLY_BYTES:
+            reply = json.dumps({"unreadable": "far too large"})
+        replies.write(f"{reply}\n".encode())
+        replies.flush()
+
+
+def _answer(request: dict[str, Any], shell: InteractiveShell) -> dict[str, Any]:
+    if "data" in request:
+        author.sitting.given = request["data"]
+        Path(OWN_FILE).write_bytes(request["data"].encode())
+        _limit(request["memory_mb"], request["seconds"], request["sandboxed"])
+        return {}
+    if "run" in request:
+        result = shell.run_cell(request["run"])
+        error = result.error_before_exec or result.error_in_exec
+        return screen.flush_out() | (_failure(error) if error else {})
+    try:
+        value = shell.user_ns.get(request["name"], ...)
+        if "args" in request and value is not ...:
+            # Pickles travel this way only: from the instructor to the submission.
+            value = value(*pickle.loads(base64.b64decode(request["args"])))
+        return {"unreadable": "None"} if value is None else {"value": encode(plain(value))}
+    except UnansweredError:
+        return {}
+    except UnreadableError as error:
+        return {"unreadable": str(error)}
+    except BaseException as error:
+        return _failure(error)
+
+
+def _failure(error: BaseException) -> dict[str, Any]:
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    return {"error": kind, "message": str(error)[:500]}
+
+
+def _limit(memory_mb: float, seconds: float, sandboxed: bool) -> None:
+    """The kernel's own limits, which hold between the looks that the grader takes."""
+    if sys.platform != "linux":
+        return
+    import resource
+
+    limits = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_CPU: int(seconds) + 60,
+        # Libraries reserve more than they use, so this one is loose.
+        resource.RLIMIT_DATA: int(memory_mb + 2048) << 20,
+        resource.RLIMIT_FSIZE: 64 << 20,
+        resource.RLIMIT_NOFILE: 64,
+    }
+    # Before Linux 5.14 this counted the instructor's other processes too.
+    if sandboxed and [int(n) for n in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]:
+        limits[resource.RLIMIT_NPROC] = 128
+    for kind, most in limits.items():
+        with contextlib.suppress(ValueError):  # The limit is already lower.
+            resource.setrlimit(kind, (most, most))
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,132 @@
+"""From whatever was handed in to the notebook that is run."""
+
+import copy
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbgrader.nbgraderformat import MetadataValidator
+
+from lmteach.classroom.master import Master, cell_name
+from lmteach.classroom.repair import repair
+from lmteach.classroom.submission import UngradableError, read_submission
+from lmteach.cli import main
+
+from .school import RIGHT, answered, as_bytes, cell, hand_in, zipped
+
+
+@pytest.fixture
+def read(course):
+    master = Master(course / "source/small/small.ipynb")
+    return lambda student="ann": read_submission(course / "submitted" / student / "small", master)
+
+
+@pytest.fixture
+def repaired(course, read):
+    def hand_in_and_repair(notebook):
+        hand_in(course, "ann", notebook)
+        result = repair(read()[1], Master(course / "source/small/small.ipynb").handout)
+        nbformat.validate(result.notebook)
+        MetadataValidator().validate_nb(result.notebook)
+        return result
+
+    return hand_in_and_repair
+
+
+def test_the_copy_with_the_work_is_preferred_to_litter_and_the_blank(course, read):
+    hand_in(course, "ann", (course / "release/small/small.ipynb").read_bytes())
+    hand_in(course, "ann", b"\xef\xbb\xbf" + as_bytes(answered(course)), "mine.ipynb.txt")
+    hand_in(course, "ann", answered(course, essay="old"), ".ipynb_checkpoints/small.ipynb")
+    hand_in(course, "ann", new_notebook(cells=[new_code_cell("1")]), "Untitled.ipynb")
+    assert read()[0] == "mine.ipynb.txt"
+
+
+def test_two_worked_copies_are_not_guessed_between(course, read):
+    hand_in(course, "ann", answered(course), "one.ipynb")
+    hand_in(course, "ann", answered(course, essay="other"), "two.ipynb")
+    with pytest.raises(UngradableError, match="several notebooks"):
+        read()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("small.ipynb", b"", "damaged"),
+        ("small.ipynb", b'{"cells": [{"cell_type": "code", "source": 3}]}', "damaged"),
+        ("small.ipynb", b"[" * 100_000, "damaged"),
+        ("small.pdf", b"%PDF", "no notebook, only: small.pdf"),
+        ("small.zip", b"PK", "cannot be unpacked"),
+    ],
+    ids=["empty", "wrong shape", "too deep", "pdf", "broken zip"],
+)
+def test_what_cannot_be_read_has_a_reason(course, read, name, content, words):
+    hand_in(course, "ann", content, name)
+    with pytest.raises(UngradableError, match=words):
+        read()
+
+
+def test_a_link_to_the_master_is_not_followed(course, read):
+    notes = hand_in(course, "ann", b"", "notes.txt")
+    notes.with_name("small.ipynb").symlink_to(course / "source/small/small.ipynb")
+    with pytest.raises(UngradableError, match="no notebook"):
+        read()
+
+
+def test_a_notebook_of_bare_answers_is_put_between_the_setup_and_the_tests(repaired):
+    cells = repaired(new_notebook(cells=[new_code_cell("mine")])).notebook.cells
+    order = [cell_name(c) or c.source for c in cells]
+    assert order.index("setup") < order.index("mine") < order.index("centre")
+
+
+def test_cells_are_known_without_their_metadata(course, repaired):
+    notebook = answered(course)
+    for each in notebook.cells:
+        each.metadata.clear()
+    result = repaired(notebook)
+    assert not result.restored
+    assert cell(result.notebook, "essay").source == RIGHT["essay"]
+
+
+def test_an_answer_typed_into_a_test_cell_runs_before_the_test(course, repaired):
+    cells = repaired(answered(course, centre="mean = 1")).notebook.cells
+    assert (cells[2].source, cell_name(cells[3])) == ("mean = 1", "centre")
+
+
+def test_a_written_part_is_blank_only_if_nothing_is_near_it(course, repaired):
+    notebook = answered(course, essay="YOUR ANSWER HERE")
+    assert repaired(notebook).blank == {"essay"}
+    notebook.cells.append(new_markdown_cell("My answer is down here."))
+    assert not repaired(notebook).blank
+    notebook.cells[-1] = copy.deepcopy(cell(answered(course), "essay"))
+    assert cell(repaired(notebook).notebook, "essay").source == RIGHT["essay"]
+
+
+def test_a_platforms_download_is_sorted_by_id_or_name(course, read, capsys):
+    (course / "roster.csv").write_text("id,name\n007,A One\nann,B Two\nann.lee,C Three\nd4,D Four")
+    work = as_bytes(answered(course))
+    download = {
+        "onea_007_5521_small-1.ipynb": work,
+        "ann.lee_small.zip": zipped({"small/small.ipynb": work}),
+        "D Four_881_assignsubmission_file/small.ipynb": work,
+        "007 and d4.ipynb": work,
+        "../../nobody.ipynb": work,
+    }
+    (course / "download.zip").write_bytes(zipped(download))
+    assert main(["course", "collect", "small", "download.zip"]) == 0
+    students = sorted(path.name for path in (course / "submitted").iterdir())
+    assert students == ["007", "ann.lee", "d4"]
+    assert all(read(student)[1][-1].source == RIGHT["essay"] for student in students)
+    said = capsys.readouterr().out
+    assert "names 007, d4" in said
+    assert "'nobody.ipynb', which names nobody" in said
+
+
+def test_collecting_replaces_work_only_by_force_and_keeps_the_old(course, read):
+    hand_in(course, "ann", answered(course, essay="first"))
+    (course / "download").mkdir()
+    (course / "download/ann.ipynb").write_bytes(as_bytes(answered(course, essay="second")))
+    main(["course", "collect", "small", "download"])
+    assert read()[1][-1].source == "first"
+    main(["course", "collect", "small", "download", "--force"])
+    assert read()[1][-1].source == "second"
+    assert len(list((course / "submitted/ann").rglob("*.ipynb"))) == 2

@@ -1,0 +1,73 @@
+"""The six bundled assignments."""
+
+import os
+import re
+from importlib.resources import files
+from itertools import pairwise
+
+import nbformat
+import pytest
+
+from lmteach.classroom.course import Course
+from lmteach.classroom.grade import grade
+from lmteach.classroom.key import solve
+from lmteach.classroom.master import Master, cell_name
+from lmteach.classroom.release import release
+from lmteach.classroom.roster import Student
+from lmteach.practice.compare import compare
+
+from .school import hand_in, sheet
+
+NAMES = sorted(path.stem for path in (files("lmteach.notebooks") / "assignments").glob("*.ipynb"))
+DRAWS = int(os.environ.get("LMTEACH_DRAWS", "20"))
+
+
+def verdict(value, test):
+    mistakes = [(mistake.value, mistake.message) for mistake in test.mistakes]
+    return compare(value, test.value, mistakes, tolerance=test.tolerance)
+
+
+def test_there_are_six():
+    assert len(NAMES) == 6
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_solutions_score_full_marks_in_the_released_notebook(course, no_sandbox_because, name):
+    release(Course(course), name)
+    master = Master.of(Course(course), name)
+    notebook = nbformat.read(course / f"release/{name}/{name}.ipynb", 4)
+    for cell in notebook.cells:
+        if cell.metadata.get("nbgrader", {}).get("solution"):
+            assert re.search("YOUR (CODE|ANSWER) HERE", cell.source)
+            cell.source = master.rubric(cell_name(cell)).source
+    hand_in(course, "ann", notebook, f"{name}.ipynb", name)
+    grade(Course(course), name, sandbox=not no_sandbox_because)
+
+    row = sheet(course, name)["ann"]
+    full = {q.name: "" if q.written else f"{q.points:g}" for q in master.questions}
+    assert {question: row[question] for question in full} == full
+    assert (row["total"], row["out_of"]) == ("25", "30")
+    assert "Errors when" not in (course / f"feedback/ann/{name}/{name}.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_draw_is_sound_and_a_classmates_numbers_do_not_score(course, name):
+    """The masters' own asserts run too: each answer by hand agrees with the library's."""
+    (course / "secret.key").write_text("a fixed secret")
+    school = Course(course)
+    master = Master.of(school, name)
+    keys = [solve(master, school.seed(name, Student(f"s{n}"))) for n in range(DRAWS)]
+    draws = [[test for tests in key.tests.values() for test in tests] for key in keys]
+    for test in (test for draw in draws for test in draw):
+        assert verdict(test.value, test).status == "correct"
+        for mistake in test.mistakes:
+            assert verdict(mistake.value, test).message == mistake.message, test.name
+
+    # A count or a round mean can agree by chance, so a few do.
+    copied = [
+        verdict(theirs.value, mine).status == "correct"
+        for one, other in pairwise(draws)
+        for mine, theirs in zip(one, other, strict=True)
+        if mine.args is None
+    ]
+    assert sum(copied) < 0.02 * len(copied)

@@ -1,0 +1,149 @@
+import getpass
+import shutil
+import stat
+import subprocess
+import sys
+import zipfile
+
+import nbformat
+import pytest
+
+from lmteach.classroom import my_data
+from lmteach.classroom.course import Course
+from lmteach.classroom.roster import Student
+from lmteach.cli import main
+from lmteach.errors import LmteachError
+
+from .school import cell, data_of, small_master, write_roster
+
+RELEASE = ["course", "release", "small"]
+
+
+def contents(root):
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def test_init_overwrites_nothing_and_adds_what_is_missing(course):
+    (course / "source/a1_line/a1_line.ipynb").write_text("adapted")
+    before = contents(course)
+    shutil.rmtree(course / "source/a2_matrices")
+    assert main(["course", "init", "."]) == 0
+    assert contents(course) == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+def test_the_secret_is_private(released):
+    assert stat.S_IMODE((released / "secret.key").stat().st_mode) == 0o600
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+def test_git_sees_only_masters_and_settings(course):
+    (course / ".gitignore").write_text("*.log")
+    main(["course", "init", "."])
+    subprocess.run(["git", "init", "-q"], check=True)
+    seen = subprocess.check_output(["git", "status", "--porcelain"], text=True).split()[1::2]
+    assert seen == [".gitignore", "lmteach.toml", "nbgrader_config.py", "source/"]
+    assert (course / ".gitignore").read_text().startswith("*.log\n")
+
+
+def test_a_seed_is_the_hmac_of_the_assignment_and_the_id_in_any_case(course):
+    (course / "secret.key").write_bytes(b"key\r\n")
+    # printf 'small\nann' | openssl dgst -sha256 -hmac key
+    assert f"{Course(course).seed('small', Student('Ann')):064x}".startswith("1dc0e32a88ddd16b")
+
+
+def test_nothing_secret_is_released(released):
+    with zipfile.ZipFile(released / "handouts/small/007.zip") as archive:
+        assert archive.namelist() == ["small/small.ipynb", "small/data.csv"]
+        text = archive.read("small/small.ipynb").decode()
+    assert text == (released / "release/small/small.ipynb").read_text()
+    assert "assert double(1) == 2" in text
+    master = nbformat.writes(small_master())
+    secrets = ["gamma", "x.mean()", "2 * x", "4321", "divided", "MODEL", "RUBRIC", "STORED"]
+    for secret in [*secrets, "WIDGET", "CELL METADATA"]:
+        assert secret in master
+        assert secret not in text
+
+
+def test_a_late_student_changes_nobody_elses_data(course):
+    before = data_of(course, "ann")
+    write_roster(course, ["new", "007", "ann"])
+    assert main(RELEASE) == 0
+    assert data_of(course, "ann").equals(before)
+    assert not data_of(course, "new").equals(before)
+
+
+def test_released_data_change_only_by_force(course, capsys):
+    before = data_of(course, "ann")
+    (course / "secret.key").write_text("another")
+    assert main(RELEASE) == 1
+    assert "--force" in capsys.readouterr().err
+    assert data_of(course, "ann").equals(before)
+    assert main([*RELEASE, "--force"]) == 0
+    assert not data_of(course, "ann").equals(before)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "words"),
+    [
+        ("centre", "expect('mean')", "students would see 'expect('"),
+        ("centre", "# begin hidden tests\nx\n# end hidden tests", "students would see"),
+        ("centre", "### BEGIN HIDDEN TESTS\nexpect('mean')", "No end hidden tests"),
+        ("centre", "### BEGIN HIDDEN TESTS\nassert mean\n### END HIDDEN TESTS", "call expect()"),
+        ("centre", "### BEGIN HIDDEN TESTS\nexpect(mean)\n### END HIDDEN TESTS", "takes the name"),
+        ("setup", "### BEGIN SOLUTION\nx\n### END SOLUTION", "non-solution cell"),
+        ("centre_answer", "1 / 0", "Cell 3 of small.ipynb raised ZeroDivisionError"),
+    ],
+)
+def test_a_faulty_master_is_refused_before_anything_is_written(course, capsys, name, source, words):
+    master = small_master()
+    cell(master, name).source = source
+    nbformat.write(master, course / "source/small/small.ipynb")
+    before = contents(course)
+    assert main(RELEASE) == 1
+    assert words in capsys.readouterr().err
+    assert contents(course) == before
+
+
+def test_a_mistake_that_passes_as_right_is_reported(course, capsys):
+    master = course / "source/small/small.ipynb"
+    master.write_text(master.read_text().replace("ddof=0", "ddof=1"))
+    main(RELEASE)
+    assert "gives the right `sd` for 2" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "arguments", "words"),
+    [
+        ("lmteach.toml", "format = 2", RELEASE, "upgrade"),
+        ("lmteach.toml", "format = 1\n[limits]\nmemory = 1", RELEASE, "'memory_mb'"),
+        ("lmteach.toml", "format = 1\n[limits]\nmemory_mb = 0", RELEASE, "above 0"),
+        ("lmteach.toml", None, RELEASE, "not a course folder"),
+        ("secret.key", None, RELEASE, "backup"),
+        ("gradebook.db", "junk " * 100, RELEASE, "gradebook cannot be used"),
+        ("notes.txt", "", ["course", "release", "smal"], "Did you mean 'small'"),
+        ("notes.txt", "", ["course", "grade", "a1_line", "--no-sandbox"], "unreleased"),
+    ],
+)
+def test_a_fault_in_the_folder_is_one_message(course, capsys, file, text, arguments, words):
+    (course / file).unlink() if text is None else (course / file).write_text(text)
+    assert main(arguments) == 1
+    (message,) = capsys.readouterr().err.splitlines()
+    assert words in message
+
+
+def test_the_notebook_picks_its_students_file(released, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(LmteachError, match="Unpack the whole zip"):
+        my_data()
+    shutil.unpack_archive(released / "handouts/small/007.zip")
+    monkeypatch.chdir("small")
+    assert my_data().equals(data_of(released, "007"))
+
+    monkeypatch.chdir(released / "release/small")
+    monkeypatch.setattr(getpass, "getuser", lambda: "jovyan")
+    monkeypatch.setenv("JUPYTERHUB_USER", "Ann")
+    assert my_data().equals(data_of(released, "ann"))
+    monkeypatch.setattr(getpass, "getuser", lambda: "visitor")
+    with pytest.raises(LmteachError, match="'visitor'"):
+        my_data()

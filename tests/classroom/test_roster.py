@@ -1,0 +1,46 @@
+import pytest
+
+from lmteach.classroom.roster import Student, read_roster
+from lmteach.errors import LmteachError
+
+
+def roster(folder, text, encoding="utf-8"):
+    (folder / "roster.csv").write_bytes(text.encode(encoding))
+    return read_roster(folder)
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [["007", "7", "0100"], ["1001", "1002"], ["=1+1", "../x"], ["98765432109876543210", "1"]],
+)
+def test_ids_stay_as_written(tmp_path, ids):
+    assert [student.id for student in roster(tmp_path, "\n".join(["id", *ids]))] == ids
+
+
+def test_a_spreadsheets_export(tmp_path):
+    text = "Student ID;Last name;First Name;E-mail;Year\r\n0042;Müller;Zoë;;2\r\n;;;;\r\n"
+    assert roster(tmp_path, text, "utf-8-sig") == [Student("0042", "Zoë", "Müller")]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("id,name\nab1,One\nab1,Two", "Student 2 .*Two.*must differ"),
+        ("id,name\nab1,One\nAB1,Two", "'AB1'.*'ab1'"),
+        ("id,name\n1,One\n,Two", "Two.* has no id"),
+        ("who,name\na,One", "column called id"),
+        (f"id\n{'x' * 200}", "too long"),
+        ("id,name\n2.02401E+11,One\n2.02402E+11,Two", "rounded"),
+    ],
+)
+def test_a_faulty_roster_is_refused(tmp_path, text, words):
+    with pytest.raises(LmteachError, match=words):
+        roster(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", ["..", "../x", "a\\b", "C:x", "*", "a+b", "CON", "nul.x", "a."])
+def test_a_folder_is_safe_on_any_system(name):
+    folder = Student(name).folder
+    assert folder != name
+    assert folder.strip(".") == folder
+    assert not set(folder) & set("/\\:*+")
