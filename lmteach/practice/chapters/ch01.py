@@ -131,10 +131,6 @@ def small_study_test() -> object:
     return t_study, p_study
 
 
-def _test_with(t: float, df: int) -> tuple[float, float]:
-    return t, float(2 * stats.t.sf(t, df))
-
-
 small_study_test.mistake(
     lambda t_study, p_study: (t_study, p_study / 2),
     "That p-value is one tail. A correlation as far below zero would be just as surprising.",
@@ -146,13 +142,8 @@ small_study_test.mistake(
     reread=TEST,
 )
 small_study_test.mistake(
-    lambda t_study: _test_with(t_study * np.sqrt(19 / 18), 19),
+    lambda t_study: (t := t_study * np.sqrt(19 / 18), 2 * stats.t.sf(t, 19)),
     "You used n − 1. Any two points lie on a line, so a correlation has n − 2 degrees of freedom.",
-    reread=TEST,
-)
-small_study_test.mistake(
-    lambda t_study: _test_with(t_study, 19),
-    "Your t is right, but its distribution has n − 2 degrees of freedom, not n − 1.",
     reread=TEST,
 )
 
