@@ -4,7 +4,8 @@
     Rscript tests/reference/oracle.R FOLDER/data FOLDER/cases.json
     pytest tests/reference --cases FOLDER
 
-A case that R itself cannot answer is dropped by the oracle.
+The oracle drops a case that R itself cannot answer. A few in a hundred then fail by design, on
+the differences that docs/differences-from-r.md lists; read each before you believe it.
 """
 
 import argparse

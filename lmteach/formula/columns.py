@@ -85,6 +85,8 @@ def read_column(column: "pd.Series[Any]", name: str) -> Numbers | Factor:
         return Numbers(
             array, dtype.kind == "b", float(np.finfo(f"f{width}").eps) if is_short else EPSILON
         )
+    if isinstance(dtype, pd.PeriodDtype):
+        return _days(column.dt.start_time)
     if dtype.kind in "Mm":
         return _days(column)
     try:

@@ -88,7 +88,7 @@ def read_formula(text: str, columns: Iterable[object] = ()) -> Formula:
     """Parse a formula. The data's `columns` matter only where it has a dot."""
     if not isinstance(text, str):
         raise LmteachError(
-            f'The formula comes first, as text such as "y ~ x", but this is a {type(text).__name__}.'
+            f'The formula comes first, as text such as "y ~ x", not a {type(text).__name__}.'
         )
     return _formula(text, tuple(map(str, columns)) if _sides(text)[2] else ())
 

@@ -77,8 +77,9 @@ def is_missing(value: Value) -> Flags:
 
 
 def take_rows(value: SomeValue, rows: Flags | Integers) -> SomeValue:
-    values, *description = value
-    return cast(SomeValue, value._make([np.asarray(values)[..., rows], *description]))
+    if isinstance(value, Factor):
+        return cast(SomeValue, Factor(value.codes[rows], *value[1:]))
+    return cast(SomeValue, type(value)(value.array[..., rows], *value[1:]))
 
 
 def as_factor(value: Numbers | Factor) -> Factor:
