@@ -13,6 +13,7 @@ from lmteach.explanation import (
     fitting,
     hypotheses,
     programs,
+    summary,
     variance,
 )
 from lmteach.explanation.document import Explanation, Lesson
@@ -30,7 +31,7 @@ __all__ = ["Explanation", "explain"]
 
 _KINDS: dict[type, tuple[Callable[[Any], Lesson], Callable[[Any], str]]] = {
     Model: (fitting.of_fit, programs.of_fit),
-    Summary: (fitting.of_summary, programs.of_summary),
+    Summary: (summary.of_summary, programs.of_summary),
     AnovaTable: (variance.of_terms, programs.of_terms),
     ModelComparison: (variance.of_models, programs.of_models),
     Contrast: (hypotheses.of_contrast, programs.of_intervals),

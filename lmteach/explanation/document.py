@@ -130,13 +130,17 @@ def _as_html(block: Block) -> str:
             f'<table class="dataframe" style="margin-left:0"><thead>{_row_html("th", block.head)}'
             f"</thead>\n<tbody>{body}</tbody></table>"
         )
-    return f'<div style="overflow-x:auto;overflow-y:hidden">{inner}</div>'
+    margin = "-0.5em" if isinstance(block, Equation) else "0.5em"  # MathJax adds its own
+    return f'<div style="overflow-x:auto;overflow-y:hidden;margin:{margin} 0">{inner}</div>'
 
 
 def _row_html(tag: str, cells: Sequence[str]) -> str:
-    label, *others = map(html, cells)
-    rest = "".join(f"<{tag}>{cell}</{tag}>" for cell in others)
-    return f'<tr><{tag} style="text-align:left">{label}</{tag}>{rest}</tr>'
+    style = "padding:0.2em 0.7em;text-align:"
+    parts = (
+        f'<{tag} style="{style}{"right" if j else "left"}">{html(cell)}</{tag}>'
+        for j, cell in enumerate(cells)
+    )
+    return f"<tr>{''.join(parts)}</tr>"
 
 
 def _as_tex(part: str | Matrix) -> str:

@@ -1,4 +1,4 @@
-"""The steps from the data to a fit, and on to its summary."""
+"""The steps from the data to a fit."""
 
 import math
 
@@ -18,31 +18,17 @@ from lmteach.explanation.document import (
     vector,
 )
 from lmteach.explanation.meaning import Reader
-from lmteach.explanation.notation import count, equals_p, freedom, name, names, number, operand
-from lmteach.inference.summary import Summary
+from lmteach.explanation.notation import count, name, names, number, operand
 from lmteach.model import Model
-
-_ROW_VARIANCES = {
-    "HC0": "{e}",
-    "HC1": r"\frac{{n}}{{n - p}} \, {e}",
-    "HC2": r"\frac{{{e}}}{{1 - h_i}}",
-    "HC3": r"\frac{{{e}}}{{(1 - h_i)^2}}",
-}
 
 
 def of_fit(fit: Model) -> Lesson:
-    steps = [_model(fit), *_solution(fit), _residuals(fit), *_r_squared(fit), *_meanings(fit)]
+    steps = [*least_squares(fit), *r_squared(fit), *meanings(fit)]
     return Lesson(f"How {name(fit.formula)} was fitted", steps)
 
 
-def of_summary(summary: Summary) -> Lesson:
-    fit = summary.fit
-    steps = [_model(fit), *_solution(fit), _residuals(fit)]
-    if not shown.has_tests(fit):
-        steps += [shown.no_tests(fit), *_r_squared(fit)]
-    elif fit.rank:
-        steps += [_t_tests(summary), *_r_squared(fit), *_overall_test(summary)]
-    return Lesson(f"The summary of {name(fit.formula)}", steps + _meanings(fit))
+def least_squares(fit: Model) -> list[Step]:
+    return [_model(fit), *_solution(fit), _residuals(fit)]
 
 
 def _target(fit: Model) -> str:
@@ -71,10 +57,12 @@ def _model(fit: Model) -> Step:
         )
     used = np.arange(size) if source.weights is None else np.flatnonzero(source.weights)
     rows = used[ends(fit.nobs)]
-    equation = Equation("y =", matrix(fit.y[rows], fit.nobs))
+    equation = Equation(
+        "y =", matrix(shown.zap(fit.y[rows], shown.column_noise(fit)[-1]), fit.nobs)
+    )
     if fit.rank:
         X = fit.design.fill(np.empty((len(fit.design.names), len(rows))), source.variables, rows)
-        X = shown.zap(X[kept].T, 1e-13 * np.abs(X[kept]).max(axis=1))[:, ends(fit.rank)]
+        X = shown.zap(X[kept].T, shown.column_noise(fit)[kept])[:, ends(fit.rank)]
         equation.parts += (r"\qquad X =", matrix(X, fit.nobs, fit.rank))
     if offsets:
         equation.parts += (r"\qquad o =", matrix(np.asarray(fit.offset)[rows], fit.nobs))
@@ -93,7 +81,8 @@ def _solution(fit: Model) -> list[Step]:
         text += ", counting row $i$ with its weight $w_i$. The weights form the diagonal of $W$"
     text += (
         rf". Setting the derivatives to zero gives the normal equations, ${gram}\hat\beta = "
-        f"{right}$. (The library solves them by QR, which loses fewer digits than this inverse.)"
+        rf"{right}$, so $\hat\beta = ({gram})^{{-1}} {right}$. (The library solves them by QR, "
+        "which loses fewer digits than an inverse.)"
     )
     picked, shift = ends(p), solution.triangle.shift
     root, sizes = solution.root[picked], solution.unscaled_errors[picked]
@@ -103,7 +92,7 @@ def _solution(fit: Model) -> list[Step]:
     effects = solution.effects + solution.R[:, 0] * shift[-1]
     products = shown.zap(effects @ R, 10 * shown.response_noise(fit) * lengths(R))
     equation = Equation(
-        rf"\hat\beta = ({gram})^{{-1}} {right} =",
+        r"\hat\beta =",
         matrix(inverse, p, p),
         vector(products),
         "=",
@@ -143,7 +132,7 @@ def _residuals(fit: Model) -> Step:
     return Step("Residuals", blocks)
 
 
-def _r_squared(fit: Model) -> list[Step]:
+def r_squared(fit: Model) -> list[Step]:
     rss, explained = shown.rss(fit), shown.sum_of_squares(fit, fit.explained)
     tss = rss + explained
     if fit.rank == fit.design.intercept or not tss:
@@ -171,83 +160,7 @@ def _r_squared(fit: Model) -> list[Step]:
     return [Step("Variation explained", [text, Equation(line)])]
 
 
-def covariance(fit: Model, vcov: str | None) -> list[Block]:
-    """How V, the estimated covariance matrix of the coefficients, is defined."""
-    inverse = f"({shown.gram(fit)})^{{-1}}"
-    if vcov is None:
-        spread = "one variance" if fit.source.weights is None else r"variances $\sigma^2 / w_i$"
-        return [
-            rf"If the errors are independent, with {spread}, the covariance matrix of $\hat\beta$ "
-            rf"is estimated by $V = \hat\sigma^2 {inverse}$."
-        ]
-    omega = _ROW_VARIANCES[vcov].format(e="e_i^2" if fit.source.weights is None else "(w_i e_i)^2")
-    leverage = " and its leverage $h_i$" * ("h_i" in omega)
-    return [
-        f"The {vcov} sandwich lets each row have its own variance, judged from its residual"
-        rf"{leverage}. It estimates the covariance matrix of $\hat\beta$ by $V$.",
-        Equation(
-            rf"V = {inverse} X^\top \operatorname{{diag}}(\omega) X {inverse}"
-            rf" \qquad \omega_i = {omega}"
-        ),
-    ]
-
-
-def _t_tests(summary: Summary) -> Step:
-    fit = summary.fit
-    unscaled = fit.with_aliased(fit.solution.unscaled_errors)
-    tests = shown.tests(fit, summary.estimates, unscaled)
-    j = int(fit.solution.kept[min(int(fit.design.intercept), fit.rank - 1)])
-    error = number(tests.std_error[j])
-    working = (
-        rf"\sqrt{{{number(tests.std_error[j] ** 2)}}}"
-        if summary.vcov
-        else rf"{number(fit.sigma)} \sqrt{{{number(unscaled[j] ** 2)}}}"
-    )
-    blocks = covariance(fit, summary.vcov)
-    blocks[0] = (
-        f"{blocks[0]} A standard error is the square root of a diagonal entry, and $t$ counts the "
-        f"standard errors between an estimate and zero. Here is {name(tests.labels[j])}."
-    )
-    blocks += [
-        Equation(
-            rf"SE = \sqrt{{V_{{jj}}}} = {working} = {error} \qquad t = \frac{{\hat\beta_j}}{{SE}} ="
-            rf" \frac{{{number(tests.estimate[j])}}}{{{error}}} = {number(tests.statistic[j])}"
-        ),
-        "The p-value is the chance of a $t$ at least this far from zero, on either side, if the "
-        f"true coefficient were zero. It comes from Student's $t$ on {freedom(fit.df_residual)}, "
-        + ("an approximation here." if summary.vcov else "which is exact for normal errors."),
-        tests.table(r"$\hat\beta$"),
-    ]
-    return Step("Standard errors and tests", blocks)
-
-
-def _overall_test(summary: Summary) -> list[Step]:
-    fit, q, df = summary.fit, summary.df, summary.fit.df_residual
-    if not q:
-        return []
-    explained = shown.sum_of_squares(fit, fit.explained)
-    which = "every coefficient" + " but the intercept" * fit.design.intercept
-    text = f"Could {which} be zero? That sets $q = {q}$ of them to zero, and "
-    if summary.vcov:
-        text += "Wald's test measures their estimates $b$ against their own block $V_b$ of $V$."
-        working = r"\frac{b^\top V_b^{-1} b}{q}"
-    else:
-        text += r"$F$ compares what they explain, per coefficient, with $\hat\sigma^2$."
-        working = (
-            rf"\frac{{(TSS - RSS) / q}}{{RSS / (n - p)}} = "
-            rf"\frac{{{number(explained)} / {q}}}{{{number(fit.rss)} / {df}}}"
-        )
-    line = f_line(working, summary.statistic if explained else 0, q, df, summary.p_value)
-    return [Step("The overall test", [text, line])]
-
-
-def f_line(working: str, statistic: float, q: float, df: int, p: float) -> Equation:
-    """An F statistic, and the tail area that is its p-value."""
-    F = number(statistic)
-    return Equation(rf"F = {working} = {F} \qquad P(F_{{{q:.0f},{df}}} \ge {F}) {equals_p(p)}")
-
-
-def _meanings(fit: Model) -> list[Step]:
+def meanings(fit: Model) -> list[Step]:
     labels, reader = fit.design.names, Reader(fit)
     if not labels:
         return []

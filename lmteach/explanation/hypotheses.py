@@ -4,6 +4,7 @@ import numpy as np
 
 from lmteach.arrays import Floats, lengths
 from lmteach.explanation import shown
+from lmteach.explanation.adjustments import RULES
 from lmteach.explanation.document import (
     MOST_ROWS,
     Block,
@@ -14,8 +15,8 @@ from lmteach.explanation.document import (
     matrix,
     table,
 )
-from lmteach.explanation.fitting import covariance, f_line
 from lmteach.explanation.notation import equals_p, freedom, name, names, number, operand, p_value
+from lmteach.explanation.summary import covariance, f_line
 from lmteach.inference.contrasts import Contrast
 from lmteach.inference.hypothesis import Estimates, LinearHypothesis, t_multiplier
 from lmteach.inference.linear_tests import JointTest, SimultaneousTests
@@ -24,44 +25,11 @@ from lmteach.model import Model
 
 _MOST_TERMS = 4
 _HYPOTHESIS = r"A hypothesis says that $c^\top \beta = d$, for a vector $c$ of weights."
-_ADJUSTMENTS = {
-    "none": (
-        "No adjustment was asked for. Each p-value holds for its own test, but the chance of at "
-        "least one false alarm grows with the number of tests, $m$.",
-        "p_i",
-    ),
-    "bonferroni": (
-        "Bonferroni's rule multiplies each p-value by the number of tests, $m$. That bounds the "
-        "chance of any false alarm, however the tests are related.",
-        r"\min(1, m \, p_i)",
-    ),
-    "holm": (
-        "Holm's rule sorts the $m$ p-values, multiplies the smallest by $m$, the next by $m - 1$, "
-        "and so on, and lets none fall below an earlier one. It bounds the chance of any false "
-        "alarm, and is never stricter than Bonferroni's.",
-        r"\min(1, \max_{k \le i} (m - k + 1) \, p_k)",
-    ),
-    "BH": (
-        "Benjamini and Hochberg's rule sorts the $m$ p-values, multiplies the one in place $k$ by "
-        "$m / k$, and lets none exceed a later one. For independent or positively related tests it "
-        "bounds the expected share of false alarms among the rejections, not the chance of any.",
-        r"\min_{k \ge i} \frac{m}{k} \, p_k",
-    ),
-    "single-step": (
-        "The single-step rule asks how often the largest of all $m$ statistics would be this far "
-        "from zero if every hypothesis were true. They follow a multivariate $t$ distribution with "
-        "the estimates' own correlations, so tests that overlap are not charged twice.",
-        r"P(\max_k |T_k| \ge |t_i|)",
-    ),
-}
 
 
 def _weights(fit: Model, C: Floats) -> Floats:
     """Rows of weights without the rounding error of averaging or subtracting coded columns."""
-    triangle = fit.solution.triangle
-    sizes = lengths(triangle.R[:, :-1]) / (lengths(triangle.R[:, 0]) if fit.design.intercept else 1)
-    limit = np.minimum(np.abs(C).max(axis=1, initial=0)[:, None], sizes)
-    return shown.zap(C, 1e-12 * limit)
+    return shown.zap(C, np.minimum(1e-13 * np.abs(C).max(initial=0), shown.column_noise(fit)[:-1]))
 
 
 def _tests(fit: Model, C: Floats, found: Estimates) -> shown.Tests:
@@ -210,7 +178,7 @@ def of_glht(result: SimultaneousTests) -> Lesson:
     steps, tests, i = _opening(result.hypothesis, _HYPOTHESIS)
     if shown.has_tests(result.fit):
         steps.append(_t_test(result.fit, tests, i, result.hypothesis.null[i]))
-        text, rule = _ADJUSTMENTS[result.adjust]
+        text, rule = RULES[result.adjust]
         line = Equation(rf"m = {len(tests.labels)} \qquad p_i^{{\text{{adj}}}} = {rule}")
         blocks: list[Block] = [text, line, _adjusted(tests, result.p_value)]
         if len(tests.labels) == 1:

@@ -13,13 +13,12 @@ import numpy as np
 
 from lmteach.arrays import Floats, lengths
 from lmteach.explanation import shown, variables
-from lmteach.explanation.notation import joined, name, names, number, plain
+from lmteach.explanation.curves import TOGETHER, read_curve
+from lmteach.explanation.notation import higher, joined, name, names, number, plain
 from lmteach.explanation.variables import Comparison, columns_of, logarithm, title
 from lmteach.formula.design import CodedTerm
 from lmteach.formula.values import Basis, Factor
 from lmteach.model import Model
-
-_TOGETHER = "Read them together, from predictions at chosen values."
 
 
 def all_meanings(fit: Model | None) -> dict[str, str]:
@@ -72,8 +71,10 @@ class Reader:
             )
         term = next(term for term in self.terms if term.columns.start <= j < term.columns.stop)
         for variable in term.codings:
-            if isinstance(self.frame.variables[variable], Basis) or self._relatives(variable):
-                return self._curve(term, variable, j)
+            value, relatives = self.frame.variables[variable], self._relatives(variable)
+            if relatives or (isinstance(value, Basis) and len(value.array) > 1):
+                family, k = [variable, *relatives], j - term.columns.start
+                return read_curve(self.frame, family, k, self.coef[j], self.subject)
         return self._comparison(term, j)
 
     def _relatives(self, variable: str) -> list[str]:
@@ -113,7 +114,7 @@ class Reader:
         if partners is None or setting is None:
             return (
                 f"No simple reading. It adds {number(self.coef[j])} times its column to the fitted "
-                f"mean, but no plain comparison separates it from the other terms. {_TOGETHER}"
+                f"mean, but no plain comparison separates it from the other terms. {TOGETHER}"
             )
         held = [v for v in self.formula.predictors if v not in term.codings and v not in partners]
         busy = {column for v in partners for column in self.columns[v]}
@@ -183,7 +184,7 @@ class Reader:
         subject, last = self.subject, comparisons[-1].clause if comparisons else ""
         for comparison in comparisons[:-1] if last else comparisons:
             subject = comparison.noun.format(subject)
-        claim = f"{_higher(b * multiple)} {last}" if last else number(b * multiple)
+        claim = f"{higher(b * multiple)} {last}" if last else number(b * multiple)
         text = f"{subject[0].upper()}{subject[1:]} is {claim}{setting}."
         if multiple > 1:
             text += f" Helmert coding divides that by {multiple}, giving {number(b)}."
@@ -203,12 +204,12 @@ class Reader:
         if log_x:
             b *= math.log(1.01, log_x.base)
         if not self.log:
-            return f" So it is {_higher(b)} where {log_x.of} is 1% higher." if log_x else ""
+            return f" So it is {higher(b)} where {log_x.of} is 1% higher." if log_x else ""
         exponent = b * math.log(self.log.base)
         if abs(exponent) > 700:
             return ""
         ratio, mean = number(math.exp(exponent)), f"geometric mean of {self.log.of}"
-        percent = _higher(100 * math.expm1(exponent), "%")
+        percent = higher(100 * math.expm1(exponent), "%")
         if log_x:
             return f" So the {mean} is {percent} where {log_x.of} is 1% higher."
         if not comparisons:
@@ -217,54 +218,6 @@ class Reader:
             ratios = "ratios of " * (len(comparisons) - 1)
             return f" For the {mean}, that is a ratio of {ratios}{ratio}."
         return f" That is a factor of {ratio} in the {mean}: {percent}."
-
-    def _curve(self, term: CodedTerm, variable: str, j: int) -> str:
-        """A coefficient whose column cannot move by itself."""
-        b, value, relatives = (
-            self.coef[j],
-            self.frame.variables[variable],
-            self._relatives(variable),
-        )
-        family, source = [variable, *relatives], names(sorted(self.columns[variable]))
-        tree = self.formula.variables[variable]
-        is_alone = all(len(t.codings) == 1 for t in self.terms if t.codings.keys() & family)
-        if is_alone and not relatives and variables.is_orthogonal(self.frame, variable):
-            return (
-                f"The weight, {number(b)}, of the {variables.shape(j - term.columns.start + 1)} "
-                f"part of a curve in {source}. Its column is an orthogonal polynomial scaled to "
-                f"length 1, so this is not a change per unit of {source}. Read the curve from "
-                "predictions."
-            )
-        if isinstance(value, Basis):
-            raised = variables.power(variables.bare(tree).children[0])
-            is_plain = not relatives and raised[1] == 1
-            powers = [(raised[0], k + 1.0) for k in range(len(value.array) * is_plain)]
-            own = j - term.columns.start
-        else:
-            powers, own = [variables.power(self.formula.variables[v]) for v in family], 0
-        degrees = sorted(degree for _, degree in powers)
-        is_polynomial = len({base for base, _ in powers}) == 1 and all(
-            degree >= 1 and not degree % 1 for degree in degrees
-        )
-        if is_alone and is_polynomial:
-            base, degree = name(powers[own][0]), powers[own][1]
-            warning = f"One power of {base} cannot move while another is held fixed."
-            warning = " " + warning if len(powers) > 1 else ""
-            if degree == 1:
-                return (
-                    f"The slope of {self.subject} against {base} is {number(b)} at the point where "
-                    f"{base} is 0.{warning}"
-                )
-            if degree == 2 == degrees[-1]:
-                return (
-                    f"The curvature: the slope against {base} is {_higher(2 * b)} (twice this "
-                    f"coefficient) for each extra unit of {base}.{warning}"
-                )
-        others = names(relatives) if relatives else f"the other columns of {name(variable)}"
-        return (
-            f"No reading of its own. Its column cannot move with {others} held fixed, since they "
-            f"share {source}. {_TOGETHER}"
-        )
 
 
 def _level_weights(kind: str, columns: Floats, k: int) -> Floats:
@@ -275,7 +228,3 @@ def _level_weights(kind: str, columns: Floats, k: int) -> Floats:
     if kind == "sum":
         return np.eye(1, len(column), k).ravel() - 1 / len(column)
     return column / float(column @ column)  # the other codings have orthogonal columns
-
-
-def _higher(change: float, unit: str = "") -> str:
-    return f"{number(abs(change))}{unit} {'lower' if change < 0 else 'higher'}"

@@ -88,6 +88,10 @@ def operand(value: float) -> str:
     return f"({text})" if value < 0 or "e" in text else text
 
 
+def higher(change: float, unit: str = "") -> str:
+    return f"{number(abs(change))}{unit} {'lower' if change < 0 else 'higher'}"
+
+
 def p_value(p: float) -> str:
     return "< 2e-16" if p < 2e-16 else number(p, 3)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lmteach.explanation.adjustments import PROGRAMS
 from lmteach.explanation.script import Script, comment, literal_rows, positions
 from lmteach.explanation.shown import has_tests
 from lmteach.explanation.variance import nesting, tested_model
@@ -30,33 +31,6 @@ _RSS_OF = '''
         return e @ e
 '''
 _T_TEST = "statistic = {} / std_error\np_value = 2 * stats.t.sf(np.abs(statistic), n - p)"
-_ADJUSTMENTS = {
-    "none": "",
-    "bonferroni": "p_value = np.minimum(m * unadjusted, 1)",
-    "holm": """
-        order = np.argsort(unadjusted)
-        scaled = unadjusted[order] * np.arange(m, 0, -1)
-        p_value[order] = np.minimum(np.maximum.accumulate(scaled), 1)
-    """,
-    "BH": """
-        order = np.argsort(unadjusted)[::-1]
-        scaled = unadjusted[order] * m / np.arange(m, 0, -1)
-        p_value[order] = np.minimum.accumulate(scaled)
-    """,
-    "single-step": """
-        # P(largest |T| >= |t|), by simulation, so good to about three decimal places.
-        # T = A u L: A gives T its correlations, u is a random direction, and L^2 / r follows F.
-        values, vectors = np.linalg.eigh(C @ vcov @ C.T / np.outer(std_error, std_error))
-        A = vectors[:, values > 1e-10] * np.sqrt(values[values > 1e-10])
-        r, rng, reach = A.shape[1], np.random.default_rng(1), []
-        for _ in range(20):
-            u = rng.normal(size=(r, 10_000))
-            reach.extend(np.abs(A @ u).max(axis=0) / np.linalg.norm(u, axis=0))
-        reach = np.array(reach)
-        p_value = np.array([stats.f.sf((t / reach) ** 2 / r, r, n - p).mean() for t in statistic])
-        p_value = np.clip(p_value, unadjusted, m * unadjusted)  # the true value is in this range
-    """,
-}
 
 
 def _fitted(fit: Model) -> Script:
@@ -233,7 +207,7 @@ def of_glht(result: SimultaneousTests) -> str:
     script.add(_STD_ERROR + _T_TEST.format("(estimate - d)"))
     if result.adjust != "none" and len(result.p_value) > 1:
         script.add(f"m, unadjusted = len(C), p_value.copy()  # now adjust: {result.adjust}")
-        script.add(_ADJUSTMENTS[result.adjust])
+        script.add(PROGRAMS[result.adjust])
     return script.printing("estimate", "std_error", "statistic", "p_value")
 
 

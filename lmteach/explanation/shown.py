@@ -23,6 +23,12 @@ def response_noise(fit: Model) -> float:
     return float(1e-11 * lengths(triangle.R[:, -1]) + 10 * triangle.noise[-1])
 
 
+def column_noise(fit: Model) -> Floats:
+    """A bound on the rounding error in an entry of each column of X, and then of y."""
+    total = fit.nobs if fit.source.weights is None else fit.source.weights.sum()
+    return np.asarray(1e-13 * lengths(fit.solution.triangle.R) / np.sqrt(total))
+
+
 def coefficients(fit: Model) -> Floats:
     """One for each kept column."""
     return zap(fit.solution.coef, response_noise(fit) * fit.solution.unscaled_errors)

@@ -120,7 +120,8 @@ def slope_comparison(frame: Frame, variable: str) -> Comparison:
             step, np.nanstd(_values(frame, column), ddof=1)
         ):
             size = f"standard deviation ({number(step)})"
-        clause = f"for each {'extra' if step > 0 else 'fall of'} {size} of {name(column)}"
+        clause = f"for each {'extra ' * (step > 0)}{size} {'less ' * (step < 0)}of "
+        clause += name(column)
     return Comparison(f"the change in {{}} {clause}", clause)
 
 

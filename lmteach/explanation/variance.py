@@ -6,8 +6,8 @@ import numpy as np
 
 from lmteach.explanation import shown
 from lmteach.explanation.document import Block, Equation, Glossary, Lesson, Step, table
-from lmteach.explanation.fitting import f_line
 from lmteach.explanation.notation import name, number, p_value
+from lmteach.explanation.summary import f_line
 from lmteach.formula.design import Design
 from lmteach.inference.anova import AnovaTable, containing
 from lmteach.inference.comparison import ModelComparison

@@ -1,0 +1,150 @@
+"""`.code` runs by itself and gives the library's numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import lmteach as lt
+
+MODELS = {
+    "plain": ("y ~ a * b + x", {}),
+    "weighted": ("y ~ a * x", {"weights": "w"}),
+    "aliased": ("y ~ x + twice + a * h", {}),
+    "offset": ("log(y) ~ a + x + offset(log(z))", {}),
+    "no intercept": ("y ~ 0 + a + x", {}),
+    "dropped rows": ("y ~ a + x + gappy", {}),
+    "codings": ("y ~ a * b + x", {"contrasts": {"a": "helmert", "b": "sum"}}),
+    "curves": ("y ~ a * poly(x, 2) + scale(z)", {"contrasts": {"a": "poly"}}),
+    "everything": ("y ~ 0 + a + x + twice + gappy + offset(z)", {"weights": "w"}),
+}
+
+
+@pytest.fixture(params=MODELS)
+def fit(request, data):
+    formula, options = MODELS[request.param]
+    return lt.lm(formula, data, **options)
+
+
+def run(result):
+    explanation, found = lt.explain(result), {}
+    assert "nan" not in str(explanation).split()
+    exec(explanation.code, found)
+    return found
+
+
+def agree(found, table, **tolerance):
+    columns = [column for column in table if column in found and column != "df"]
+    assert len(columns) >= 2
+    for column in columns:
+        assert_allclose(found[column], table[column], **({"rtol": 1e-6} | tolerance))
+
+
+def test_fit(fit):
+    found = run(fit)
+    assert_allclose(found["beta"], fit.coef.dropna())
+    assert_allclose(found["e"], fit.residuals)
+    for name in ("rss", "sigma", "r_squared", "adj_r_squared"):
+        assert found[name] == pytest.approx(getattr(fit, name))
+
+
+@pytest.mark.parametrize("vcov", [None, "HC0", "HC1", "HC2", "HC3"])
+def test_summary(fit, vcov):
+    summary = fit.summary(vcov)
+    found = run(summary)
+    agree(found, summary.tidy().dropna())
+    assert found["f_statistic"] == pytest.approx(summary.statistic)
+    assert found["f_p_value"] == pytest.approx(summary.p_value)
+
+
+@pytest.mark.parametrize("kind", [1, 2, 3])
+def test_anova(fit, kind):
+    if kind == 3 and fit.coef.isna().any():
+        kind = 2
+    result = lt.anova(fit, type=kind)
+    found, table = run(result), result.tidy()[:-1]
+    assert list(found["df"]) == list(table.df)
+    assert_allclose(found["sum_sq"], table.sum_sq.fillna(0), atol=1e-8)
+    assert_allclose(found["p_value"], table.p_value, rtol=1e-6)
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_comparison(data, weights, step):
+    formulas = ["y ~ 1", "y ~ offset(x)", "y ~ x + twice", "y ~ poly(x, 2) * a"]
+    del formulas[step == 1]
+    result = lt.anova(*[lt.lm(f, data, weights=weights) for f in formulas[::step]])
+    found, table = run(result), result.tidy()
+    assert_allclose(found["rss"], table.rss)
+    agree(found, table[1:][["sum_sq", "statistic", "p_value"]])
+
+
+@pytest.mark.parametrize("vcov", [None, "HC3"])
+def test_contrast(fit, vcov):
+    at = {"b": "b2", "h": "h1", "x": 3, "twice": 6, "z": 2, "gappy": 0}
+    at = {name: value for name, value in at.items() if name in fit.predictors}
+    moved = {"z": 4} if "z" in at else {}
+    result = lt.contrast(fit, at | moved | {"a": ["a2", "a3"]}, at | {"a": "a1"}, vcov=vcov)
+    agree(run(result), result.tidy())
+
+
+@pytest.mark.parametrize("adjust", ["single-step", "none", "bonferroni", "holm", "BH"])
+def test_glht_and_f_test(data, adjust):
+    fit = lt.lm("y ~ a + b + x + twice", data, weights="w")
+    hypotheses = ["aa2 = 0.1", "aa3 = 0", "aa3 - aa2 = -0.1", "bb2 = 0.8"]
+    result = lt.glht(fit, hypotheses, adjust=adjust)
+    agree(run(result), result.tidy(), atol=1e-3 * (adjust == "single-step"))
+    joint = lt.f_test(fit, hypotheses)
+    agree(run(joint), joint.tidy())
+
+
+def test_means_and_pairwise(data):
+    fit = lt.lm("y ~ a * b + x + offset(z)", data, weights="w")
+    for result in (lt.means(fit, "a"), lt.pairwise(fit, "a", level=0.9)):
+        agree(run(result), result.tidy())
+    with pytest.warns(lt.LmteachWarning):
+        result = lt.means(lt.lm("y ~ a * h", data), "a")
+    agree(run(result), result.tidy())
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman", "kendall"])
+@pytest.mark.parametrize("alternative", ["two.sided", "less", "greater"])
+@pytest.mark.parametrize(("n", "digits"), [(3, 9), (7, 9), (30, 9), (60, 0)])
+def test_correlation(data, method, alternative, n, digits):
+    x, y = data.gappy[:n].round(digits), data.y[:n].round(digits)
+    result = lt.cor_test(x, y, method=method, alternative=alternative)
+    agree(run(result), result.tidy())
+
+
+@pytest.mark.parametrize("formula", ["y ~ 1", "y ~ 0", "y ~ 0 + offset(x)"])
+def test_models_with_no_terms(data, formula):
+    fit = lt.lm(formula, data)
+    for result in (fit, fit.summary(), lt.anova(fit)):
+        assert run(result)["rss"] == pytest.approx(fit.rss)
+
+
+@pytest.mark.parametrize("n", [2, 5])
+def test_a_perfect_fit_has_no_tests(n):
+    fit = lt.lm("y ~ x", {"x": np.arange(n) / 10, "y": 0.3 * np.arange(n)})
+    with pytest.warns(lt.LmteachWarning):
+        results = [fit.summary(), lt.anova(fit), lt.contrast(fit, {"x": 1}, {"x": 0})]
+    for result in results:
+        assert "No tests" in str(lt.explain(result))
+        assert "p_value" not in run(result)
+
+
+def test_many_rows_are_packed():
+    summary = lt.lm("log(price) ~ log(carat) + cut", lt.load("diamonds")).summary("HC3")
+    explanation = lt.explain(summary)
+    assert len(str(explanation).splitlines()) < 130
+    assert explanation.code.count('unpack("') == 3  # one line for each column of data
+    agree(run(summary), summary.tidy(), atol=1e-200)
+
+
+def test_many_columns_are_abridged():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 301))).add_prefix("v")
+    summary = lt.lm("v0 ~ .", table).summary()
+    explanation = lt.explain(summary)
+    assert len(str(explanation).splitlines()) < 130
+    assert len(explanation.meanings) == 301
+    agree(run(summary), summary.tidy())
