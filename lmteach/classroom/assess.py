@@ -65,7 +65,7 @@ class Assessor:
         if name != self.master.path.name:
             result.notes.append(f"Read from {name}.")
         if any("BEGIN HIDDEN TESTS" in cell.source for cell in cells):
-            result.notes.append("It holds hidden tests, so it was copied from a master.")
+            result.notes.append("It holds a master's hidden tests.")
         key = self._key(result)
         result.run = self._run(result, key)
         result.notes[:0] = [f"{subject} {reason}." for subject, reason in result.run.stops.items()]

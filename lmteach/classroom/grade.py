@@ -45,7 +45,7 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
             rows[result.student] = _store(result, book, course, master)
             marks = [mark for marks in (result.marks or {}).values() for mark in marks]
             mistakes.update({(mark.name, mark.message) for mark in marks if mark.known_mistake})
-        table = [rows.get(student) or _missing(student, book) for student in students] + strangers
+        table = [rows.get(s) or _missing(s, book, master) for s in students] + strangers
         # Marks typed while the class was being graded would otherwise be written over.
         if sheet.take_typed_marks(results / "grades.csv", book, students, master.questions):
             raise LmteachError("grades.csv changed meanwhile. Its marks are kept: grade again.")
@@ -93,7 +93,8 @@ def _assess(assessor: Assessor, folders: dict[Student, Path]) -> Generator[Asses
 def _store(result: Assessment, book: Book, course: Course, master: Master) -> Row:
     student, marks = result.student, result.marks or {}
     scores = {q.name: points(q, marks[q.name]) for q in master.questions if q.name in marks}
-    scores |= dict.fromkeys(result.work.blank, 0.0)
+    if result.marks is not None:
+        scores |= dict.fromkeys(result.work.blank, 0.0)
     review = course.folder("autograded", master.assignment, student) / master.path.name
     book.record(student, result.folder, scores, rewritten(result, review))
     replace(review, review_notebook(result, master))
@@ -121,9 +122,9 @@ def _store(result: Assessment, book: Book, course: Course, master: Master) -> Ro
     return row
 
 
-def _missing(student: Student, book: Book) -> Row:
+def _missing(student: Student, book: Book, master: Master) -> Row:
     entry = book.entry(student)
-    note = f"Nothing is in submitted/{student.folder} for this assignment."
+    note = f"Nothing is in submitted/{student.folder}/{master.assignment}."
     note += "" if entry.total is None else " The marks are those in the gradebook."
     return Row(student, entry, sheet.MISSING, note)
 

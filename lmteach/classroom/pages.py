@@ -63,8 +63,9 @@ of {{ question.points | number }}</h2>
 <h2>On {{ name }}</h2><blockquote>{{ comment }}</blockquote>
 {% endfor %}
 {% if errors %}<h2>Errors when your notebook was run from the top</h2>
-<ul>{% for cell, shown in errors %}
-<li>Cell {{ cell }}: <code>{{ shown.error }}: {{ shown.get("message", "") }}</code>
+<ul>{% for source, shown in errors %}
+<li>The cell that begins <code>{{ source.strip().splitlines()[0][:60] }}</code> raised
+<code>{{ shown.error }}: {{ shown.get("message", "") }}</code>
 {% endfor %}</ul>{% endif %}
 {% endblock %}"""
 
@@ -106,7 +107,11 @@ def feedback_page(row: Row, result: Assessment, master: Master) -> str:
         out_of=sum(question.points for question in master.questions),
         marks=result.marks or {},
         blank=result.work.blank,
-        errors=[(cell, shown) for cell, shown in result.run.outputs.items() if "error" in shown],
+        errors=[
+            (result.work.notebook.cells[int(place) - 1].source, shown)
+            for place, shown in result.run.outputs.items()
+            if "error" in shown
+        ],
     )
 
 

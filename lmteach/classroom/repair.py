@@ -67,7 +67,9 @@ def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
 
 
 def _holders(cells: list[Cell], originals: dict[str, NotebookNode]) -> dict[int, str]:
-    """Which cell stands for each named one. Of copies, it is the last that has work in it."""
+    """Which cell stands for each named one. Of copies, an answer is the last with work in it,
+    and any other cell is the last without.
+    """
     by_id = {cell.id: name for name, cell in originals.items()}
     # Some editors drop metadata and ids. A cell that is not for an answer is known by its text.
     by_text = {c.source.strip(): name for name, c in originals.items() if not is_solution(c)}
@@ -77,8 +79,8 @@ def _holders(cells: list[Cell], originals: dict[str, NotebookNode]) -> dict[int,
         name = cell.name if cell.name in originals else by_id.get(cell.id) or by_text.get(text)
         if name is None:
             continue
-        untouched = is_solution(originals[name]) and text in ("", originals[name].source.strip())
-        if name not in positions or not untouched:
+        untouched = text in ("", originals[name].source.strip())
+        if name not in positions or untouched != is_solution(originals[name]):
             positions[name] = position
     return {position: name for name, position in positions.items()}
 

@@ -8,6 +8,7 @@ function. The submission can rewrite all of this, so the other side trusts none 
 
 import base64
 import contextlib
+import gc
 import io
 import json
 import os
@@ -103,6 +104,8 @@ def serve() -> None:
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Hook)
     shell.enable_matplotlib("inline")
     site.sethelper()
+    gc.freeze()
+    gc.enable()
 
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -171,7 +174,3 @@ def _limit(memory_mb: float, seconds: float, sandboxed: bool) -> None:
     for kind, most in limits.items():
         with contextlib.suppress(ValueError):  # The limit is already lower.
             resource.setrlimit(kind, (most, most))
-
-
-if __name__ == "__main__":
-    serve()
