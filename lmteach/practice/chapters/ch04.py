@@ -233,16 +233,18 @@ digits_left.mistake(
     ],
 )
 def prestige_by_qr() -> object:
-    """The triangle of [X y] holds R, the effects and ‖e‖. Education has the second row of R⁻¹.
+    """Solve Rβ̂ = Qᵀy. Education's standard error is σ̂ times the length of the second row of R⁻¹.
 
     At equal income, a year more of education goes with about four more points of prestige.
     """
     jobs = lt.load("prestige")
-    table = np.column_stack([np.ones(len(jobs)), jobs[["education", "income", "prestige"]]])
-    whole = np.linalg.qr(table, mode="r")
-    inverse = solve_triangular(whole[:3, :3], np.eye(3))
-    scatter = abs(whole[3, 3]) / np.sqrt(len(jobs) - 3)
-    estimate = solve_triangular(whole[:3, :3], whole[:3, 3])[1]
+    design = np.column_stack([np.ones(len(jobs)), jobs["education"], jobs["income"]])
+    scores = jobs["prestige"].to_numpy()
+    basis, upper = np.linalg.qr(design)
+    coefficients = solve_triangular(upper, basis.T @ scores)
+    scatter = np.linalg.norm(scores - design @ coefficients) / np.sqrt(len(jobs) - 3)
+    inverse = solve_triangular(upper, np.eye(3))
+    estimate = coefficients[1]
     std_error = scatter * np.linalg.norm(inverse[1])
     return estimate, std_error
 
