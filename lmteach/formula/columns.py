@@ -23,7 +23,9 @@ from lmteach.formula.values import (
 )
 
 Data = pd.DataFrame | Mapping[str, Any]
-_LOOKS_NUMERIC = re.compile(r"\s*[-+−]?[$€£]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?\s*%?\s*")
+_LOOKS_NUMERIC = re.compile(
+    r"\s*[-+−]?[$€£]?[.,]?\d(?:[\d.,]|[\s']\d{3})*(?:[eE][-+]?\d+)?\s*%?\s*"
+)
 _FEW_LEVELS = 10
 
 

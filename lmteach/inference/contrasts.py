@@ -128,5 +128,7 @@ def _label(first: dict[str, list[Any]], second: dict[str, list[Any]], row: int) 
     a, b = ({name: label(x[row]) for name, x in setting.items()} for setting in (first, second))
     moved = [name for name in a if a[name] != b[name]] or list(a)
     held = [f"{name} {a[name]}" for name in a if name not in moved]
-    sides = [" ".join(side[name] for name in moved) for side in (a, b)]
+    # A bare number says little, so it takes its column's name.
+    named = {name: f"{name} " * (not a[name][:1].isalpha()) for name in moved}
+    sides = [" ".join(named[name] + side[name] for name in moved) for side in (a, b)]
     return " - ".join(sides) + (f" at {', '.join(held)}" if held else "")

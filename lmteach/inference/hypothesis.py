@@ -145,7 +145,7 @@ class LinearHypothesis:
 
     def require_estimable(self) -> "LinearHypothesis":
         if problem := self.inestimable():
-            raise LmteachError(f"{problem} Ask about other levels, or drop the aliased term.")
+            raise LmteachError(f"{problem} Ask about settings like those in the data.")
         return self
 
     @cached_property

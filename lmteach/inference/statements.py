@@ -17,6 +17,7 @@ def read_hypotheses(
     hypotheses: Any, rhs: Any, names: list[str]
 ) -> tuple[Floats, Floats, list[str]]:
     """L, the right-hand sides, and a label for each row."""
+    labels = None
     items = [hypotheses] if isinstance(hypotheses, str) else hypotheses
     if isinstance(items, list | tuple) and items and all(isinstance(item, str) for item in items):
         rows = np.array([_read_statement(text, names) for text in items])
@@ -24,14 +25,17 @@ def read_hypotheses(
         if any("=" in text for text in items) and np.any(_numbers(rhs, "rhs")):
             raise LmteachError("Give the value after = in the hypothesis, or as rhs, not both.")
     else:
-        matrix = _read_rows(getattr(items, "matrix", items), names)
+        items = getattr(items, "matrix", items)
+        matrix = _read_rows(items, names)
         stated = np.zeros(len(matrix))
+        if isinstance(items, pd.DataFrame) and all(isinstance(row, str) for row in items.index):
+            labels = list(items.index)
     values = _numbers(rhs, "rhs").ravel()
     if len(values) not in (1, len(matrix)):
         raise LmteachError(f"rhs has {len(values)} values, for {len(matrix)} hypotheses.")
     if not (is_used := matrix.any(axis=1)).all():
         raise LmteachError(f"Hypothesis {is_used.argmin() + 1} gives every coefficient weight 0.")
-    return matrix, stated + values, [describe(row, names) for row in matrix]
+    return matrix, stated + values, labels or [describe(row, names) for row in matrix]
 
 
 def describe(row: Floats, names: list[str]) -> str:

@@ -36,6 +36,8 @@ AMBIGUOUS = Verdict(
     "Rounded like this, the right answer and a common mistake look the same. Give more digits.",
 )
 
+_BOTH_ROUNDED = Agreement.COARSE, Agreement.ROUNDED
+
 
 class _ShapeError(Exception):
     """The answer's values cannot be paired with the expected ones."""
@@ -57,6 +59,8 @@ def compare(
     'correct'
     >>> compare(0.767, 0.7711, [(0.7672, "You divided by n.")]).message
     'You divided by n.'
+    >>> compare(0.08, 0.0806, [(0.0801, "You divided by n.")]) is AMBIGUOUS
+    True
     """
     solution = plain(expected)
     try:
@@ -73,7 +77,7 @@ def compare(
         return CORRECT
     slips = [_agreement(given, plain(value), tolerance) or Agreement.WRONG for value, _ in mistakes]
     if slips and max(slips) >= Agreement.ROUNDED:
-        if right is Agreement.ROUNDED:
+        if right is Agreement.ROUNDED or (right, max(slips)) == _BOTH_ROUNDED:
             return AMBIGUOUS
         position = slips.index(max(slips))
         return Verdict("incorrect", mistakes[position][1], position)
