@@ -1,0 +1,60 @@
+"""An exercise's hints and solution as drop-downs, from its one definition in the library."""
+
+import numpy as np
+import pandas as pd
+
+from lmteach.practice.exercise import Choice, Exercise, Function
+
+from .markup import fenced, literal
+
+
+def drop_downs(exercise: Exercise) -> str:
+    """Markdown with each hint behind a click of its own, and then the solution."""
+    hints = [
+        _drop_down("hint", f"Hint {number}", literal(hint))
+        for number, hint in enumerate(exercise.hints, 1)
+    ]
+    solution = _drop_down("solution", f"Solution to {exercise.id}", *_solution(exercise))
+    return "\n\n".join([*hints, solution])
+
+
+def _drop_down(kind: str, title: str, *blocks: str) -> str:
+    opening = f'<details class="exercise-{kind}"><summary>{title}</summary>'
+    return "\n\n".join([opening, *blocks, "</details>"])
+
+
+def _solution(exercise: Exercise) -> list[str]:
+    reasoning = literal(exercise.reasoning)
+    if isinstance(exercise, Choice):
+        others = sorted(
+            f"- **Not ({exercise.wrong_answer(mistake)}).** {literal(mistake.diagnosis)}"
+            for mistake in exercise.mistakes
+        )
+        return [f"**({exercise.right_answer()})** {reasoning}", "\n".join(others)]
+    blocks = [reasoning, fenced(exercise.code, "python")]
+    if isinstance(exercise, Function):
+        return blocks
+    # The reader cannot run the code, and needs a number to compare with their own.
+    answer = shown(exercise.right_answer())
+    if "\n" in answer:
+        return [*blocks, "**Answer:**", fenced(answer)]
+    return [*blocks, f"**Answer:** {literal(answer)}"]
+
+
+def shown(answer: object) -> str:
+    """An answer as text, with enough digits to pass its check."""
+    match answer:
+        case float() | np.floating():
+            return f"{answer:.0f}" if 1e4 <= abs(answer) < 1e15 else f"{answer + 0:.4g}"
+        case pd.Series() | pd.DataFrame():
+            return answer.to_string(float_format=shown, max_rows=12)
+        case np.ndarray():
+            return np.array2string(answer, threshold=60, formatter={"float_kind": shown})
+        case dict():
+            return shown([f"{key}: {shown(value)}" for key, value in answer.items()])
+        case set() | frozenset():
+            return shown(sorted(answer))
+        case tuple() | list():
+            parts = [shown(part) for part in answer]
+            return ("\n\n" if any("\n" in part for part in parts) else ", ").join(parts)
+    return str(answer).strip("\n")

@@ -1,0 +1,62 @@
+// Runs inside a page for scripts/check_book.py, and returns the faults that a reader would see.
+(isPhone) => {
+  const faults = [];
+  const article = document.querySelector("article") ?? document.body;
+  const brief = (text) => text.trim().replace(/\s+/g, " ").slice(0, 70);
+  const describe = (element) => {
+    const heading = element.closest("section")?.id ?? "the top";
+    return `<${element.localName}> under ${heading}: ${brief(element.textContent)}`;
+  };
+  for (const dropDown of article.querySelectorAll("details")) dropDown.open = true;
+
+  for (const error of article.querySelectorAll("[data-mjx-error]")) {
+    faults.push(`MathJax error: ${error.dataset.mjxError} in ${brief(error.textContent)}`);
+  }
+  // Two prices, as in "$5 and $10", are not mathematics.
+  const tex = /\\[()[\]]|\\[a-zA-Z]{2,}|\$\$|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)/;
+  const texts = document.createTreeWalker(article, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const { data, parentElement } = texts.currentNode;
+    const found = tex.exec(data);
+    if (found && !parentElement.closest("pre, code, script, style, mjx-container")) {
+      faults.push(`raw TeX: ${brief(data.slice(found.index))}`);
+    }
+  }
+
+  for (const image of article.querySelectorAll("img")) {
+    const source = brief(image.getAttribute("src") ?? "");
+    if (!image.naturalWidth) faults.push(`broken image: ${source}`);
+    // Where there is no alt text, Sphinx puts the file's path.
+    if (!image.alt.trim() || /\.(png|svg|jpe?g|gif)$/.test(image.alt)) {
+      faults.push(`no alt text: ${source}`);
+    }
+    if (tex.test(image.alt)) faults.push(`raw TeX in alt text: ${brief(image.alt)}`);
+  }
+
+  const root = document.documentElement;
+  if (root.scrollWidth > root.clientWidth) faults.push("the page scrolls sideways");
+  const column = article.getBoundingClientRect();
+  const overflow = (element) => getComputedStyle(element).overflowX;
+  const nearestClip = (element) =>
+    element === article || overflow(element) !== "visible"
+      ? element
+      : nearestClip(element.parentElement);
+  for (const element of article.querySelectorAll("table, pre, img, p, li, dt, mjx-container > svg")) {
+    const box = element.getBoundingClientRect();
+    const isFormula = element.localName === "svg";
+    const holdsOverflow = !isFormula && overflow(element) === "visible";
+    const right = holdsOverflow ? box.left + Math.max(box.width, element.scrollWidth) : box.right;
+    const clip = nearestClip(element.parentElement);
+    const frame = clip.getBoundingClientRect();
+    const scrolls = clip !== article && ["auto", "scroll"].includes(overflow(clip));
+    if (!box.width) continue;
+    // Nobody can scroll to what starts left of its box.
+    const isLost = box.left < frame.left - 1 || (!scrolls && right > frame.right + 1);
+    if (isLost || frame.right > column.right + 1) {
+      faults.push(`spills over: ${describe(isFormula ? element.parentElement : element)}`);
+    } else if (isFormula && !isPhone && right > frame.right + 1) {
+      faults.push(`a formula is too wide for a desktop: ${describe(element.parentElement)}`);
+    }
+  }
+  return faults;
+}
