@@ -15,6 +15,7 @@ from lmteach.explanation import (
     programs,
     summary,
     variance,
+    variance_program,
 )
 from lmteach.explanation.document import Explanation, Lesson
 from lmteach.explanation.meaning import all_meanings
@@ -32,8 +33,8 @@ __all__ = ["Explanation", "explain"]
 _KINDS: dict[type, tuple[Callable[[Any], Lesson], Callable[[Any], str]]] = {
     Model: (fitting.of_fit, programs.of_fit),
     Summary: (summary.of_summary, programs.of_summary),
-    AnovaTable: (variance.of_terms, programs.of_terms),
-    ModelComparison: (variance.of_models, programs.of_models),
+    AnovaTable: (variance.of_terms, variance_program.of_terms),
+    ModelComparison: (variance.of_models, variance_program.of_models),
     Contrast: (hypotheses.of_contrast, programs.of_intervals),
     MarginalMeans: (hypotheses.of_means, programs.of_intervals),
     SimultaneousTests: (hypotheses.of_glht, programs.of_glht),

@@ -35,8 +35,8 @@ def read_curve(frame: Frame, family: list[str], k: int, b: float, subject: str) 
             )
     others = names(relatives) if relatives else f"the other columns of {name(variable)}"
     return (
-        f"No reading of its own. Its column shares {source} with {others}, so in general they "
-        f"move together, and cannot be held fixed one at a time. {TOGETHER}"
+        f"No reading of its own. Like {others}, its column is made from {source}, so in general "
+        f"they move together, and cannot be held fixed one at a time. {TOGETHER}"
     )
 
 

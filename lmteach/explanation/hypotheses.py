@@ -27,17 +27,12 @@ _MOST_TERMS = 4
 _HYPOTHESIS = r"A hypothesis says that $c^\top \beta = d$, for a vector $c$ of weights."
 
 
-def _weights(fit: Model, C: Floats) -> Floats:
-    """Rows of weights without the rounding error of averaging or subtracting coded columns."""
-    return shown.zap(C, np.minimum(1e-13 * np.abs(C).max(initial=0), shown.column_noise(fit)[:-1]))
-
-
 def _tests(fit: Model, C: Floats, found: Estimates) -> shown.Tests:
     return shown.tests(fit, found, lengths(C[:, fit.solution.kept] @ fit.solution.root, axis=1))
 
 
 def _vectors(fit: Model, C: Floats, labels: list[str], text: str) -> Step:
-    C, coef = _weights(fit, C), fit.with_aliased(shown.coefficients(fit))
+    C, coef = shown.tidy_weights(fit, C), fit.with_aliased(shown.coefficients(fit))
     used, picked = np.flatnonzero(C.any(axis=0)), range(min(len(C), 4))
 
     def row(i: int) -> list[str]:
@@ -53,7 +48,7 @@ def _vectors(fit: Model, C: Floats, labels: list[str], text: str) -> Step:
 
 
 def _estimate(fit: Model, c: Floats, label: str, estimate: float, offset: float) -> Step:
-    c, coef = _weights(fit, c[None])[0, fit.solution.kept], shown.coefficients(fit)
+    c, coef = shown.tidy_weights(fit, c[None])[0, fit.solution.kept], shown.coefficients(fit)
     used = np.flatnonzero(c)
     parts = [rf"{operand(c[j])} \times {operand(coef[j])}" for j in used[:_MOST_TERMS]]
     parts += [r"\cdots"] * (len(used) > _MOST_TERMS) + [operand(offset)] * bool(offset)
@@ -77,7 +72,7 @@ def _standard_error(hypothesis: LinearHypothesis, c: Floats, error: float) -> St
     )
     working = rf"\sqrt{{{number(error**2)}}}"
     if vcov is None:
-        c = _weights(fit, c[None])[0, fit.solution.kept]
+        c = shown.tidy_weights(fit, c[None])[0, fit.solution.kept]
         used = np.flatnonzero(c)
         if 0 < len(used) <= 3:
             root = fit.sigma * fit.solution.root[used]

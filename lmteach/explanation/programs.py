@@ -3,11 +3,8 @@
 import numpy as np
 
 from lmteach.explanation.adjustments import PROGRAMS
-from lmteach.explanation.script import Script, comment, literal_rows, positions
-from lmteach.explanation.shown import has_tests
-from lmteach.explanation.variance import nesting, tested_model
-from lmteach.inference.anova import AnovaTable
-from lmteach.inference.comparison import ModelComparison
+from lmteach.explanation.script import Script, literal_rows, positions, steady
+from lmteach.explanation.shown import has_tests, tidy_weights
 from lmteach.inference.contrasts import Contrast
 from lmteach.inference.hypothesis import LinearHypothesis
 from lmteach.inference.linear_tests import JointTest, SimultaneousTests
@@ -16,19 +13,18 @@ from lmteach.inference.summary import Summary
 from lmteach.model import Model
 from lmteach.solve import independent_columns
 
-_NO_TESTS = "# The fit is perfect, so there is no error variance to base a test on."
+NO_TESTS = "# The fit is perfect, so there is no error variance to base a test on."
 _ROW_VARIANCES = {
     "HC0": "{e}**2",
     "HC1": "{e}**2 * n / (n - p)",
     "HC2": "{e}**2 / (1 - leverage)",
     "HC3": "{e}**2 / (1 - leverage) ** 2",
 }
-_RSS_OF = '''
-    def rss_of(X, y):
-        """The residual sum of squares from regressing y on the columns of X."""
-        Q, R = np.linalg.qr(X)
-        e = y - Q @ (Q.T @ y)
-        return e @ e
+_WALD = '''
+    def wald(u, root):
+        """u' inv(S) u, where S = root @ root.T. Forming S itself would lose digits."""
+        scores = np.linalg.solve(np.linalg.qr(root.T, mode="r").T, u)
+        return scores @ scores
 '''
 _T_TEST = "statistic = {} / std_error\np_value = 2 * stats.t.sf(np.abs(statistic), n - p)"
 
@@ -72,15 +68,21 @@ def _r_squared(script: Script, fit: Model) -> list[str]:
 def _covariance(script: Script, fit: Model, vcov: str | None) -> None:
     lines = ["R_inv = np.linalg.inv(R)"]
     if vcov is None:
-        lines.append("vcov = sigma**2 * R_inv @ R_inv.T  # R_inv @ R_inv.T is the inverse of X'X")
+        lines.append("root = sigma * R_inv  # R_inv @ R_inv.T is the inverse of X'X")
     else:
         omega = _ROW_VARIANCES[vcov].format(e="e" if fit.source.weights is None else "w * e")
         lines += ["leverage = np.sum(Q**2, axis=1)"] * ("leverage" in omega)
         lines += [
             f"omega = {omega}  # each row's variance, by {vcov}",
-            "influence = R_inv @ Q.T  # beta is this matrix times the response",
-            "vcov = (influence * omega) @ influence.T",
+            "M = np.linalg.qr(np.sqrt(omega)[:, None] * Q, mode='r')  # M'M = Q' diag(omega) Q",
+            "root = R_inv @ M.T",
         ]
+        if (fit.hat == 1).any():
+            lines += [
+                "# A row that is fitted exactly can leave a standard error of 0: no test there.",
+                "root[np.linalg.norm(root, axis=1) == 0] = np.nan",
+            ]
+    lines.append("vcov = root @ root.T")
     script.add("\n".join(lines))
 
 
@@ -99,9 +101,11 @@ def of_summary(summary: Summary) -> str:
     results = ["beta", "std_error", "statistic", "p_value", "sigma", *_r_squared(script, fit)]
     if summary.df:
         start = int(fit.design.intercept)
-        wald = f"beta[{start}:] @ np.linalg.solve(vcov[{start}:, {start}:], beta[{start}:]) / q"
+        wald = f"wald(beta[{start}:], root[{start}:]) / q"
         if np.isnan(summary.statistic):
             wald = "np.nan  # their covariance matrix is singular"
+        elif summary.vcov:
+            script.add(_WALD)
         script.add(f"""
             q = p{" - 1" * start}  # the coefficients in the overall test
             f_statistic = {wald if summary.vcov else "(tss - rss) / q / sigma**2"}
@@ -111,65 +115,14 @@ def of_summary(summary: Summary) -> str:
     return script.printing(*results)
 
 
-def _f_tests(script: Script, fit: Model, rss: str, df: str) -> str:
-    if not has_tests(fit):
-        script.add(_NO_TESTS)
-        return script.printing("df", "sum_sq")
-    script.add(f"""
-        variance = {rss} / {df}
-        statistic = sum_sq / np.where(df == 0, np.nan, df) / variance
-        p_value = stats.f.sf(statistic, np.abs(df), {df})
-    """)
-    return script.printing("df", "sum_sq", "statistic", "p_value")
-
-
-def of_terms(result: AnovaTable) -> str:
-    model = tested_model(result)
-    recoded = ", with factors coded to sum to zero" * (model is not result.fit)
-    script = Script(f"Type {'I' * result.type} analysis of variance of {model.formula}{recoded}")
-    script.data([model])
-    X, y = script.design(model, whole=True)
-    lines = ["# For each term, the columns of the model without it, and of the model with it."]
-    lines.append("pairs = [")
-    for label in result.terms[:-1]:
-        smaller, larger, _ = nesting(model, result.type, label)
-        lines.append(f"    ({positions(smaller)}, {positions(larger)}),  {comment(label)}")
-    script.add(_RSS_OF, "\n".join([*lines, "]"]))
-    script.add(f"""
-        # The triangle of [X y] has the same sums of squares and products, in far fewer rows.
-        T = np.linalg.qr(np.column_stack([{X}, {y}]), mode="r")
-        sum_sq = np.array([rss_of(T[:, a], T[:, -1]) - rss_of(T[:, b], T[:, -1]) for a, b in pairs])
-        df = np.array([len(b) - len(a) for a, b in pairs])
-        full = {positions(model.solution.kept.tolist())}
-        rss, df_residual = rss_of(T[:, full], T[:, -1]), n - len(full)
-    """)
-    return _f_tests(script, model, "rss", "df_residual")
-
-
-def of_models(result: ModelComparison) -> str:
-    script, pairs = Script("A comparison of nested models"), []
-    script.data(result.fits)
-    for number, fit in enumerate(result.fits, 1):
-        script.add(comment(f"Model {number}: {fit.formula}"))
-        if fit.source.weights is not None and result.fits[0].source.weights is None:
-            script.add("w = np.ones(n)")
-        pairs.append("({}, {})".format(*script.design(fit, str(number))))
-    script.add(_RSS_OF)
-    script.add(f"""
-        models = [{", ".join(pairs)}]
-        rss = np.array([rss_of(X, response) for X, response in models])
-        df_residual = np.array([n - X.shape[1] for X, response in models])
-        sum_sq, df = -np.diff(rss), -np.diff(df_residual)
-        largest = df_residual.argmin()
-    """)
-    return _f_tests(script, result.largest, "rss[largest]", "df_residual[largest]")
-
-
 def _combinations(hypothesis: LinearHypothesis) -> Script:
     fit = hypothesis.model
     script = _fitted(fit)
     lines = ["# Each row of C is a vector c: one weight for each column of X."]
-    lines.append(f"C = {literal_rows(hypothesis.matrix[:, fit.solution.kept])}")
+    C = hypothesis.matrix
+    if fit.source.learnt or "poly" in fit.design.contrasts.values():
+        C = np.transpose([steady(column) for column in tidy_weights(fit, C).T])
+    lines.append(f"C = {literal_rows(C[:, fit.solution.kept])}")
     lines.append("estimate = C @ beta")
     if np.any(hypothesis.offset):
         lines[-1] += f" + {script.array(np.asarray(hypothesis.offset))}  # from the offset"
@@ -177,11 +130,11 @@ def _combinations(hypothesis: LinearHypothesis) -> Script:
     if has_tests(fit):
         _covariance(script, fit, hypothesis.vcov)
     else:
-        script.add(_NO_TESTS)
+        script.add(NO_TESTS)
     return script
 
 
-_STD_ERROR = "std_error = np.sqrt(np.sum(C @ vcov * C, axis=1))  # c'Vc for each row\n"
+_STD_ERROR = "std_error = np.linalg.norm(C @ root, axis=1)  # the square root of each c'Vc\n"
 
 
 def of_intervals(result: Contrast | MarginalMeans) -> str:
@@ -220,9 +173,10 @@ def of_joint(result: JointTest) -> str:
     if result.df < len(hypothesis.labels):
         rows = positions(independent_columns(hypothesis.matrix.T).tolist())
         script.add(f"C, u = C[{rows}], u[{rows}]  # the other rows follow from these")
+    script.add(_WALD)
     script.add("""
         df = len(C)
-        statistic = u @ np.linalg.solve(C @ vcov @ C.T, u) / df
+        statistic = wald(u, C @ root) / df
         p_value = stats.f.sf(statistic, df, n - p)
     """)
     return script.printing("df", "statistic", "p_value")

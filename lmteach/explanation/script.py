@@ -1,6 +1,7 @@
 """The opening of a numpy program: its imports, its data and its design matrix."""
 
 import base64
+import math
 import textwrap
 import zlib
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,7 @@ from lmteach.model import Model
 
 MOST_WRITTEN = 1000  # a longer column of data is packed
 _UNPACK = '''
+
 
 def unpack(text, dtype):
     """A column too long to write out, stored as compressed bytes."""
@@ -53,6 +55,12 @@ def positions(columns: Sequence[int]) -> str:
 
 def _numbers(values: NDArray[Any], indent: str = "") -> str:
     return listed((repr(x + 0).removesuffix(".0") for x in values.tolist()), indent)
+
+
+def steady(values: NDArray[Any]) -> NDArray[Any]:
+    """Computed values to 12 digits of the largest, as their last bits depend on the machine."""
+    places = 11 - math.floor(math.log10(np.abs(values).max(initial=0) or 1))
+    return np.round(values, places) if 0 <= places <= 22 else values
 
 
 def literal_rows(matrix: NDArray[Any]) -> str:
@@ -104,6 +112,8 @@ class Script:
                 key = self._keys[identity] = repr(
                     f"{variable} ({taken + 1})" if taken else variable
                 )
+                is_computed = any(call in variable for call in fit.source.learnt)
+                tidy = steady if is_computed else np.asarray
                 if isinstance(value, Factor):
                     levels = ", ".join(f"{k} is {level}" for k, level in enumerate(value.levels))
                     lines += [
@@ -111,9 +121,9 @@ class Script:
                     ]
                     text = self.array(value.codes, "    ")
                 elif isinstance(value, Basis):
-                    text = f"[{', '.join(self.array(column, '    ') for column in value.array)}]"
+                    text = f"[{', '.join(self.array(tidy(x), '    ') for x in value.array)}]"
                 else:
-                    text = self.array(value.array, "    ")
+                    text = self.array(tidy(value.array), "    ")
                 lines.append(f"    {key}: {text},")
         note = f"The response, {first.response}, on the rows that were fitted"
         self.add(f"{comment(note)}\ny = {self.array(first.y)}")
@@ -146,7 +156,8 @@ class Script:
             elif coding.kind in ("treatment", "indicator"):
                 choices.append([f"({x} == {k})" for k in coding.matrix.argmax(axis=1)])
             else:
-                choices.append([f"np.array({_numbers(row, '    ')})[{x}]" for row in coding.matrix])
+                rows = (_numbers(steady(row), "    ") for row in coding.matrix)
+                choices.append([f"np.array({row})[{x}]" for row in rows])
         return [" * ".join(parts[::-1]) for parts in product(*choices[::-1])]
 
     def design(self, fit: Model, suffix: str = "", whole: bool = False) -> tuple[str, str]:

@@ -29,6 +29,11 @@ def column_noise(fit: Model) -> Floats:
     return np.asarray(1e-13 * lengths(fit.solution.triangle.R) / np.sqrt(total))
 
 
+def tidy_weights(fit: Model, C: Floats) -> Floats:
+    """Rows of weights without the rounding error of averaging or subtracting coded columns."""
+    return zap(C, np.minimum(1e-13 * np.abs(C).max(initial=0), column_noise(fit)[:-1]))
+
+
 def coefficients(fit: Model) -> Floats:
     """One for each kept column."""
     return zap(fit.solution.coef, response_noise(fit) * fit.solution.unscaled_errors)

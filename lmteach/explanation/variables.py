@@ -88,7 +88,7 @@ def is_orthogonal(frame: Frame, variable: str) -> bool:
 def level_comparison(factor: str, levels: list[str], coding: Coding, k: int) -> Comparison:
     """The comparison of levels that column k of a factor's contrasts estimates."""
     if coding.kind == "poly":
-        weights = joined([number(weight, 3) for weight in coding.matrix[k]])
+        weights = joined([number(weight, 3) for weight in zap(coding.matrix[k], 1e-13)])
         return Comparison(
             f"the {shape(k + 1)} trend across the levels of {factor} (taken as equally spaced, and "
             f"summed with weights {weights}) in {{}}"

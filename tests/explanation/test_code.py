@@ -148,3 +148,10 @@ def test_many_columns_are_abridged():
     assert len(str(explanation).splitlines()) < 130
     assert len(explanation.meanings) == 301
     agree(run(summary), summary.tidy())
+
+
+def test_timestamps_keep_their_digits():
+    steps = np.arange(12.0)
+    fit = lt.lm("y ~ t", {"t": 1.7e9 + steps, "y": np.sin(steps)})
+    for result in (lt.glht(fit, [[1, 1.7e9]]), lt.f_test(fit, np.eye(2))):
+        agree(run(result), result.tidy(), rtol=1e-5)

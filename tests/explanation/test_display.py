@@ -110,6 +110,7 @@ for result in [
     lt.lm("yield ~ N * K", npk).summary("HC3"),
     lt.lm("len ~ scale(dose)", teeth),
     lt.lm("I(3 * x) ~ x", flat),
+    lt.lm("mpg ~ ordered(carb) + ordered(round(qsec / 1.3))", lt.load("mtcars")),
     level.summary(),
     lt.anova(level),
     lt.anova(lt.lm("y ~ 1", flat), level),
@@ -118,7 +119,7 @@ for result in [
     lt.means(lt.lm("len ~ supp + scale(dose)", teeth), "supp"),
     lt.cor_test([0.1, 0.2, 0.3, 0.4, 0.5], [0.7, 0.3, 0.1, 0.3, 0.7]),
 ]:
-    print(ascii(str(lt.explain(result))))
+    print(ascii(str(lt.explain(result))), ascii(lt.explain(result).code))
 """
 
 

@@ -129,7 +129,7 @@ def test_one_percent_of_a_logged_predictor(data):
         ("x + twice", "x", "cannot separate it from twice"),
         ("x + I(x + 1)", "(Intercept)", "cannot separate"),
         ("a:b", "aa1:bb1", "cannot separate"),
-        ("x + log(x)", "x", "shares x with log(x)"),
+        ("x + log(x)", "x", "Like log(x), its column is made from x"),
         ("x + log(x)", "(Intercept)", "No simple reading"),
         ("x + I(x * z)", "x", "cannot be held fixed"),
         ("x + I(x > 4)", "I(x > 4)TRUE", "cannot be held fixed"),
