@@ -29,13 +29,18 @@ mathjax3_config = {
 }
 
 html_theme = "sphinx_book_theme"
-html_theme_options = {"use_download_button": False, "use_fullscreen_button": False}
+html_theme_options = {
+    "navbar_persistent": [],
+    "use_download_button": False,
+    "use_fullscreen_button": False,
+}
 html_context = {"default_mode": "auto"}
 html_static_path = ["book/static"]
 html_css_files = ["book.css"]
 html_favicon = "book/static/icon.svg"
 html_show_copyright = False
 html_copy_source = False
+html_use_index = False
 # A browser will not fetch the excerpts from file://, and they would show raw TeX.
 html_show_search_summary = False
 toc_object_entries = False

@@ -21,6 +21,7 @@ from .markup import plain
 CAPTION = re.compile(r"\*\*Figure \w+\.\d+\.\*\* .+?(?=\n\n|\Z)", re.DOTALL)
 QUESTION = re.compile(r"^### Exercise (\d+\.\d+)\b", re.MULTILINE)
 SLIDER = re.compile(r"\blt\.plot\.sliders\.(\w+)\((.*)\)", re.DOTALL)
+TITLE_START = re.compile(r"\A# (?:(?:Chapter |Appendix )?(?:\d+|[A-Z])[.:] )?")
 HOW_TO_RUN = "[run the notebook](../docs/studying.md)"
 WELCOME = f"""\
 :::{{note}}
@@ -44,7 +45,7 @@ def as_page(path: Path) -> NotebookNode:
         raise lt.LmteachError(f"{path.name}: {error}") from None
     first, label = notebook.cells[0], path.name.partition("_")[0]
     # The prose says "chapter 04", so the title and the navigation carry the number.
-    first.source = re.sub(rf"\A# (?!{label}\b)", f"# {label} · ", first.source)
+    first.source = TITLE_START.sub(f"# {label} · ", first.source)
     if label == "00":
         first.source = first.source.replace("\n", f"\n\n{WELCOME}\n", 1)
     return notebook

@@ -1,0 +1,188 @@
+"""A small book, built from a repository of its own, with an empty folder in place of MathJax."""
+
+import base64
+import hashlib
+import io
+import re
+import subprocess
+import tarfile
+from importlib import import_module
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+import lmteach as lt
+from lmteach.practice import catalogue
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*Check CHANGES for Sphinx API")
+
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+CAPTION = r"**Figure 1.1.** The `y_hat` line, with slope $\hat\beta_1 \le 2$ & *more*."
+STUDYING = "# Studying\n\n[Code](../src/solve.py), [all](../src/), [one](../notebooks/01_one.ipynb)"
+
+
+def output(result):
+    return new_output("display_data", {"text/html": result._repr_html_()})
+
+
+def repository_in(root, caption=CAPTION, studying=STUDYING):
+    image = io.BytesIO()
+    plt.imsave(image, np.eye(2), format="png")
+    figure = new_output("display_data", {"image/png": base64.b64encode(image.getvalue()).decode()})
+    cells = [
+        new_markdown_cell("# 1. One\n\n## Figures"),
+        new_code_cell("raise SystemExit('never run')", outputs=[figure]),
+        new_markdown_cell(f"{caption}\n\nThe next paragraph."),
+        new_code_cell("lt.plot.sliders.outlier()"),
+        new_markdown_cell("### Exercise 0.1\n\nFind it."),
+        new_code_cell(
+            'answer = ...\nlt.check("0.1", answer)', outputs=[output(lt.check("0.1", ...))]
+        ),
+    ]
+    metadata = {"language_info": {"name": "python"}}
+    files = {
+        "notebooks/01_one.ipynb": nbformat.writes(new_notebook(cells=cells, metadata=metadata)),
+        "notebooks/00_start.ipynb": nbformat.writes(
+            new_notebook(cells=[new_markdown_cell("# Go")])
+        ),
+        "notebooks/assignments/a1.ipynb": "marking scheme",
+        "docs/studying.md": studying,
+        "docs/teaching.md": "# Teaching",
+        "docs/api.md": "# API\n\n| Call |\n|---|\n| `lt.rank(X)` |\n",
+        "src/solve.py": "def back_substitute(): ...",
+        "build/mathjax/tex-svg-full.js": "",
+    }
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    return root
+
+
+@pytest.fixture(scope="module")
+def site(builder, tmp_path_factory):
+    root = repository_in(tmp_path_factory.mktemp("repository"))
+    assert builder.build(root, root / "build") == 0
+    return root / "build/html"
+
+
+def read(site, name):
+    # The theme depends on Beautiful Soup.
+    return import_module("bs4").BeautifulSoup((site / name).read_bytes(), "html.parser")
+
+
+def test_a_figure_has_its_caption_as_alt_text_and_a_slider_has_a_still(site):
+    figure, still = read(site, "notebooks/01_one.html").select("article img")
+    assert figure["alt"] == "Figure 1.1. The y_hat line, with slope β̂_1 ≤ 2 & more."
+    assert still["alt"].startswith("Move one point")
+    assert (site / "notebooks" / still["src"]).stat().st_size > 1000
+
+
+def test_an_exercise_has_closed_drop_downs_from_its_definition(site):
+    page, exercise = read(site, "notebooks/01_one.html"), catalogue.find("0.1")
+    *hints, solution = page.select("article details:not([open])")
+    assert [hint.p.text for hint in hints] == [text.replace("`", "") for text in exercise.hints]
+    assert solution.pre.text.strip() == exercise.code.strip()
+    assert lt.check("0.1", float(solution.text.split("Answer:")[1]))
+    assert "not answered yet" not in page.text
+
+
+def test_the_navigation_numbers_the_chapters(site):
+    titles = [link.text for link in read(site, "index.html").select("nav .toctree-l1 > a")]
+    assert titles == ["00 · Go", "01 · One", "Studying", "API", "Teaching"]
+
+
+def test_links_to_the_repository_lead_to_pages(site):
+    links = read(site, "docs/studying.html").select("article p a")
+    code, folder, chapter = (read(site, f"docs/{link['href']}").article.text for link in links)
+    assert "def back_substitute" in code
+    assert "solve.py" in folder
+    assert "Find it." in chapter
+
+
+def test_the_api_table_leads_to_the_docstrings(site):
+    page = read(site, "docs/api.html")
+    entry = page.find(id=page.select_one("article td a")["href"].removeprefix("#"))
+    assert "How many columns lm would keep" in entry.parent.text
+
+
+def test_no_page_loads_from_a_host_and_no_master_is_published(site):
+    for path in site.rglob("*.html"):
+        for element in read(site, path).select("script[src], link[href], img[src]"):
+            assert not re.match(r"(https?:)?//", element.get("src") or element["href"])
+    assert read(site, "notebooks/01_one.html").select("script[src*='_static/mathjax/']")
+    assert not any(b"marking scheme" in p.read_bytes() for p in site.rglob("*") if p.is_file())
+
+
+def test_a_dead_link_fails_the_build(builder, tmp_path, capsys):
+    root = repository_in(tmp_path, studying="# Studying\n\n[Gone](../src/gone.py)")
+    assert builder.build(root, root / "build") != 0
+    assert "gone.py" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"caption": "Look."}, r"01_one\.ipynb: a figure has no caption"),
+        ({"studying": "[a1](../notebooks/assignments/a1.ipynb)"}, "an assignment's answers"),
+    ],
+)
+def test_refusals(builder, tmp_path, change, message):
+    with pytest.raises(lt.LmteachError, match=message):
+        builder.build(repository_in(tmp_path, **change), tmp_path / "build")
+
+
+def test_the_words_of_a_hint_are_never_markup(builder):
+    markup, text = import_module("book.markup"), "1. a*b*c <b>$x$</b> _y_ [z](w) &amp; \\"
+    assert markup.plain(markup.literal(text)) == text
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_each_chapter_gets_its_alt_text_and_solutions(builder, path, monkeypatch):
+    chapters = import_module("book.chapters")
+    monkeypatch.setattr(chapters, "_add_still", lambda cell, name: None)  # to save time
+    page = chapters.as_page(path)
+    ids = [e.id for e in catalogue.exercises(int(path.name[:2]))] if path.name[0].isdigit() else []
+    text = nbformat.writes(page)
+    assert sorted(re.findall(r"<summary>Solution to ([\d.]+)", text)) == sorted(ids)
+    assert text.count('"alt":') == text.count('"image/png":')
+    assert "not answered yet" not in text
+
+
+class TestMathJax:
+    @pytest.fixture
+    def npm(self, builder, monkeypatch):
+        """A stand-in for npm, whose package holds the word "script". It counts its calls."""
+        calls = []
+
+        def pack(command, cwd, **options):
+            calls.append(command)
+            with tarfile.open(Path(cwd, "mathjax.tgz"), "w:gz") as archive:
+                for name in ["package/LICENSE", "package/es5/tex-svg-full.js"]:
+                    member = tarfile.TarInfo(name)
+                    member.size = 6
+                    archive.addfile(member, io.BytesIO(b"script"))
+            return subprocess.CompletedProcess(command, 0)
+
+        monkeypatch.setattr("shutil.which", lambda name: name)
+        monkeypatch.setattr("subprocess.run", pack)
+        return calls
+
+    def test_is_fetched_once(self, builder, npm, tmp_path, monkeypatch):
+        monkeypatch.setattr(builder.mathjax, "SHA256", hashlib.sha256(b"script").hexdigest())
+        for _ in range(2):
+            builder.mathjax.fetch(tmp_path)
+        assert len(npm) == 1
+        assert (tmp_path / "LICENSE").exists()
+
+    def test_another_file_is_refused(self, builder, npm, tmp_path):
+        with pytest.raises(lt.LmteachError, match="not the one released"):
+            builder.mathjax.fetch(tmp_path)
+
+    def test_a_missing_npm_is_named(self, builder, tmp_path, monkeypatch):
+        monkeypatch.setenv("PATH", str(tmp_path))
+        with pytest.raises(lt.LmteachError, match=r"Install Node\.js"):
+            builder.mathjax.fetch(tmp_path)
