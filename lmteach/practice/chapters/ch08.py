@@ -44,6 +44,11 @@ fourth_pushed_against_second_pulled.mistake(
     "Both groups' rows include the intercept, so it cancels.",
     reread=VECTOR,
 )
+fourth_pushed_against_second_pulled.mistake(
+    lambda l4_push: l4_push,
+    "That is the row of L4 pushed, which gives its mean. Subtract the other group's row.",
+    reread=VECTOR,
+)
 
 
 @exercise.value(
@@ -78,6 +83,11 @@ error_of_a_difference.mistake(
 error_of_a_difference.mistake(
     lambda answer: answer**2, "That is the variance. Take its square root.", reread=STANDARD_ERROR
 )
+error_of_a_difference.mistake(
+    lambda: 4 - 3,
+    "Standard errors neither add nor subtract. Work with the variances and the covariance.",
+    reread=STANDARD_ERROR,
+)
 
 
 def contrast_and_estimates(rng: np.random.Generator) -> tuple[object, ...]:
@@ -93,20 +103,25 @@ def contrast_and_estimates(rng: np.random.Generator) -> tuple[object, ...]:
         "`@` gives both the weighted sum and the double sum.",
     ],
 )
-def contrast_t(c: Array, beta: Array, V: Array) -> object:
-    """The estimate is cᵀβ̂, and its variance is cᵀVc. Divide the estimate by the square root of
-    the variance."""
-    return (c @ beta) / np.sqrt(c @ V @ c)
+def contrast_t(c: Array, beta: Array, V_hat: Array) -> object:
+    """The estimate is cᵀβ̂, and its estimated variance is cᵀV̂c. Divide the estimate by the square
+    root of that."""
+    return (c @ beta) / np.sqrt(c @ V_hat @ c)
 
 
 contrast_t.mistake(
-    lambda c, beta, V: (c @ beta) / np.sqrt(c**2 @ np.diag(V)),
-    "You used only the diagonal of V, which leaves out the covariances.",
+    lambda c, beta, V_hat: (c @ beta) / np.sqrt(c**2 @ np.diag(V_hat)),
+    "You used only the diagonal of V̂, which leaves out the covariances.",
     reread=COVARIANCE,
 )
 contrast_t.mistake(
-    lambda c, beta, V: (c @ beta) / (c @ V @ c),
+    lambda c, beta, V_hat: (c @ beta) / (c @ V_hat @ c),
     "You divided by the variance. The standard error is its square root.",
+    reread=STANDARD_ERROR,
+)
+contrast_t.mistake(
+    lambda c, beta, V_hat: abs(contrast_t(c, beta, V_hat)),
+    "That is |t|. The statistic keeps the sign of the estimate.",
     reread=STANDARD_ERROR,
 )
 
@@ -151,6 +166,11 @@ animal_against_plant.mistake(
     "The estimate is right, but your standard error leaves out the covariances.",
     reread=COVARIANCE,
 )
+animal_against_plant.mistake(
+    lambda estimate, std_error: (-estimate, std_error),
+    "That is plant minus animal: the other way round.",
+    reread=HYPOTHESIS,
+)
 
 
 @exercise.value(
@@ -185,6 +205,11 @@ marginal_row_for_pushing.mistake(
     "This is a mean and not a difference, so the intercept does not cancel.",
     reread=MARGINAL,
 )
+marginal_row_for_pushing.mistake(
+    lambda: [0, 1, 0, 0, 0],
+    "That is push minus pull, a difference between two marginal means. Give the one mean.",
+    reread=MARGINAL,
+)
 
 
 @exercise.value(
@@ -211,6 +236,11 @@ at_least_one_false_positive.mistake(
 )
 at_least_one_false_positive.mistake(
     lambda: 0.05, "That is the rate for one test, not for the family.", reread=MANY_TESTS
+)
+at_least_one_false_positive.mistake(
+    lambda answer: 100 * answer,
+    "That is a percentage. Give the probability, between 0 and 1.",
+    reread=MANY_TESTS,
 )
 
 
@@ -271,6 +301,11 @@ holm_by_hand.mistake(
     "The values are right, but still sorted. Put them back in the order of the question.",
     reread=HOLM,
 )
+holm_by_hand.mistake(
+    lambda unadjusted: unadjusted * [4, 3, 2, 1],
+    "Sort first. The largest multiplier goes to the smallest p-value.",
+    reread=HOLM,
+)
 
 
 @exercise.value(
@@ -296,6 +331,14 @@ medium_against_low.mistake(
 medium_against_low.mistake(
     lambda looms: lt.pairwise(lt.lm("breaks ~ tension", looms), "tension").tidy()["p_value"][0],
     "Your model leaves out `wool`, so the difference between wools counts as noise.",
+    reread="Two factors at once",
+    chapter=7,
+)
+medium_against_low.mistake(
+    lambda looms: lt.pairwise(lt.lm("breaks ~ wool * tension", looms), "tension").tidy()["p_value"][
+        0
+    ],
+    "Your model has `*`, which adds an interaction. An additive model joins its terms with `+`.",
     reread="Two factors at once",
     chapter=7,
 )
