@@ -60,8 +60,18 @@ count_the_columns.mistake(
     reread=PRODUCTS,
 )
 count_the_columns.mistake(
+    lambda: (3 * 5, 1 + 3 + 5 + 3 * 5),
+    "You gave every level a column, but each factor's baseline has none.",
+    reread=PRODUCTS,
+)
+count_the_columns.mistake(
     lambda product_columns: (product_columns, 2 + 4 + product_columns),
     "The intercept is a coefficient too.",
+    reread=PRODUCTS,
+)
+count_the_columns.mistake(
+    lambda all_coefficients: (3 * 5, all_coefficients),
+    "The total is right, but it includes the intercept and main effects. Count only products.",
     reread=PRODUCTS,
 )
 
@@ -96,6 +106,11 @@ coefficients_from_means.mistake(
     "You averaged over the other factor, but these coefficients apply at its baseline.",
     reread=MEANS,
 )
+coefficients_from_means.mistake(
+    lambda drug, old, drug_by_old: (drug, -old, drug_by_old),
+    "Check the sign for age. A coefficient is its own level minus the baseline.",
+    reread=MEANS,
+)
 
 
 @exercise.value(
@@ -127,6 +142,11 @@ wool_at_medium_tension.mistake(
 wool_at_medium_tension.mistake(
     lambda yarn, answer: (answer[0], np.hypot(*yarn.tidy().loc[[1, 4], "std_error"])),
     "You added the two coefficients' variances, but left out their covariance.",
+    reread=SIMPLE,
+)
+wool_at_medium_tension.mistake(
+    lambda wool_gap, wool_gap_se: (-wool_gap, wool_gap_se),
+    "That is A minus B. `lt.contrast` subtracts its second setting from its first.",
     reread=SIMPLE,
 )
 
@@ -190,7 +210,7 @@ significant_in_one_group.option(
     reread=DIFFERENCES,
 )
 significant_in_one_group.option(
-    "d", "Uncertainties do not cancel when estimates are subtracted.", reread=DIFFERENCES
+    "d", "Standard errors do not subtract. What do independent variances do?", reread=DIFFERENCES
 )
 
 
@@ -200,6 +220,7 @@ significant_in_one_group.option(
         "Fit `Gas ~ Temp * Insul`, and see which level is the baseline.",
         "One slope is a coefficient. The other is a sum of two.",
     ],
+    tolerance=0.001,  # Learners work from the summary's rounded coefficients.
 )
 def insulation_slopes() -> object:
     """Before is the baseline, so Temp is its slope, and the interaction is the change. Each degree
@@ -224,6 +245,11 @@ insulation_slopes.mistake(
 insulation_slopes.mistake(
     lambda house: (lt.lm("Gas ~ Temp + Insul", house).coef["Temp"],) * 2,
     "A formula with + alone forces the lines to be parallel.",
+    reread=SLOPES,
+)
+insulation_slopes.mistake(
+    lambda slope_before, slope_after: (slope_after, slope_before),
+    "The two slopes are swapped. Which level of `Insul` is the baseline?",
     reread=SLOPES,
 )
 
@@ -253,6 +279,11 @@ gap_at_a_new_baseline.mistake(
     lambda answer: -answer,
     "Pulling is still the baseline type, so the gap is still push minus pull.",
     reread=MEANS,
+)
+gap_at_a_new_baseline.mistake(
+    lambda: lt.lm("friction ~ type + leg", lt.load("spider")).coef["typepush"],
+    "That is the additive model's gap, an average over the legs. Here it belongs to one leg.",
+    reread=MAIN_EFFECT,
 )
 
 
@@ -288,6 +319,7 @@ recentre.mistake(
         "Write out the fitted equation, and put 200 in place of hp.",
         "Two of its terms hold wt. Collect them.",
     ],
+    tolerance=0.001,  # Learners work from the summary's rounded coefficients.
 )
 def slope_among_powerful_cars() -> object:
     """The slope on weight is its own coefficient plus hp times the interaction. At 200 horsepower,
@@ -310,5 +342,10 @@ slope_among_powerful_cars.mistake(
 slope_among_powerful_cars.mistake(
     lambda road_tests: lt.lm("mpg ~ wt + hp", road_tests).coef["wt"],
     "That is the additive model's slope, which is the same at every horsepower.",
+    reread=CENTRING,
+)
+slope_among_powerful_cars.mistake(
+    lambda economy: 200 * economy["wt:hp"],
+    "That is how far the slope moves between 0 and 200 horsepower. Add the slope at 0.",
     reread=CENTRING,
 )
