@@ -47,6 +47,11 @@ split_the_total.mistake(
     "Your first number is the total. For between, replace each value by its group's mean.",
     reread=SPLIT,
 )
+split_the_total.mistake(
+    lambda ss_between, ss_within: (ss_within, ss_between),
+    "The two are swapped. Within measures each value from its own group's mean.",
+    reread=SPLIT,
+)
 
 
 def _unequal_groups(rng: np.random.Generator) -> tuple[object, ...]:
@@ -103,7 +108,7 @@ one_way_f.mistake(
 )
 def what_f_shows() -> str:
     """The null hypothesis is that all six means are equal, and one difference is enough to break
-    it. To learn which feeds differ, follow up with the comparisons of chapter 8."""
+    it. To learn which feeds differ, follow up with the comparisons of chapter 08."""
     return "d"
 
 
@@ -160,6 +165,11 @@ f_from_two_fits.mistake(
     "You doubled the tail. The upper tail of F already covers differences in every direction.",
     reread=STATISTIC,
 )
+f_from_two_fits.mistake(
+    lambda f_statistic, p_value: (f_statistic, 1 - p_value),
+    "That is the area to the left of F. The p-value is the area to its right.",
+    reread=STATISTIC,
+)
 
 
 @exercise.value(
@@ -188,6 +198,16 @@ is_a_line_enough.mistake(
     "You divided by the straight line's variance. Use the larger model's.",
     reread=NESTED,
 )
+is_a_line_enough.mistake(
+    lambda straight: lt.anova(straight).tidy()["statistic"].iloc[1],
+    "That F asks whether the line has a slope, not whether a line is enough.",
+    reread=NESTED,
+)
+is_a_line_enough.mistake(
+    lambda straight, free: lt.anova(straight, free).tidy()["p_value"].iloc[1],
+    "That is the p-value of the right comparison. Give its F.",
+    reread=NESTED,
+)
 
 
 @exercise.value(
@@ -196,6 +216,7 @@ is_a_line_enough.mistake(
         "Which is the largest model in that table?",
         "Divide height's sum of squares by that model's variance.",
     ],
+    tolerance=0.001,  # The question asks for a ratio of two rounded numbers.
 )
 def height_in_a_shorter_table() -> object:
     """Height still comes first, so its sum of squares is unchanged. The largest model is now the
