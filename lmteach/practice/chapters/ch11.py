@@ -73,6 +73,11 @@ another_solution.mistake(
     "The two columns are not identical, so the coefficient cannot just change places.",
     reread=RANK,
 )
+another_solution.mistake(
+    lambda: [100, 0, 18 * 9 / 5],
+    "A Fahrenheit degree is the smaller step, so its slope must be the smaller one.",
+    reread=RANK,
+)
 
 
 @exercise.value(
@@ -105,6 +110,11 @@ empty_cells.mistake(
     lambda penguin_rank, na_count: (penguin_rank - 1, na_count),
     "The intercept's column counts towards the rank.",
     reread=RANK,
+)
+empty_cells.mistake(
+    lambda penguin_rank, na_count: (na_count, penguin_rank),
+    "The two are swapped. The rank counts the means that can be estimated.",
+    reread=CONFOUNDED,
 )
 
 
@@ -156,6 +166,11 @@ is_estimable.mistake(
     "You said False every time, but some contrasts are estimable even without full rank.",
     reread=ESTIMABLE,
 )
+is_estimable.mistake(
+    lambda X, c: True,
+    "You said True every time, but without full rank some contrasts are not estimable.",
+    reread=ESTIMABLE,
+)
 
 
 @exercise.value(
@@ -164,6 +179,7 @@ is_estimable.mistake(
         "With one other predictor, the side regression's R² is the squared correlation.",
         "The VIF multiplies the variance. What does that do to the standard error?",
     ],
+    tolerance=0.001,  # On paper, the VIF is rounded before its root is taken.
 )
 def cost_of_a_correlation() -> object:
     """The VIF is 1 / (1 − r²), a little over 10, and the standard error grows by its square root.
@@ -179,6 +195,11 @@ cost_of_a_correlation.mistake(
 )
 cost_of_a_correlation.mistake(
     lambda: np.sqrt(1 / (1 - 0.95)), "You used r where the formula has R².", reread=INFLATION
+)
+cost_of_a_correlation.mistake(
+    lambda: 1 / (1 - 0.95),
+    "Two slips: the formula has R², not r, and it gives the factor for the variance.",
+    reread=INFLATION,
 )
 
 
@@ -198,8 +219,8 @@ def inflation(X: Array, j: int) -> object:
     """The VIF is the column's variation about its mean, over what the other columns leave of it."""
     column = X[:, j]
     rest = np.column_stack([np.ones(len(X)), np.delete(X, j, axis=1)])
-    u = column - rest @ np.linalg.lstsq(rest, column, rcond=None)[0]
-    return np.sum((column - column.mean()) ** 2) / (u @ u)
+    left_over = column - rest @ np.linalg.lstsq(rest, column, rcond=None)[0]
+    return np.sum((column - column.mean()) ** 2) / (left_over @ left_over)
 
 
 inflation.mistake(
@@ -215,6 +236,11 @@ inflation.mistake(
 inflation.mistake(
     lambda X, j: 1 / inflation(X, j),
     "That is 1 − R², the share that is left. The VIF is its reciprocal.",
+    reread=INFLATION,
+)
+inflation.mistake(
+    lambda X, j: np.sqrt(inflation(X, j)),
+    "That is the factor for the standard error. The VIF is the factor for the variance.",
     reread=INFLATION,
 )
 
@@ -250,7 +276,7 @@ large_f_and_small_t.option(
     "11.9",
     hints=[
         "The sum of the slopes is a contrast. What is its vector?",
-        "Use `lt.glht`, or the square root of cᵀVc with V from `.vcov`.",
+        "Use `lt.glht`, or the square root of cᵀV̂c, with V̂ from `.vcov`.",
     ],
 )
 def two_hands() -> object:
