@@ -35,6 +35,11 @@ sample_sd.mistake(
     "That is the variance, in squared grams. The standard deviation is its square root.",
     reread=NUMPY,
 )
+sample_sd.mistake(
+    lambda masses: np.var(masses),
+    "That is a variance, divided by n. Divide by n − 1, and then take the square root.",
+    reread=NUMPY,
+)
 
 
 @exercise.function(
@@ -64,6 +69,16 @@ sum_of_squares.mistake(
 sum_of_squares.mistake(
     lambda x: (x - x.mean()) ** 2,
     "Those are the squared deviations, one for each value. They still need adding up.",
+    reread=NUMPY,
+)
+sum_of_squares.mistake(
+    lambda x: np.var(x),
+    "That is the mean of the squared deviations. The question asks for their sum.",
+    reread=NUMPY,
+)
+sum_of_squares.mistake(
+    lambda x: round(np.sum(x - x.mean()) ** 2, 10),
+    "Deviations always add up to zero. Square each one before you add them.",
     reread=NUMPY,
 )
 
@@ -104,4 +119,11 @@ gentoo_slope.mistake(
     lambda gentoo_fit: gentoo_fit.coef["(Intercept)"],
     "That is the intercept. The slope is the coefficient named `flipper_len`.",
     reread="A first fit",
+)
+gentoo_slope.mistake(
+    lambda penguins: lt.lm(
+        "body_mass ~ flipper_len", penguins[penguins["species"] == "Adelie"]
+    ).coef["flipper_len"],
+    "That is the slope for the Adélies. Change the species in the condition.",
+    reread=PANDAS,
 )
