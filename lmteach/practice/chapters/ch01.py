@@ -47,6 +47,21 @@ four_points.mistake(
     "You multiplied the values themselves. The sums are of deviations from the means.",
     reread=DEFINITION,
 )
+four_points.mistake(
+    lambda dx, dy: np.sum(dx * dy),
+    "That is Sxy, the numerator. It still has to be divided by √(Sxx × Syy).",
+    reread=DEFINITION,
+)
+four_points.mistake(
+    lambda answer: answer * 4 / 3,
+    "Your standard deviations divide by n, and your covariance by n − 1. Use n − 1 in both.",
+    reread=DEFINITION,
+)
+four_points.mistake(
+    lambda answer: answer * 3 / 4,
+    "Your covariance divides by n, and your standard deviations by n − 1. Use n − 1 in both.",
+    reread=DEFINITION,
+)
 
 
 @exercise.value(
@@ -74,6 +89,11 @@ doorway_gap.mistake(
     lambda answer: answer / 100,
     "The covariance shrinks a hundredfold, but so does the standard deviation that divides it.",
     reread=DEFINITION,
+)
+doorway_gap.mistake(
+    lambda answer: 2 + answer / 100,
+    "You converted r as if it were a height. It has no units, and cannot exceed 1.",
+    reread=SCALE,
 )
 
 
@@ -111,6 +131,11 @@ correlation.mistake(
     "That is the covariance, which still has the units of x and y.",
     reread=DEFINITION,
 )
+correlation.mistake(
+    lambda x, y: np.sum(x * y) / np.sqrt(np.sum(x**2) * np.sum(y**2)),
+    "You multiplied the values themselves. Subtract each mean first.",
+    reread=DEFINITION,
+)
 
 
 @exercise.value(
@@ -144,6 +169,21 @@ small_study_test.mistake(
 small_study_test.mistake(
     lambda t_study: (t := t_study * np.sqrt(19 / 18), 2 * stats.t.sf(t, 19)),
     "You used n − 1. Any two points lie on a line, so a correlation has n − 2 degrees of freedom.",
+    reread=TEST,
+)
+small_study_test.mistake(
+    lambda t_study: (t_study, 2 * stats.t.sf(t_study, 19)),
+    "Your t is right, but its p-value uses n − 1 degrees of freedom. A correlation has n − 2.",
+    reread=TEST,
+)
+small_study_test.mistake(
+    lambda t_study, p_study: (t_study, 2 - p_study),
+    "A probability cannot exceed 1. You doubled the area below t: `sf` gives the area above it.",
+    reread=TEST,
+)
+small_study_test.mistake(
+    lambda t_study: (t := t_study * np.sqrt(20 / 18), 2 * stats.t.sf(t, 18)),
+    "Your t has √n on top. The formula has the root of the degrees of freedom, n − 2.",
     reread=TEST,
 )
 
@@ -183,6 +223,16 @@ small_study_interval.mistake(
     "The test uses n − 2, but the standard error of Fisher's z uses n − 3.",
     reread=INTERVAL,
 )
+small_study_interval.mistake(
+    lambda z_study: tuple(np.tanh(z_study + np.array([-1.96, 1.96]) / np.sqrt(20))),
+    "You divided by √n, as for a mean. The standard error of Fisher's z uses n − 3.",
+    reread=INTERVAL,
+)
+small_study_interval.mistake(
+    lambda r_study, z_margin: (np.tanh(r_study - z_margin), np.tanh(r_study + z_margin)),
+    "You came back with tanh, but never went to Fisher's scale. Start from z = atanh(r).",
+    reread=INTERVAL,
+)
 
 
 @exercise.value(
@@ -214,6 +264,11 @@ two_races.mistake(
 two_races.mistake(
     lambda answer: -answer,
     "The sign is reversed. A pair is concordant when it has the same order in both races.",
+    reread=KENDALL,
+)
+two_races.mistake(
+    lambda same_order, changed_order: same_order - changed_order,
+    "That is C − D. Divide it by the number of pairs.",
     reread=KENDALL,
 )
 
@@ -326,7 +381,8 @@ def wind_and_ozone() -> object:
 wind_and_ozone.mistake(
     lambda air, pearson_r, spearman_r: (len(air), pearson_r, spearman_r),
     "You counted every day, but a day with no ozone reading is not a complete pair.",
-    reread="Correlation",
+    reread="The pandas you need",
+    chapter=0,
 )
 wind_and_ozone.mistake(
     lambda days, pearson_r, spearman_r: (days - 2, pearson_r, spearman_r),
@@ -342,4 +398,9 @@ wind_and_ozone.mistake(
     "Calling `dropna` on every column also dropped days that lack only a sunshine reading.",
     reread="The pandas you need",
     chapter=0,
+)
+wind_and_ozone.mistake(
+    lambda days, pearson_r, spearman_r: (days, spearman_r, pearson_r),
+    "The two correlations are swapped. Spearman's is the one computed on ranks.",
+    reread=RANKS,
 )
