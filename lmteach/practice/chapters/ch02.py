@@ -104,6 +104,16 @@ least_squares.mistake(
     "The mean of y is the line's level at the mean of x. The intercept is its level at x = 0.",
     reread=MINIMUM,
 )
+least_squares.mistake(
+    lambda x, y: least_squares(y, x),
+    "That line predicts x from y. Here x is the predictor, and y is the response.",
+    reread=MINIMUM,
+)
+least_squares.mistake(
+    lambda x, y: (y.mean() + least_squares(x, y)[1] * x.mean(), least_squares(x, y)[1]),
+    "The slope is right. To get from the point of means back to x = 0, subtract slope × x̄.",
+    reread=MINIMUM,
+)
 
 
 @exercise.choice(
@@ -165,6 +175,21 @@ line_from_summaries.mistake(
     "The slope is right, but the means are swapped. The final mark is y, and the midterm is x.",
     reread=MINIMUM,
 )
+line_from_summaries.mistake(
+    lambda marks_slope: (70, marks_slope),
+    "The slope is right, but 70 is the line's level at a midterm of 60, not at zero.",
+    reread=MINIMUM,
+)
+line_from_summaries.mistake(
+    lambda: (70 - 10 / 15 * 60, 10 / 15),
+    "You left out r. That line would be right only if the correlation were perfect.",
+    reread=SLOPE,
+)
+line_from_summaries.mistake(
+    lambda r_marks: (60 - r_marks * 15 / 10 * 70, r_marks * 15 / 10),
+    "That line predicts the midterm from the final. The final mark is the response.",
+    reread=SLOPE,
+)
 
 
 @exercise.value(
@@ -199,6 +224,11 @@ height_in_metres.mistake(
     "The intercept is a weight, in kilograms, and the units of weight have not changed.",
     reread=SLOPE,
 )
+height_in_metres.mistake(
+    lambda metres_intercept, metres_slope: (metres_intercept / 100, metres_slope / 100**2),
+    "That would divide every predicted weight by 100. Only the heights have new units.",
+    reread=SLOPE,
+)
 
 
 @exercise.value(
@@ -230,6 +260,16 @@ missing_residuals.mistake(
 missing_residuals.mistake(
     lambda: (-2, 1),
     "Negating the first two makes the sum zero, but the residuals still slope down against x.",
+    reread=RESIDUALS,
+)
+missing_residuals.mistake(
+    lambda third, fourth: (fourth, third),
+    "Those are the right two numbers in the wrong order. Check the sum of (x − x̄) × e.",
+    reread=RESIDUALS,
+)
+missing_residuals.mistake(
+    lambda: (-0.5, -0.5),
+    "Sharing the −1 equally makes the sum zero. The second condition says how to share it.",
     reread=RESIDUALS,
 )
 
@@ -366,4 +406,10 @@ gas_before_insulation.mistake(
     lambda before, answer: (answer[0], before["Gas"].corr(before["Temp"]), answer[2]),
     "Your second number is the correlation r. R² is its square, and cannot be negative.",
     reread=EXPLAINED,
+)
+gas_before_insulation.mistake(
+    lambda whiteside: _gas_answers(whiteside[whiteside["Insul"] == "After"], "Gas", "Temp"),
+    "Those are the weeks after insulation. Keep the ones before it.",
+    reread="The pandas you need",
+    chapter=0,
 )
