@@ -48,6 +48,11 @@ seedling_coefficients.mistake(
     "The intercept is the mean where the indicator is 0, not the average of both groups.",
     reread=INDICATORS,
 )
+seedling_coefficients.mistake(
+    lambda shade, sun: (sun, shade - sun),
+    "Those are the coefficients with the sun as the baseline. The baseline is the shade.",
+    reread=INDICATORS,
+)
 
 
 @exercise.value(
@@ -77,6 +82,16 @@ pooled_standard_error.mistake(
 pooled_standard_error.mistake(
     lambda pooled: np.sqrt(pooled),
     "That is σ̂, the spread of single values. A difference of means varies less.",
+    reread=T_TEST,
+)
+pooled_standard_error.mistake(
+    lambda answer: answer**2,
+    "That is the variance of the difference. A standard error is its square root.",
+    reread=T_TEST,
+)
+pooled_standard_error.mistake(
+    lambda: (4 * 2 + 14 * 5) / 18 * np.sqrt(1 / 5 + 1 / 15),
+    "You pooled the standard deviations. It is their squares, the variances, that are pooled.",
     reread=T_TEST,
 )
 
@@ -110,6 +125,16 @@ horsebean_baseline.mistake(
 horsebean_baseline.mistake(
     lambda answer: (answer[0], sum(answer)),
     "Your second number is the linseed mean, but the coefficient is a difference of means.",
+    reread=SIX_FEEDS,
+)
+horsebean_baseline.mistake(
+    lambda answer, old: (old["(Intercept)"], answer[1]),
+    "Your intercept is still the casein mean. It should be the new baseline's mean.",
+    reread=BASELINE,
+)
+horsebean_baseline.mistake(
+    lambda answer, old: (old["feedhorsebean"], answer[1]),
+    "Your intercept is horsebean's difference from casein, not the horsebean mean.",
     reread=SIX_FEEDS,
 )
 
@@ -213,6 +238,11 @@ sum_coefficients.mistake(
     "That is treatment coding, with A as the baseline.",
     reread=CODINGS,
 )
+sum_coefficients.mistake(
+    lambda abc: [abc.mean(), *(abc.mean() - abc[:2])],
+    "The signs are reversed. Each coefficient is a level's mean minus the intercept.",
+    reread=CODINGS,
+)
 
 
 @exercise.choice(
@@ -263,6 +293,11 @@ cylinders_as_groups.mistake(
     "The groups are right, but the baseline is still four cylinders.",
     reread=BASELINE,
 )
+cylinders_as_groups.mistake(
+    lambda motors: lt.lm("mpg ~ 0 + cyl", motors.assign(cyl=lt.relevel(motors["cyl"], 8))),
+    "That is cell-means coding, which has no baseline. Keep the intercept.",
+    reread=CODINGS,
+)
 
 
 @exercise.value(
@@ -299,4 +334,14 @@ high_against_medium.mistake(
     ),
     "Your p-value uses two groups only. The model estimates the noise from all three.",
     reread=GROUP_MEANS,
+)
+high_against_medium.mistake(
+    lambda answer: (answer[0], answer[1] / 2),
+    "That p-value counts one tail. A gap as large in the other direction counts too.",
+    reread=T_TEST,
+)
+high_against_medium.mistake(
+    lambda answer, looms: (answer[0], lt.lm("breaks ~ tension", looms).tidy().loc[2, "p_value"]),
+    "The estimate is right, but that p-value compares high with low. Change the baseline.",
+    reread=BASELINE,
 )
