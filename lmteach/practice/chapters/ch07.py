@@ -27,7 +27,7 @@ def weight_of_a_tall_man() -> object:
     """His row of the design matrix is (1, 180, 1): the intercept, 180 times the slope, and the
     step from the women's line up to the men's."""
     people = lt.load("davis")
-    people.loc[11, ["weight", "height"]] = people.loc[11, ["height", "weight"]].to_numpy()
+    people.loc[11, ["weight", "height"]] = [57, 166]
     start, per_cm, male = lt.lm("weight ~ height + sex", people).coef
     return start + 180 * per_cm + male
 
@@ -40,6 +40,11 @@ weight_of_a_tall_man.mistake(
 weight_of_a_tall_man.mistake(
     lambda answer, start: answer - start,
     "You left out the intercept. `sexM` is added to it, and does not replace it.",
+    reread=PARALLEL,
+)
+weight_of_a_tall_man.mistake(
+    lambda people: lt.lm("weight ~ height", people).predict({"height": [180]}).iloc[0],
+    "That is on the single line for everyone. Use the model with both height and sex.",
     reread=PARALLEL,
 )
 
@@ -84,6 +89,11 @@ adjusted_slope.mistake(
 adjusted_slope.mistake(
     lambda y, x, z: slope_through_origin(y, x - slope_through_origin(x, z) * z),
     "Your regressions on z have no intercept. The column of ones must be removed too.",
+    reread=HOLDING_FIXED,
+)
+adjusted_slope.mistake(
+    lambda y, x, z: adjusted_slope(x, y, z),
+    "You have the two leftovers, but the slope is of x on y. Divide by the sum of squares for x.",
     reread=HOLDING_FIXED,
 )
 
@@ -148,6 +158,11 @@ slope_without_sleep.mistake(
     "The change in sleep is in hours. Turn it into points before you add it.",
     reread=CHANGES,
 )
+slope_without_sleep.mistake(
+    lambda per_sleep, sleep_on_hours: per_sleep * sleep_on_hours,
+    "That is the part borrowed from sleep. `hours` keeps its own coefficient too.",
+    reread=CHANGES,
+)
 
 
 @exercise.value(
@@ -170,6 +185,11 @@ insulation_at_equal_temperature.mistake(
     reread=GROUPS,
 )
 insulation_at_equal_temperature.mistake(
+    lambda weeks: lt.lm("Gas ~ Temp + Insul", weeks).coef["Temp"],
+    "That is the slope of the two lines. The question asks for the gap between them.",
+    reread=PARALLEL,
+)
+insulation_at_equal_temperature.mistake(
     lambda answer: -answer, "That is before minus after. Keep the sign.", reread=PARALLEL
 )
 
@@ -180,6 +200,7 @@ insulation_at_equal_temperature.mistake(
         "The square needs `I()` in the formula.",
         "The slope of a parabola depends on where you stand, and uses two coefficients.",
     ],
+    tolerance=0.001,  # The coefficients may be copied from the printed table.
 )
 def slope_of_the_stopping_curve() -> object:
     """The derivative of β₀ + β₁x + β₂x² is β₁ + 2β₂x. At 20 mph, each extra mph goes with about
@@ -202,6 +223,11 @@ slope_of_the_stopping_curve.mistake(
 slope_of_the_stopping_curve.mistake(
     lambda stops: lt.lm("dist ~ speed + I(speed^2)", stops).predict({"speed": [20]}).iloc[0],
     "That is the height of the curve at 20 mph, not its slope.",
+    reread=CURVE,
+)
+slope_of_the_stopping_curve.mistake(
+    lambda stops: lt.lm("dist ~ speed", stops).coef["speed"],
+    "That is the slope of the straight line. Add the square of speed to the model.",
     reread=CURVE,
 )
 
@@ -236,6 +262,16 @@ fourth_leg_pushed.mistake(
     "That is the distance from the baseline group. Every row includes the intercept.",
     reread=TWO_FACTORS,
 )
+fourth_leg_pushed.mistake(
+    lambda answer, steps: answer - steps["legL4"],
+    "That is L1 pushed. The step from L1 to L4 is still to be added.",
+    reread=TWO_FACTORS,
+)
+fourth_leg_pushed.mistake(
+    lambda: lt.load("spider").query("leg == 'L4' and type == 'push'")["friction"].mean(),
+    "That is the group's own mean, which an additive model need not reproduce.",
+    reread=FIVE_FOR_EIGHT,
+)
 
 
 @exercise.value(
@@ -259,6 +295,11 @@ count_the_coefficients.mistake(
 count_the_coefficients.mistake(
     lambda level_counts: 1 + sum(level_counts),
     "You gave every level an indicator, but each factor's baseline has none.",
+    reread=TWO_FACTORS,
+)
+count_the_coefficients.mistake(
+    lambda level_counts: sum(level_counts),
+    "That is the number of levels. The baselines have no indicators, and share one intercept.",
     reread=TWO_FACTORS,
 )
 count_the_coefficients.mistake(
