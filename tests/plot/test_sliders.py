@@ -131,6 +131,12 @@ def test_conditioning_breaks_the_normal_equations_only(drawn):
     assert "singular" not in moved("conditioning", exponent=-2).axes[1].texts[0].get_text()
 
 
+def test_conditioning_calls_the_small_number_delta():
+    left, right = moved("conditioning", exponent=-3).axes
+    assert left.get_xlabel() == "log₁₀ δ"
+    assert right.texts[0].get_text().startswith("1 + δ², as stored\n  1.00000")
+
+
 @pytest.mark.parametrize("n", [4, 201, 20.5, "20", float("nan")])
 def test_a_start_outside_the_slider_is_refused(n):
     with pytest.raises(lt.LmteachError, match="n must be a whole number from 5 to 200"):
