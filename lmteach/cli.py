@@ -1,6 +1,7 @@
 """The `lmteach` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -13,6 +14,8 @@ from lmteach.errors import LmteachError
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Names may not fit its encoding.
     try:
         return _start(options) if options.command == "start" else _course(options)
     except LmteachError as error:

@@ -52,7 +52,8 @@ def launch(folder: Path) -> int:
     """Run JupyterLab on the first chapter until it is closed, and return its exit status."""
     require_extra("jupyterlab", "lab")
     # -P keeps a learner's own random.py, say, from shadowing a module that Jupyter needs.
-    command = [sys.executable, "-P", "-m", "jupyterlab", FIRST_CHAPTER]
+    # In a container the learner is often root, and has no way to pass that flag through us.
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root", FIRST_CHAPTER]
     with subprocess.Popen(command, cwd=folder) as lab:
         while True:
             try:

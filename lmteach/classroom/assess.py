@@ -14,7 +14,7 @@ from lmteach.classroom.course import Course, replace
 from lmteach.classroom.execute import Run, execute, plan
 from lmteach.classroom.key import Key, solve
 from lmteach.classroom.marking import Mark, mark
-from lmteach.classroom.master import Master
+from lmteach.classroom.master import Master, cell_name
 from lmteach.classroom.release import released_data
 from lmteach.classroom.repair import Repaired, repair
 from lmteach.classroom.roster import Student
@@ -62,6 +62,10 @@ class Assessor:
     def _fill(self, result: Assessment) -> None:
         name, cells = read_submission(result.folder, self.master)
         result.work = repair(cells, self.master.handout)
+        unrelated = result.work.restored >= {question.name for question in self.master.questions}
+        known = {cell_name(cell) for cell in self.master.handout.cells}
+        if unrelated and any(cell.name and cell.name not in known for cell in cells):
+            raise UngradableError(f"{name} is the notebook of another assignment.")
         if name != self.master.path.name:
             result.notes.append(f"Read from {name}.")
         if any("BEGIN HIDDEN TESTS" in cell.source for cell in cells):
@@ -72,7 +76,7 @@ class Assessor:
         if not any("value" in answer for answer in result.run.answers.values()):
             if result.run.stops:
                 raise UngradableError("No answer could be read.")
-            if result.work.restored >= {question.name for question in self.master.questions}:
+            if unrelated:
                 raise UngradableError("It has none of this assignment's questions or answers.")
             result.notes.append("No automatic question was answered.")
         result.marks = mark(result.run, key)

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from lmteach.classroom.course import replace
@@ -60,7 +61,12 @@ def take_typed_marks(
 ) -> int:
     """Put into the gradebook each mark that was changed in the sheet, and return how many."""
     untouched = _untouched(path)
-    if not (path.exists() and untouched.exists()) or path.read_bytes() == untouched.read_bytes():
+    if not path.exists() or (untouched.exists() and path.read_bytes() == untouched.read_bytes()):
+        return 0
+    # The sheet is about to be rewritten, and may hold more than marks: a column of remarks, say.
+    saved = datetime.fromtimestamp(path.stat().st_mtime)
+    replace(path.parent / "edited" / f"{saved:%Y-%m-%d-%H%M%S}.csv", path.read_bytes())
+    if not untouched.exists():
         return 0
     written = {_whose(row["id"], students) or row["id"]: row for row in _rows(untouched)}
     changes, seen = [], set()

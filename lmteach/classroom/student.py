@@ -78,6 +78,7 @@ def brief(value: Plain) -> str:
     '[a: [0.3333, 20], b: yes]'
     """
     if isinstance(value, float):
+        value = float(f"{value:.10g}")  # So that a tie, such as 4.6665, falls one way everywhere.
         return f"{value:.4g}" if abs(value) < 1e4 else f"{value:.6g}"
     if isinstance(value, dict):
         items = [f"{name}: {brief(item)}" for name, item in value.items()]

@@ -68,6 +68,16 @@ def test_marks_typed_in_a_spreadsheet_reach_the_gradebook(course):
         assert [row["total"] for row in sheet(course).values()] == ["6", "7.5"]
     with book(course) as gradebook:
         assert gradebook.find_submission("small", "007").score == 7.5
+    (edited,) = (course / "grades/small/edited").iterdir()
+    assert "1,5" in edited.read_text()
+
+
+def test_another_assignments_notebook_is_not_given_zero(course):
+    hand_in(course, "007", (course / "source/a1_line/a1_line.ipynb").read_bytes())
+    main(GRADE)
+    row = sheet(course)["007"]
+    assert (row["total"], row["status"]) == ("", "could not be graded")
+    assert "another assignment" in row["note"]
 
 
 @pytest.mark.parametrize(
