@@ -1,7 +1,7 @@
 """A solved linear model and its numbers. `Fit` adds the tests and tables built on them."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,7 +15,8 @@ from lmteach.formula.columns import to_categorical
 from lmteach.formula.design import Design
 from lmteach.formula.frame import Frame, numeric_array
 from lmteach.formula.values import Basis, Factor, Value
-from lmteach.problem import Problem
+from lmteach.frames import text_index
+from lmteach.problem import SMALLEST_BLOCK, Problem
 from lmteach.refine import needs_refinement, refine
 from lmteach.solve import solve
 
@@ -142,7 +143,8 @@ class Model:
     @property
     def coef(self) -> "pd.Series[float]":
         """The coefficients, with NaN for an aliased column. R's `coef`."""
-        return pd.Series(self.with_aliased(self.solution.coef), self.design.names, name="estimate")
+        coef = self.with_aliased(self.solution.coef)
+        return pd.Series(coef, text_index(self.design.names), name="estimate", copy=False)
 
     @cached_property
     def _shifted_fit(self) -> Floats:
@@ -227,6 +229,15 @@ class Model:
         condition = np.abs(lengths(self.solution.R)[:, None] * self.solution.inverse).max(initial=1)
         return np.where(hat > 1 - 100 * self.rank**0.5 * EPSILON * condition, 1.0, hat)
 
+    @cached_property
+    def _only_block(self) -> list[tuple[slice, Floats]]:
+        return list(self.problem.shifted_blocks(self.solution))
+
+    def _blocks(self) -> Iterable[tuple[slice, Floats]]:
+        """A small design is built once, for callers that project again and again."""
+        is_small = self.problem.size <= SMALLEST_BLOCK and len(self.design.names) <= 64
+        return self._only_block if is_small else self.problem.shifted_blocks(self.solution)
+
     def project(self, columns: Floats) -> Floats:
         """The residuals from regressing each column of an n × k array on the design."""
         solution, problem = self.solution, self.problem
@@ -234,9 +245,9 @@ class Model:
         if self.design.intercept:
             left -= left.mean(axis=-1, keepdims=True)
         scaled = left if problem.weights is None else left * problem.weights
-        products = sum(scaled[..., rows] @ X.T for rows, X in problem.shifted_blocks(solution))
+        products = sum(scaled[..., rows] @ X.T for rows, X in self._blocks())
         coef = products @ solution.inverse @ solution.inverse.T
-        for rows, X in problem.shifted_blocks(solution):
+        for rows, X in self._blocks():
             left[..., rows] -= coef @ X
         return left.T
 
@@ -270,8 +281,7 @@ class Model:
 
 def design_table(source: Frame, design: Design) -> pd.DataFrame:
     matrix = design.matrix(source.variables, len(source.index))
-    matrix += 0.0  # a product such as -1 × 0 would show as -0
-    return pd.DataFrame(matrix, source.index, design.names, copy=False)
+    return pd.DataFrame(matrix, source.index, text_index(design.names), copy=False)
 
 
 def require_fit(fit: object) -> None:

@@ -13,6 +13,7 @@ from lmteach.progress import batches
 from lmteach.solve import Solution, Triangle, fold
 
 _BLOCK_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
+SMALLEST_BLOCK = _BLOCK_CELLS // 64  # rows
 Blocks = Iterator[tuple[slice, Floats]]
 
 
@@ -33,24 +34,23 @@ class Problem:
         """Weighted least squares is plain least squares on rows multiplied by √w."""
         return values if self.weights is None else values * np.sqrt(self.weights[rows])
 
-    def blocks(self, cells: int = _BLOCK_CELLS, ones: bool = False) -> Blocks:
-        """[X y], or with `ones` always led by a column of ones. The next block overwrites this."""
-        lead = int(ones and not self.design.intercept)
-        width = lead + len(self.design.names) + 1
+    def blocks(self, shift: Floats | None = None, cells: int = _BLOCK_CELLS) -> Blocks:
+        """[X y] less `shift`, led by ones if that has a place for them. The buffer is reused."""
+        width = len(self.design.names) + 1
+        shifts = np.zeros((width, 1)) if shift is None else shift[:, None]
+        lead, width = len(shifts) - width, len(shifts)
         block = np.empty((width, 0))
         for rows in batches(self.size, max(cells // width, cells // 64), "rows"):
             if block.shape[1] != rows.stop - rows.start:
                 block = np.empty((width, rows.stop - rows.start))
             block[:lead] = 1
-            self.design.fill(block[lead:], self.variables, rows)
-            block[-1] = self.target[rows]
+            self.design.fill(block[lead:], self.variables, rows, shifts[lead:])
+            np.subtract(self.target[rows], shifts[-1], out=block[-1])
             yield rows, block
 
     def shifted_blocks(self, solution: Solution) -> Blocks:
         """The kept columns of X, as the solution saw them."""
-        shift = solution.triangle.shift[:, None]
-        for rows, block in self.blocks():
-            block -= shift
+        for rows, block in self.blocks(solution.triangle.shift):
             yield rows, block[solution.kept] if len(solution.kept) < len(block) - 1 else block[:-1]
 
     def triangle(self) -> Triangle:
@@ -68,11 +68,12 @@ class Problem:
         return Triangle.from_folded(R, shift, rows, design.intercept, rounding, is_power)
 
     def _fold_rows(self) -> tuple[Floats, Floats]:
-        for rows, block in self.blocks(ones=True):
-            if rows.start == 0:
-                R = np.zeros((len(block), len(block)), order="F")
-                shift = _centre(block, None if self.weights is None else self.weights[rows])
-            block -= shift[:, None]
+        width = len(self.design.names) + 2 - self.design.intercept
+        R, shift = np.zeros((width, width), order="F"), np.zeros(width)
+        for rows, block in self.blocks(shift):
+            if rows.start == 0:  # the first block sets the shift, and later ones come shifted
+                shift[:] = _centre(block, None if self.weights is None else self.weights[rows])
+                block -= shift[:, None]
             R = fold(R, self.weighted(block, rows).T)
         return R, shift
 
@@ -96,7 +97,7 @@ class Problem:
             return None
         deviations = np.vstack([*(term.block(self.variables) for term in varying), self.target])
         means = np.ones((width, len(examples)))
-        design.fill(means[lead:], self.variables, examples)
+        means[lead:-1] = design.matrix(self.variables, len(examples), examples).T
         totals = np.bincount(cell, self.weights).astype(float)
         shift = _centre(means, totals)
         shift[columns] = _centre(deviations, self.weights, skip_first=False)
@@ -110,7 +111,7 @@ class Problem:
                 means[j] += mean
                 column -= mean.take(cell)
         within = np.zeros((len(columns), len(columns)), order="F")
-        for rows in batches(self.size, max(1024, _BLOCK_CELLS // len(columns)), "rows"):
+        for rows in batches(self.size, max(SMALLEST_BLOCK, _BLOCK_CELLS // len(columns)), "rows"):
             within = fold(within, self.weighted(deviations[:, rows], rows).T)
         R = np.zeros((width, width), order="F")
         R[np.ix_(columns, columns)] = within

@@ -1,7 +1,7 @@
 """Winning back the digits that QR loses on a hard problem.
 
-At the exact solution Xᵀr = 0. For a computed one, RᵀR δ = Xᵀr gives the correction δ, but only
-if r and Xᵀr are themselves computed with about twice the digits. So each is carried as a pair of
+At the exact solution Xᵀe = 0. For a computed one, RᵀR δ = Xᵀe gives the correction δ, but only
+if e and Xᵀe are themselves computed with about twice the digits. So each is carried as a pair of
 doubles, high + low, through sums and products whose rounding error is recovered exactly.
 """
 
@@ -71,7 +71,7 @@ def refine(problem: Problem, solution: Solution) -> tuple[Solution, Floats]:
 
 
 def _residuals_and_gradient(problem: Problem, solution: Solution, coef: Floats) -> Pair:
-    """r = y - Xβ, and XᵀWr, for the shifted columns."""
+    """e = y - Xβ, and XᵀWe, for the shifted columns."""
     columns = np.append(solution.kept, -1)
     shift = solution.triangle.shift[columns, None]
     # Powers of two bring every column near 1 without rounding, so that no product overflows.
@@ -82,14 +82,14 @@ def _residuals_and_gradient(problem: Problem, solution: Solution, coef: Floats) 
         x, x_low = _sum(block[columns], -shift)
         x, x_low = x * scale[:, None], x_low * scale[:, None]
         high, low = _product(x, multipliers)
-        r, r_low = _total(high, low + x_low * multipliers, axis=0)
-        residuals[rows] = r / scale[-1]
+        e, e_low = _total(high, low + x_low * multipliers, axis=0)
+        residuals[rows] = e / scale[-1]
         if problem.weights is not None:
             weights = problem.weights[rows]
-            (r, low), r_low = _product(r, weights), r_low * weights
-            r_low = r_low + low
-        high, low = _product(x, r)
-        parts.append(_total(high, low + x * r_low + x_low * r, axis=1))
+            (e, low), e_low = _product(e, weights), e_low * weights
+            e_low = e_low + low
+        high, low = _product(x, e)
+        parts.append(_total(high, low + x * e_low + x_low * e, axis=1))
     highs, lows = np.array(parts).swapaxes(0, 1)
     return residuals, _total(highs, lows, axis=0)[0][:-1] / scale[:-1] / scale[-1]
 

@@ -4,7 +4,7 @@ Factor [X y] as one matrix. Its triangle then holds everything that a fit needs,
 formed:
 
     ┌ R   Qᵀy ┐
-    └ 0   ‖r‖ ┘
+    └ 0   ‖e‖ ┘
 
 Rows are folded into the triangle a block at a time, so X is never held whole either. Every
 column first has a value near its mean taken off (its shift). With an intercept that changes no
@@ -159,9 +159,12 @@ def independent_columns(
 ) -> Integers:
     """The columns of any matrix that the rank rule keeps."""
     rows, width = matrix.shape
-    table = np.column_stack([np.ones(rows), matrix, np.zeros(rows)])
-    shift = np.append(0, table[:, 1:].mean(axis=0))
-    R, precision = triangle_of(table - shift), np.append(np.broadcast_to(rounding, width), 0)
-    powers = [*(is_power or [False] * width), False]
+    table, shift = np.zeros((rows, width + 2), order="F"), np.zeros(width + 2)
+    shift[1:-1] = np.full(rows, 1 / rows) @ matrix
+    table[:, 0] = 1
+    np.subtract(matrix, shift[1:-1], out=table[:, 1:-1])
+    R = fold(np.zeros((width + 2, width + 2), order="F"), table)
+    precision, powers = np.zeros(width + 1), [*(is_power or [False] * width), False]
+    precision[:-1] = rounding
     with np.errstate(all="ignore"):
         return solve(Triangle.from_folded(R, shift, rows, False, precision, powers)).kept

@@ -61,8 +61,8 @@ def _model(fit: Model) -> Step:
         "y =", matrix(shown.zap(fit.y[rows], shown.column_noise(fit)[-1]), fit.nobs)
     )
     if fit.rank:
-        X = fit.design.fill(np.empty((len(fit.design.names), len(rows))), source.variables, rows)
-        X = shown.zap(X[kept].T, shown.column_noise(fit)[kept])[:, ends(fit.rank)]
+        X = fit.design.matrix(source.variables, len(rows), rows)
+        X = shown.zap(X[:, kept], shown.column_noise(fit)[kept])[:, ends(fit.rank)]
         equation.parts += (r"\qquad X =", matrix(X, fit.nobs, fit.rank))
     if offsets:
         equation.parts += (r"\qquad o =", matrix(np.asarray(fit.offset)[rows], fit.nobs))

@@ -80,8 +80,8 @@ def _standard_error(hypothesis: LinearHypothesis, c: Floats, error: float) -> St
             V, size = shown.zap(root @ root.T, 1e-11 * np.outer(sizes, sizes)), len(used)
             row, column = matrix(c[used][None], 1, size), matrix(c[used], size)
             total = f"= {number(error**2)}"
-            blocks.append(Equation(r"c^\top V c =", row, matrix(V, size, size), column, total))
-    blocks.append(Equation(rf"SE = \sqrt{{c^\top V c}} = {working} = {number(error)}"))
+            blocks.append(Equation(r"c^\top \hat V c =", row, matrix(V, size, size), column, total))
+    blocks.append(Equation(rf"SE = \sqrt{{c^\top \hat V c}} = {working} = {number(error)}"))
     return Step("Its standard error", blocks)
 
 
@@ -235,7 +235,7 @@ def of_joint(result: JointTest) -> Lesson:
     line = Equation(
         r"u = C\hat\beta - d =",
         matrix(gaps[picked], size),
-        r"\qquad S = C V C^\top =",
+        r"\qquad S = C \hat V C^\top =",
         matrix(spread, size, size),
     )
     text = (

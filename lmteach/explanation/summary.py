@@ -37,15 +37,15 @@ def covariance(fit: Model, vcov: str | None) -> list[Block]:
         spread = "one variance" if fit.source.weights is None else r"variances $\sigma^2 / w_i$"
         return [
             rf"If the errors are independent, with {spread}, the covariance matrix of $\hat\beta$ "
-            rf"is estimated by $V = \hat\sigma^2 {inverse}$."
+            rf"is estimated by $\hat V = \hat\sigma^2 {inverse}$."
         ]
     omega = _ROW_VARIANCES[vcov].format(e="e_i^2" if fit.source.weights is None else "(w_i e_i)^2")
     leverage = " and its leverage $h_i$" * ("h_i" in omega)
     return [
         f"The {vcov} sandwich lets each row have its own variance, judged from its residual"
-        rf"{leverage}. It estimates the covariance matrix of $\hat\beta$ by $V$.",
+        rf"{leverage}. It estimates the covariance matrix of $\hat\beta$ by $\hat V$.",
         Equation(
-            rf"V = {inverse} X^\top \operatorname{{diag}}(\omega) X {inverse}"
+            rf"\hat V = {inverse} X^\top \operatorname{{diag}}(\omega) X {inverse}"
             rf" \qquad \omega_i = {omega}"
         ),
     ]
@@ -69,7 +69,7 @@ def _t_tests(summary: Summary) -> Step:
     )
     blocks += [
         Equation(
-            rf"SE = \sqrt{{V_{{jj}}}} = {working} = {error} \qquad t = \frac{{\hat\beta_j}}{{SE}} ="
+            rf"SE = \sqrt{{\hat V_{{jj}}}} = {working} = {error} \qquad t = \frac{{\hat\beta_j}}{{SE}} ="
             rf" \frac{{{number(tests.estimate[j])}}}{{{error}}} = {number(tests.statistic[j])}"
         ),
         "The p-value is the chance of a $t$ at least this far from zero, on either side, if the "
@@ -88,8 +88,8 @@ def _overall_test(summary: Summary) -> list[Step]:
     which = "every coefficient" + " but the intercept" * fit.design.intercept
     text = f"Could {which} be zero? That sets $q = {q}$ of them to zero, and "
     if summary.vcov:
-        text += "Wald's test measures their estimates $b$ against their own block $V_b$ of $V$."
-        working = r"\frac{b^\top V_b^{-1} b}{q}"
+        text += r"Wald's test measures their estimates $b$ against their block of $\hat V$."
+        working = r"\frac{b^\top \hat V_b^{-1} b}{q}"
     else:
         text += r"$F$ compares what they explain, per coefficient, with $\hat\sigma^2$."
         working = (

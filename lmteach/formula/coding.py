@@ -20,6 +20,12 @@ class Coding(NamedTuple):
     def columns(self, codes: Integers) -> Floats:
         return self.matrix.take(codes, axis=1)
 
+    def write(self, zeros: Floats, codes: Integers) -> None:
+        if self.kind == "treatment":  # only the ones need writing
+            zeros[codes - 1, np.arange(len(codes))] = codes > 0
+        else:
+            zeros += self.columns(codes)
+
 
 def code_factor(levels: list[str], kind: str) -> Coding:
     """R's `contr.treatment`, `contr.sum`, `contr.helmert` or `contr.poly`, transposed.
@@ -36,8 +42,7 @@ def code_factor(levels: list[str], kind: str) -> Coding:
     numbers = np.arange(1, size)
     if kind == "poly":
         matrix = orthogonalise(np.arange(size, dtype=float) - (size - 1) / 2, size - 1)[0][1:]
-        # Each polynomial is even or odd; insisting on that makes its zeros exact.
-        matrix = (matrix + (-1.0) ** numbers[:, None] * matrix[:, ::-1]) / 2
+        matrix[np.abs(matrix) < 1e-15] = 0  # rounding error, which would differ between machines
         return Coding(kind, [".L", ".Q", ".C", *(f"^{k}" for k in numbers[3:])][: size - 1], matrix)
     if kind == "sum":
         matrix = np.eye(size - 1, size)

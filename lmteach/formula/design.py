@@ -81,17 +81,25 @@ class Design:
             self.rounding += [rounding] * len(names)
             self.is_power += [any(formula.polynomial.get(name) for name in term)] * len(names)
 
-    def fill(self, out: Floats, variables: Mapping[str, Value], rows: Rows = slice(None)) -> Floats:
-        """Write the transposed design matrix into `out`."""
+    def fill(self, out: Floats, variables: Mapping[str, Value], rows: Rows, shift: Floats) -> None:
+        """Write the transposed design matrix into `out`, less a column of shifts."""
         out[: self.intercept] = 1
         for term in self.terms:
-            out[term.columns] = term.block(variables, rows)
-        return out
+            np.subtract(term.block(variables, rows), shift[term.columns], out=out[term.columns])
 
-    def matrix(self, variables: Mapping[str, Value], size: int) -> Floats:
-        """The whole design matrix, for `size` rows."""
-        with np.errstate(all="ignore"):
-            return self.fill(np.empty((len(self.names), size)), variables).T
+    def matrix(self, variables: Mapping[str, Value], size: int, rows: Rows = slice(None)) -> Floats:
+        """The design matrix itself, for `size` rows."""
+        out = np.zeros((len(self.names), size))
+        out[: self.intercept] = 1
+        for term in self.terms:
+            (name, coding), *others = term.codings.items()
+            value = variables[name]
+            if coding and isinstance(value, Factor) and not others:
+                coding.write(out[term.columns], value.codes[rows])
+            else:
+                with np.errstate(all="ignore"):
+                    out[term.columns] += term.block(variables, rows)  # adding turns -0 into 0
+        return out.T
 
 
 def _choose_contrasts(

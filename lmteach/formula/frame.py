@@ -30,9 +30,10 @@ from lmteach.formula.values import (
     used_levels,
     with_levels,
 )
+from lmteach.frames import PANDAS_VERSION
 
 # pandas 3 copies a column before anyone edits it, so holding on to the column is safe.
-_COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+_COPY_ON_WRITE = PANDAS_VERSION >= (3, 0)
 Columns = dict[str, Numbers | Factor]
 
 
@@ -105,7 +106,8 @@ class Frame:
         if isinstance(value, Numbers) and value.logical:
             return as_factor(value)
         if isinstance(value, Factor):
-            value = with_levels(value, used_levels(value))
+            if not (value.is_text and self.complete is None):  # text has no unused levels
+                value = with_levels(value, used_levels(value))
             if len(value.levels) < 2:
                 raise LmteachError(
                     f"{variable} has only one level, {value.levels[0]!r}, "

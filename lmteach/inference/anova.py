@@ -7,6 +7,7 @@ import pandas as pd
 
 from lmteach.errors import LmteachError, listing, require_choice
 from lmteach.formula.design import CodedTerm, Design
+from lmteach.frames import data_frame
 from lmteach.inference.comparison import ModelComparison
 from lmteach.inference.hypothesis import f_tail, wald, warn_if_perfect
 from lmteach.model import Model, require_fit
@@ -33,7 +34,7 @@ class AnovaTable(Result):
         self.columns["p_value"] = f_tail(statistic, df, fit.df_residual)
 
     def tidy(self) -> pd.DataFrame:
-        return pd.DataFrame(
+        return data_frame(
             {"term": self.terms, **self.columns, "df": self.columns["df"].astype(int)}
         )
 

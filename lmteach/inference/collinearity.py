@@ -5,6 +5,7 @@ import pandas as pd
 
 from lmteach.arrays import Floats, lengths
 from lmteach.errors import LmteachError, listing, warn
+from lmteach.frames import data_frame
 from lmteach.model import Model, require_fit
 from lmteach.report.numbers import format_numbers, steady
 from lmteach.report.page import NamedVector, Page, Result
@@ -19,7 +20,7 @@ class Inflation(Result):
         self.terms, self.vif, self.df = terms, vif, df
 
     def tidy(self) -> pd.DataFrame:
-        return pd.DataFrame({"term": self.terms, "vif": self.vif, "df": self.df})
+        return data_frame({"term": self.terms, "vif": self.vif, "df": self.df})
 
     def page(self) -> Page:
         if (self.df == 1).all():

@@ -9,6 +9,7 @@ import pandas as pd
 from lmteach.arrays import EPSILON, Floats, lengths
 from lmteach.errors import LmteachError
 from lmteach.formula.values import Factor, Value
+from lmteach.frames import data_frame
 from lmteach.inference.hypothesis import f_tail, warn_if_perfect
 from lmteach.model import Model
 from lmteach.report import variance
@@ -43,7 +44,7 @@ class ModelComparison(Result):
         self.columns["p_value"] = f_tail(statistic, np.abs(df), self.largest.df_residual)
 
     def tidy(self) -> pd.DataFrame:
-        return pd.DataFrame(self.columns | {"df_residual": self.columns["df_residual"].astype(int)})
+        return data_frame(self.columns | {"df_residual": self.columns["df_residual"].astype(int)})
 
     def page(self) -> Page:
         return variance.model_table(

@@ -30,7 +30,7 @@ class Contrast(HypothesisResult):
         self.limits = self.estimates.interval(t_multiplier(level, self.estimates.df))
 
     def tidy(self) -> pd.DataFrame:
-        return self.estimates.table(df=self.estimates.df, **self.limits)
+        return self.estimates.table(df=self.estimates.df_column, **self.limits)
 
     def page(self) -> Page:
         return comparisons.contrast(self.tidy(), self.vcov)

@@ -12,6 +12,7 @@ from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, require_choice, require_level
 from lmteach.formula.columns import Data, numbers_of
 from lmteach.formula.frame import numeric_variables
+from lmteach.frames import one_row
 from lmteach.inference.rank_tests import Association, kendall, spearman, t_test
 from lmteach.report.correlation import correlation_page
 from lmteach.report.page import Page, Result
@@ -45,7 +46,7 @@ class CorrelationTest(Result):
         return {name: value for name in columns if (value := getattr(self, name)) is not None}
 
     def tidy(self) -> pd.DataFrame:
-        return pd.DataFrame([self._numbers()])
+        return one_row(self._numbers())
 
     def page(self) -> Page:
         return correlation_page(

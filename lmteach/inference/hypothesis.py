@@ -14,8 +14,9 @@ import pandas as pd
 from scipy import special
 from scipy.linalg import solve_triangular
 
-from lmteach.arrays import Flags, Floats, lengths
+from lmteach.arrays import Flags, Floats, Integers, lengths
 from lmteach.errors import LmteachError, listing, require_level, warn
+from lmteach.frames import data_frame
 from lmteach.inference.robust import sandwich_root
 from lmteach.model import Model
 from lmteach.solve import ALIASING_TOLERANCE, independent_columns, triangle_of
@@ -40,18 +41,22 @@ class Estimates:
     def p_value(self) -> Floats:
         return np.asarray(2 * special.stdtr(self.df or math.nan, -np.abs(self.statistic)))
 
+    @property
+    def df_column(self) -> Integers:
+        return np.full(len(self.labels), self.df)
+
     def interval(self, multiplier: float) -> dict[str, Floats]:
         margin = multiplier * self.std_error
         return {"conf_low": self.estimate - margin, "conf_high": self.estimate + margin}
 
-    def table(self, **more: Floats | int) -> pd.DataFrame:
+    def table(self, **more: Floats | Integers) -> pd.DataFrame:
         """The tidy table, with any further or replacement columns."""
         columns = {
             "term": list(self.labels),
             "estimate": self.estimate,
             "std_error": self.std_error,
         }
-        return pd.DataFrame(columns | {"statistic": self.statistic, "p_value": self.p_value} | more)
+        return data_frame(columns | {"statistic": self.statistic, "p_value": self.p_value} | more)
 
 
 def t_multiplier(level: float, df: int) -> float:

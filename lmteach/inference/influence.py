@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from lmteach.frames import data_frame
 from lmteach.inference.hypothesis import warn_if_perfect
 from lmteach.model import Model
 
@@ -20,6 +21,6 @@ def influence(model: Model) -> pd.DataFrame:
         cooks = standard**2 * hat / (room * model.rank)
     columns = {"fitted": model.fitted_array, "resid": model.residual_array, "hat": hat}
     columns |= {"std_resid": standard, "student_resid": student, "cooks_d": cooks}
-    table = pd.DataFrame(columns, index=model.source.index)
+    table = data_frame(columns, index=model.source.index)
     weights = model.source.weights
     return table if weights is None or weights.all() else table[weights > 0]

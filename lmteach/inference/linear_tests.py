@@ -7,6 +7,7 @@ import pandas as pd
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, require_choice, require_level
+from lmteach.frames import one_row
 from lmteach.inference.hypothesis import LinearHypothesis, f_tail, t_multiplier
 from lmteach.inference.multiplicity import adjust_p, max_t_quantile, max_t_tail
 from lmteach.inference.statements import read_hypotheses
@@ -88,7 +89,7 @@ class JointTest(HypothesisResult):
 
     def tidy(self) -> pd.DataFrame:
         names = ("df", "df_residual", "statistic", "p_value")
-        return pd.DataFrame({name: [getattr(self, name)] for name in names})
+        return one_row({name: getattr(self, name) for name in names})
 
     def page(self) -> Page:
         columns = {

@@ -16,6 +16,7 @@ from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.formula.frame import Columns
 from lmteach.formula.values import Factor, Numbers, as_factor, take_rows
+from lmteach.frames import data_frame
 from lmteach.inference.contrasts import MAX_SETTINGS, source_column
 from lmteach.inference.hypothesis import LinearHypothesis, t_multiplier
 from lmteach.inference.linear_tests import HypothesisResult
@@ -62,7 +63,7 @@ class MarginalMeans(HypothesisResult):
     def tidy(self) -> pd.DataFrame:
         means = self.estimates
         columns = {"term": means.labels, "estimate": means.estimate, "std_error": means.std_error}
-        return pd.DataFrame(columns | {"df": means.df} | self.limits)
+        return data_frame(columns | {"df": means.df_column} | self.limits)
 
     def page(self) -> Page:
         return comparisons.means(self.tidy(), self.averaged, self.level, self.vcov)
@@ -82,7 +83,9 @@ class PairwiseDifferences(Result):
         self.limits = tests.interval(multiplier)
 
     def tidy(self) -> pd.DataFrame:
-        return self.estimates.table(p_value=self.p_value, df=self.estimates.df, **self.limits)
+        return self.estimates.table(
+            p_value=self.p_value, df=self.estimates.df_column, **self.limits
+        )
 
     def page(self) -> Page:
         means = self.means

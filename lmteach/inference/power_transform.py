@@ -8,6 +8,7 @@ from scipy import special
 
 from lmteach.arrays import Floats, lengths
 from lmteach.errors import LmteachError, listing, require_level, warn
+from lmteach.frames import one_row
 from lmteach.model import Model, require_fit
 from lmteach.report.page import Page, Result
 from lmteach.report.tables import plain_table
@@ -78,8 +79,8 @@ class BoxCox(Result):
         return float(self.log_likelihood(power)[0])
 
     def tidy(self) -> pd.DataFrame:
-        columns = {name: [getattr(self, name)] for name in ("estimate", "conf_low", "conf_high")}
-        return pd.DataFrame({"term": ["lambda"], **columns})
+        columns = {name: getattr(self, name) for name in ("estimate", "conf_low", "conf_high")}
+        return one_row({"term": "lambda", **columns})
 
     def page(self) -> Page:
         values = np.round([[self.estimate], [self.conf_low], [self.conf_high]], 4)

@@ -8,6 +8,7 @@ import pandas as pd
 from lmteach.arrays import Floats, lengths
 from lmteach.errors import LmteachError, listing, require_choice, warn
 from lmteach.formula.columns import Data, as_table, read_weights
+from lmteach.frames import data_frame
 from lmteach.inference.hypothesis import combine, t_multiplier, warn_if_perfect
 from lmteach.model import Model, total_offset
 from lmteach.problem import Problem
@@ -29,7 +30,7 @@ def predict(
         return pd.Series(fit, index=table.index, name="fit")
     warn_if_perfect(model)
     margin = multiplier * np.hypot(spread, own_error)
-    return pd.DataFrame({"fit": fit, "lower": fit - margin, "upper": fit + margin}, table.index)
+    return data_frame({"fit": fit, "lower": fit - margin, "upper": fit + margin}, table.index)
 
 
 def _own_error(model: Model, table: pd.DataFrame, weights: Any) -> Floats | float:
@@ -53,8 +54,7 @@ def _fit_and_spread(model: Model, table: pd.DataFrame, with_spread: bool) -> tup
     variables, complete = source.evaluate_new(needed, source.read_new(table, needed), table.index)
     fit, spread, estimable = np.empty(size), np.empty(size), np.ones(size, dtype=bool)
     shift = solution.triangle.shift
-    for rows, block in Problem(model.design, variables, np.zeros(size)).blocks():
-        block -= shift[:, None]
+    for rows, block in Problem(model.design, variables, np.zeros(size)).blocks(shift):
         if with_spread or len(solution.aliased):
             fit[rows], whitened, estimable[rows] = combine(model, block[:-1].T)
             spread[rows] = lengths(whitened, axis=1)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, require_choice, require_level, suggestion, warn
+from lmteach.frames import data_frame, one_row, text_index
 from lmteach.inference.anova import containing
 from lmteach.inference.sampler import Sampler, Seed
 from lmteach.model import Model
@@ -25,11 +26,15 @@ class Refits(Result):
 
     def __init__(self, fit: Model, title: str, refits: Floats, asked: int) -> None:
         self.fit, self.title, self.lost = fit, title, asked - len(refits)
-        self._coef, self._errors = refits[:, : fit.rank], refits[:, fit.rank : -1]
-        self.sigma = pd.Series(refits[:, -1], name="sigma")
+        self._coef, self._errors, self._sigma = np.hsplit(refits, [fit.rank, -1])
+
+    @cached_property
+    def sigma(self) -> "pd.Series[float]":
+        return pd.Series(self._sigma[:, 0], name="sigma")
 
     def _table(self, values: Floats) -> pd.DataFrame:
-        return pd.DataFrame(self.fit.with_aliased(values.T).T, columns=self.fit.design.names)
+        names = text_index(self.fit.design.names)
+        return pd.DataFrame(self.fit.with_aliased(values.T).T, columns=names, copy=False)
 
     @cached_property
     def draws(self) -> pd.DataFrame:
@@ -47,7 +52,7 @@ class Refits(Result):
         columns = {"estimate": self.fit.solution.coef, "std_error": spread}
         columns |= {"conf_low": low, "conf_high": high}
         full = {name: self.fit.with_aliased(values) for name, values in columns.items()}
-        return pd.DataFrame({"term": self.fit.design.names, **full})
+        return data_frame({"term": self.fit.design.names, **full})
 
     def page(self) -> Page:
         values = self.tidy().drop(columns="term").to_numpy().T
@@ -71,7 +76,7 @@ class PermutationTest(Result):
 
     def tidy(self) -> pd.DataFrame:
         names = ("term", "df", "statistic", "p_value")
-        return pd.DataFrame({name: [getattr(self, name)] for name in names})
+        return one_row({name: getattr(self, name) for name in names})
 
     def page(self) -> Page:
         columns = {"Df": [float(self.df)], "F value": [self.statistic], "Pr(>F)": [self.p_value]}

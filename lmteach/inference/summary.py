@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmteach.arrays import Floats
+from lmteach.frames import data_frame, one_row
 from lmteach.inference.hypothesis import (
     Estimates,
     coefficient_estimates,
@@ -92,7 +93,7 @@ class Intervals(Result):
         return self.estimates.interval(self.multiplier)
 
     def tidy(self) -> pd.DataFrame:
-        return pd.DataFrame({"term": list(self.estimates.labels), **self.limits})
+        return data_frame({"term": list(self.estimates.labels), **self.limits})
 
     def page(self) -> Page:
         return fits.intervals(self.estimates.labels, self.level, *self.limits.values())
@@ -121,4 +122,4 @@ def glance(model: Model) -> pd.DataFrame:
         "df_residual": model.df_residual,
         "nobs": n,
     }
-    return pd.DataFrame({name: np.array([value]) for name, value in row.items()}, copy=False)
+    return one_row(row)

@@ -1,7 +1,7 @@
 """When one number counts as another, rounded.
 
 There is no blanket tolerance, as dividing by n for n − 1 would hide inside it. A number is right
-when it is the expected one, or is what rounding the expected one gives:
+when it is the expected one, or is what rounding the expected one, or its parts, gives:
 
 >>> [agreement(x, 0.77107).name for x in (0.77107, 0.77, 0.8, 0.7692, 0.5)]
 ['EXACT', 'ROUNDED', 'COARSE', 'NEAR', 'WRONG']
@@ -11,6 +11,7 @@ import math
 from enum import IntEnum
 
 SAME = 1e-6  # Relative: above single-precision error, below n against n − 1 on the diamonds.
+PRINTED = 3e-4  # What adding up the printed figures of a table can be off by.
 NEARLY = 0.01
 ZERO = 1e-8
 LARGEST_COUNT = 100_000
@@ -49,11 +50,18 @@ def agreement(given: float, expected: float, tolerance: float = 0.0) -> Agreemen
     coarsest = _coarsest_place(max(size, typical))
     if any(_rounds_to(given, expected, place) for place in range(coarsest, coarsest - 12, -1)):
         return Agreement.ROUNDED
+    if error <= PRINTED * size and _is_short(given):
+        return Agreement.ROUNDED
     leading = math.floor(math.log10(size))
     places = range(coarsest + 1, max(leading, 0) + 1)
     if any(_rounds_to(given, expected, place) for place in places):
         return Agreement.COARSE
     return Agreement.NEAR if error <= NEARLY * size else Agreement.WRONG
+
+
+def _is_short(number: float) -> bool:
+    """Sums of printed figures end after a few digits. A wrong formula's result goes on."""
+    return math.isclose(number, float(f"{number:.6g}"), rel_tol=1e-12)
 
 
 def _is_count(number: float) -> bool:

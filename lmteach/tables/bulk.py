@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lmteach.tables.columns import PANDAS_VERSION, Column, build_frame
+from lmteach.frames import PANDAS_VERSION
+from lmteach.tables.columns import Column, build_frame
 from lmteach.tables.layout import Row
 from lmteach.tables.numbers import MISSING, Notation, is_number
 

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lmteach.errors import LmteachError, warn
+from lmteach.frames import data_frame, text_array
 from lmteach.tables.dates import read_dates
 from lmteach.tables.numbers import (
     MISSING,
@@ -28,9 +28,6 @@ Column = Sequence[str] | NDArray[Any]
 LOGICAL = {"true": True, "false": False}
 SUMMARY = re.compile(r"\s*((grand )?totals?|sum|mean|average|summe|gesamt):?\s*", re.IGNORECASE)
 MOST_LEVELS = 50
-PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
-# What pandas infers for text: object before version 3.
-TEXT: Any = pd.Series(["text"]).dtype
 
 
 def build_frame(
@@ -52,22 +49,7 @@ def build_frame(
         for name, (_, column) in zip(names, kept, strict=True)
     }
     _refuse_summary_row(columns, typed, lines)
-    return _assemble(typed, len(lines))
-
-
-def _assemble(columns: dict[str, Any], length: int) -> pd.DataFrame:
-    if PANDAS_VERSION >= (3, 0):
-        # The usual constructor's checks take as long as reading a small file does.
-        blocks = [
-            (values[np.newaxis] if isinstance(values, np.ndarray) else values, np.array([place]))
-            for place, values in enumerate(columns.values())
-        ]
-        names = pd.Index(_text_array(list(columns)), copy=False)
-        frame: pd.DataFrame = import_module("pandas.api.internals").create_dataframe_from_blocks(
-            blocks, pd.RangeIndex(length), names
-        )
-        return frame
-    return pd.DataFrame(columns)
+    return data_frame(typed)
 
 
 def _unique_names(header: list[str]) -> list[str]:
@@ -121,14 +103,7 @@ def _typed(name: str, cells: Sequence[str], lines: Sequence[int], notation: Nota
         _warn_of_near_levels(name, values)
     if list(labels) != values:
         cells = translated({label: label for label in set(labels.values()) - MISSING}, np.nan)
-    return _text_array(cells)
-
-
-def _text_array(cells: Sequence[str]) -> Any:
-    text = np.fromiter(cells, object, len(cells))
-    if isinstance(TEXT, np.dtype):
-        return text
-    return TEXT.construct_array_type()._from_sequence(text, dtype=TEXT)
+    return text_array(cells)
 
 
 def _warn_of_near_levels(name: str, values: list[str]) -> None:

@@ -50,6 +50,7 @@ def headings(notebook):
 def word_count(notebook):
     """Displayed mathematics and blocks of code do not count. Inline mathematics is one word."""
     text = re.sub(r"\$\$.*?\$\$", "", prose(notebook), flags=re.DOTALL)
+    text = re.sub(r"`[^`\n]*`", lambda code: code[0].replace("$", "_"), text)
     text = re.sub(r"(?<!\\)\$[^$]+\$", "x", text)
     return sum(any(map(str.isalnum, word)) for word in text.split())
 

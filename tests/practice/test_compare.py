@@ -78,6 +78,7 @@ def test_accepts(answer, expected):
         ((17.04, 0), pd.Series({"t": 17.0401, "p_value": 1e-40}), COARSE),
         (COEF.round(1), COEF, COARSE),
         (130, 134.7, COARSE),
+        (-0.39324 + 0.11530, -0.277947, CORRECT),
         (R * np.sqrt(199 / 200), R, NEAR),
         (15915629.42 * 53939 / 53940, 15915629.42, NEAR),
         (0.78, R, WRONG),
