@@ -37,6 +37,11 @@ dot_and_length.mistake(
     "A minus sign went missing: a negative product lowers the dot product.",
     reread=VECTORS,
 )
+dot_and_length.mistake(
+    lambda u, v: (u @ v, abs(u).sum()),
+    "A length comes from Pythagoras: square the entries before adding, then take the root.",
+    reread=VECTORS,
+)
 
 
 @exercise.function(
@@ -96,6 +101,11 @@ cross_product_shape.mistake(
     "That is the shape of X. In XᵀX the rows have been summed over.",
     reread=PRODUCTS,
 )
+cross_product_shape.mistake(
+    lambda design: design.T.shape,
+    "That is the shape of Xᵀ alone. Multiplying by X sums over the rows of the data.",
+    reread=PRODUCTS,
+)
 
 
 @exercise.value(
@@ -124,6 +134,16 @@ four_points.mistake(
 four_points.mistake(
     lambda totals: tuple(np.linalg.solve([[4, 6], [6, 36]], totals)),
     "The last entry of XᵀX is the sum of the squares of x, not the square of its sum.",
+    reread=PRODUCTS,
+)
+four_points.mistake(
+    lambda intercept, slope: (slope, intercept),
+    "These are swapped. The first unknown belongs to the column of ones.",
+    reread=PRODUCTS,
+)
+four_points.mistake(
+    lambda totals, slope: (totals[0] / 4, slope),
+    "Your intercept is the mean of y. The first equation has a term in the slope too.",
     reread=PRODUCTS,
 )
 
@@ -279,4 +299,12 @@ car_economy.mistake(
     ),
     "Your design matrix has no column of ones, so the fit is forced through zero.",
     reread=ONES,
+)
+car_economy.mistake(
+    lambda predicted_mpg, design, to_coefficients: (
+        predicted_mpg,
+        np.diag(design @ to_coefficients).argmax(),
+    ),
+    "`argmax` says which row has the largest leverage. The question asks how large it is.",
+    reread="The hat matrix",
 )
