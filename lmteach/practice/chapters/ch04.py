@@ -70,6 +70,16 @@ triangle_by_hand.mistake(
     "The last entry is a length, so the sum of squares needs its square root.",
     reread=GRAM_SCHMIDT,
 )
+triangle_by_hand.mistake(
+    lambda top_left, top_right, bottom_right: (-top_left, -top_right, bottom_right),
+    "Those are numpy's signs. Gram-Schmidt's diagonal holds lengths, which are positive.",
+    reread=GRAM_SCHMIDT,
+)
+triangle_by_hand.mistake(
+    lambda top_left, second, bottom_right: (top_left, second.sum(), bottom_right),
+    "You dotted x with the ones. Scale them to length 1 first.",
+    reread=GRAM_SCHMIDT,
+)
 
 
 @exercise.function(
@@ -98,6 +108,16 @@ new_part.mistake(
 new_part.mistake(
     lambda Q, v: new_part(Q, v) / np.linalg.norm(new_part(Q, v)),
     "You went one step further and scaled it to length 1, which gives the next q.",
+    reread=GRAM_SCHMIDT,
+)
+new_part.mistake(
+    lambda Q, v: Q.T @ v,
+    "Those numbers measure the shadows. Turn them into a vector, and take it off v.",
+    reread=GRAM_SCHMIDT,
+)
+new_part.mistake(
+    lambda Q, v: v - (Q[:, 0] @ v) * Q[:, 0],
+    "Only the first shadow came off. There is one for each column of Q.",
     reread=GRAM_SCHMIDT,
 )
 
@@ -167,6 +187,11 @@ back_substitute.mistake(
     "Each row takes off only the next coefficient. It needs all the later ones.",
     reread=BACK,
 )
+back_substitute.mistake(
+    lambda R, z: solve_triangular(R, z)[::-1],
+    "These are in the order in which they are found. Return them from the top row down.",
+    reread=BACK,
+)
 
 
 @exercise.value(
@@ -197,6 +222,11 @@ reading_a_triangle.mistake(
     "That is an effect. It becomes a coefficient only through back-substitution.",
     reread=BACK,
 )
+reading_a_triangle.mistake(
+    lambda slope, rows: (slope, -5, rows),
+    "A sum of squares cannot be negative. Sign apart, the corner is the length of the residuals.",
+    reread=MIRRORS,
+)
 
 
 @exercise.value(
@@ -221,6 +251,11 @@ digits_left.mistake(
 digits_left.mistake(
     lambda householder: (householder, 0),
     "It is κ that is squared, not the count of digits lost: squaring 10⁵ doubles its exponent.",
+    reread=DIGITS,
+)
+digits_left.mistake(
+    lambda householder: (householder, householder),
+    "The normal equations work with XᵀX, whose condition number is not that of X.",
     reread=DIGITS,
 )
 
@@ -262,6 +297,11 @@ prestige_by_qr.mistake(
 prestige_by_qr.mistake(
     lambda estimate, std_error, scatter: (estimate, std_error / scatter),
     "That is the length of the row. It still has to be multiplied by σ̂.",
+    reread=ERRORS,
+)
+prestige_by_qr.mistake(
+    lambda estimate, std_error, jobs: (estimate, std_error * np.sqrt(1 - 3 / len(jobs))),
+    "You divided the RSS by n. For σ̂ it is divided by n − p.",
     reread=ERRORS,
 )
 
