@@ -68,6 +68,9 @@ a_better_study.mistake(
     lambda: 0.12 * 3 / 2, "A wider spread of x makes the slope steadier, not vaguer.", reread=VARY
 )
 a_better_study.mistake(lambda: 0.12 / 2, "The spread of x matters as well as n.", reread=VARY)
+a_better_study.mistake(
+    lambda: 0.12 / 3, "The number of rows matters as well as the spread of x.", reread=VARY
+)
 
 
 @exercise.function(
@@ -146,6 +149,21 @@ t_and_p.mistake(
     "A probability cannot exceed 1. With a negative t, take its absolute value first.",
     reread=TESTS,
 )
+t_and_p.mistake(
+    lambda t_value, p_value: (-t_value, p_value),
+    "Only the p-value ignores the sign. The t keeps the sign of the estimate.",
+    reread=TESTS,
+)
+t_and_p.mistake(
+    lambda t_value: (t_value, 2 * stats.t.sf(abs(t_value), 12 - 2)),
+    "n − 2 degrees of freedom suit a straight line only. Count the coefficients here.",
+    reread=SIGMA,
+)
+t_and_p.mistake(
+    lambda t_value: (t_value, 2 * stats.t.sf(abs(t_value), 12 - 1)),
+    "n − 1 degrees of freedom suit a single mean. Every coefficient uses one up.",
+    reread=SIGMA,
+)
 
 
 @exercise.choice(
@@ -198,6 +216,11 @@ the_next_car.mistake(
     lambda stopping: tuple(stopping.predict({"speed": [20]}, "prediction").iloc[0, 1:]),
     "That is the right kind of interval, at the default level of 95%.",
     reread=PREDICTING,
+)
+the_next_car.mistake(
+    lambda stopping: tuple(stopping.predict({"speed": [20]}, "confidence").iloc[0, 1:]),
+    "That is the 95% interval for the mean distance. Check both the kind and the level.",
+    reread=ONE_PERSON,
 )
 
 
@@ -259,7 +282,7 @@ log_likelihood.mistake(
 @exercise.value(
     "5.9",
     hints=[
-        "Fit both predictors together, and look at `confint()`.",
+        "Fit both predictors together, and look at `confint().tidy()`.",
         "A coefficient is per unit. Its limits scale in the same way as it does.",
     ],
 )
