@@ -74,7 +74,7 @@ def _adapt(before: NotebookNode, cell: NotebookNode, after: NotebookNode) -> Ite
         # Arguments would name the lesson's variables, which exist only in a kernel.
         if not call[2]:
             _add_still(cell, call[1])
-            note = f"This still shows where the sliders start. To move them, {HOW_TO_RUN}."
+            note = f"The picture shows where the sliders start. To move them, {HOW_TO_RUN}."
         yield new_markdown_cell(f":::{{admonition}} Sliders\n:class: tip\n{note}\n:::")
 
 

@@ -33,6 +33,24 @@
     if (tex.test(image.alt)) faults.push(`raw TeX in alt text: ${brief(image.alt)}`);
   }
 
+  // A canvas blends translucent backgrounds, whatever notation their colours are in.
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const luminance = (layers) => {
+    for (canvas.fillStyle of layers) canvas.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((x) => (x / 255) ** 2.2);
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const backgrounds = (element) =>
+    element
+      ? [...backgrounds(element.parentElement), getComputedStyle(element).backgroundColor]
+      : ["white"];
+  for (const element of article.querySelectorAll("p, li, th, td, code, pre, summary")) {
+    if (!element.textContent.trim()) continue;
+    const behind = backgrounds(element);
+    const ratio = luminance([...behind, getComputedStyle(element).color]) / luminance(behind);
+    if (Math.max(ratio, 1 / ratio) < 3) faults.push(`too faint to read: ${describe(element)}`);
+  }
+
   const root = document.documentElement;
   if (root.scrollWidth > root.clientWidth) faults.push("the page scrolls sideways");
   const column = article.getBoundingClientRect();

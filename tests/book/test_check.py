@@ -25,6 +25,7 @@ FAULTS = {
     "cut (phone light, phone dark)": f'<div style="overflow:hidden">{WIDE.format("cut")}</div>',
     "night (phone dark)": "<style>@media (prefers-color-scheme:dark) {#n {width:600px}}</style>"
     '<p id="n">night</p>',
+    "too faint to read": '<p style="color:pink">Pale</p>',
     "the page scrolls sideways": "",
     "a formula is too wide for a desktop": f'<div style="overflow-x:auto">{FORMULA}</div>',
     "search does not find: Lost": '<nav><li class="toctree-l1"><a href="lost.html">Lost</a></nav>',
