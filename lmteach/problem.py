@@ -93,7 +93,7 @@ class Problem:
         if not grouped or 2 * len(columns) > width:
             return None
         cell, examples = self._cells(grouped)
-        if 2 * len(examples) > self.size:
+        if 6 * len(examples) > self.size:
             return None
         deviations = np.vstack([*(term.block(self.variables) for term in varying), self.target])
         means = np.ones((width, len(examples)))

@@ -69,7 +69,8 @@ def _t_tests(summary: Summary) -> Step:
     )
     blocks += [
         Equation(
-            rf"SE = \sqrt{{\hat V_{{jj}}}} = {working} = {error} \qquad t = \frac{{\hat\beta_j}}{{SE}} ="
+            rf"SE = \sqrt{{\hat V_{{jj}}}} = {working} = {error} "
+            rf"\qquad t = \frac{{\hat\beta_j}}{{SE}} ="
             rf" \frac{{{number(tests.estimate[j])}}}{{{error}}} = {number(tests.statistic[j])}"
         ),
         "The p-value is the chance of a $t$ at least this far from zero, on either side, if the "

@@ -38,7 +38,7 @@ def as_table(data: Data) -> pd.DataFrame:
     if not isinstance(data, Mapping):
         raise LmteachError(
             "The data must be a pandas data frame or a dict of columns, "
-            f"not a {type(data).__name__}."
+            f"not {type(data)}."
             " lt.read_table reads a file into one."
         )
     columns = {name: _flat(x, name) for name, x in data.items() if not np.isscalar(x)}
@@ -78,15 +78,11 @@ def read_column(column: "pd.Series[Any]", name: str) -> Numbers | Factor:
             array = np.asarray(column.values, dtype=float)
         else:
             array = column.to_numpy(dtype=float, na_value=np.nan)
-        width = getattr(dtype, "itemsize", 8)
-        is_short = (
-            dtype.kind == "f"
-            and width < 8
-            and (np.rint(array) - array != 0)[np.isfinite(array)].any()
-        )
-        return Numbers(
-            array, dtype.kind == "b", float(np.finfo(f"f{width}").eps) if is_short else EPSILON
-        )
+        width, rounding = getattr(dtype, "itemsize", 8), EPSILON
+        # A short float that holds only whole numbers has not been rounded.
+        if dtype.kind == "f" and width < 8 and (np.abs(np.modf(array)[0]) > 0).any():
+            rounding = float(np.finfo(f"f{width}").eps)
+        return Numbers(array, dtype.kind == "b", rounding)
     if isinstance(dtype, pd.PeriodDtype):
         return _days(column.dt.start_time)
     if dtype.kind in "Mm":
@@ -125,7 +121,9 @@ def _from_objects(codes: Any, distinct: list[Any], name: str) -> Numbers | Facto
     if kinds != {str}:
         if all_are(Real | Decimal | np.bool_):
             logical = bool(kinds) and all_are(bool | np.bool_)
-            return Numbers(np.array([*distinct, np.nan], dtype=float)[codes], logical)
+            # Through Decimal, an integer too large for a float becomes infinite, and is refused.
+            exact = [Decimal(x) if isinstance(x, int) else x for x in distinct]
+            return Numbers(np.array([*exact, np.nan], dtype=float)[codes], logical)
         if all_are(datetime.date) or all_are(datetime.timedelta):
             convert: Any = pd.to_timedelta if all_are(datetime.timedelta) else _to_instants
             return Numbers(np.append(_days(pd.Series(convert(distinct))).array, np.nan)[codes])

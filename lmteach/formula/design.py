@@ -20,6 +20,7 @@ from lmteach.formula.values import Basis, Factor, Numbers, Value
 
 MAX_COLUMNS = 5001
 MAX_CELLS = 1_000_000_000
+MAX_ORDERED_LEVELS = 200
 Rows = slice | Integers
 
 
@@ -122,6 +123,13 @@ def _choose_contrasts(
                 f"The factors are: {listing(chosen) or 'none'}."
             )
         chosen |= dict.fromkeys(matches, short)
+    for name, kind in chosen.items():
+        value = variables[name]
+        if kind == "poly" and isinstance(value, Factor) and len(value.levels) > MAX_ORDERED_LEVELS:
+            raise LmteachError(
+                f"{name} has {len(value.levels):,} levels, and the limit for polynomial contrasts "
+                f'is {MAX_ORDERED_LEVELS}. Pass contrasts={{"{name}": "treatment"}}.'
+            )
     return chosen
 
 

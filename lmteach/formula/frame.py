@@ -57,22 +57,21 @@ class Frame:
         )
         if self.complete is not None:
             if not self.complete.any():
-                raise LmteachError(
-                    f"No rows are left once missing values in {self.incomplete()} are dropped."
-                )
+                where = listing(self.incomplete()) or "the weights"
+                raise LmteachError(f"No rows are left once missing values in {where} are dropped.")
             self.index = table.index[self.complete]
             self.variables = {v: take_rows(x, self.complete) for v, x in self.variables.items()}
             self.weights = None if self.weights is None else self.weights[self.complete]
         for variable in formula.predictors:
             self.variables[variable] = self._as_predictor(variable)
 
-    def incomplete(self) -> str:
-        """The columns that have missing values, for a message."""
-        return listing([n for n, x in self.columns.items() if is_missing(x).any()]) or "the weights"
+    def incomplete(self) -> list[str]:
+        """The columns that have missing values."""
+        return [name for name, column in self.columns.items() if is_missing(column).any()]
 
     def _refuse_disguised_numbers(self) -> None:
         for name, value in self.columns.items():
-            if isinstance(value, Factor) and value.is_text and name not in self.formula.as_groups:
+            if isinstance(value, Factor) and value.is_text and name in self.formula.undeclared:
                 refuse_disguised_numbers(value, name, self.index)
 
     def _evaluate(

@@ -72,8 +72,17 @@ class Formula:
     @cached_property
     def as_groups(self) -> set[str]:
         """The columns that the formula itself turns into factors, as in factor(cyl)."""
-        grouping = {"factor", "as.factor", "C", "ordered", "relevel", "interaction"}
-        arguments = (x for call in self.calls if call.function in grouping for x in call.children)
+        return self._passed_to("factor", "as.factor", "C", "ordered", "relevel", "interaction")
+
+    @cached_property
+    def undeclared(self) -> set[str]:
+        """The columns in use whose kind the formula leaves to be told from their values."""
+        used = filter(None, [self.response, *self.predictors, *self.offsets])
+        names = {name for variable in used for name in self.sources[variable]}
+        return names - self.as_groups - self._passed_to("as.numeric", "as.integer")
+
+    def _passed_to(self, *functions: str) -> set[str]:
+        arguments = (x for call in self.calls if call.function in functions for x in call.children)
         return {argument.name for argument in arguments if isinstance(argument, Name)}
 
     @cached_property
@@ -220,7 +229,7 @@ class _Algebra:
             raise formula_error(
                 f"{problem}For a power, write I({node.text}).", self.text, node.position
             )
-        if len(terms) == 1 and adding:
+        if len(terms) == 1 and adding and base.text != ".":
             names = list(self.variables)
             self.raised.append((tuple(names[i] for i in _bits(terms[0])), node))
         for _ in range(int(min(order, len(terms))) - 1):

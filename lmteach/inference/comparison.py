@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lmteach.arrays import EPSILON, Floats, lengths
-from lmteach.errors import LmteachError
+from lmteach.errors import LmteachError, listing
 from lmteach.formula.values import Factor, Value
 from lmteach.frames import data_frame
 from lmteach.inference.hypothesis import f_tail, warn_if_perfect
@@ -55,12 +55,8 @@ class ModelComparison(Result):
 def _require_same_data(first: Model, other: Model, number: int) -> None:
     pair = f"Models 1 and {number}"
     if not first.source.index.equals(other.source.index):
-        gaps = [
-            fit.source.incomplete() for fit in (first, other) if fit.source.complete is not None
-        ]
-        cause = (
-            f", as rows with missing values in {' and in '.join(gaps)} were dropped" if gaps else ""
-        )
+        gaps = dict.fromkeys(first.source.incomplete() + other.source.incomplete())
+        cause = f", as rows with missing values in {listing(gaps)} were dropped" if gaps else ""
         raise LmteachError(
             f"{pair} were fitted to different rows ({len(first.y)} and {len(other.y)} of "
             f"them){cause}. "

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, suggestion
@@ -71,7 +72,8 @@ def _expand(fit: Model, setting: Setting, order: list[str]) -> dict[str, list[An
     if not (isinstance(setting, Mapping) and setting):
         raise LmteachError(f'A setting is a dict, such as {{"leg": "L2"}}, not {setting!r}.')
     choices = {
-        source_column(fit, key): list(x) if np.ndim(x) == 1 else [x] for key, x in setting.items()
+        source_column(fit, key): list(x) if is_list_like(x) and np.iterable(x) else [x]
+        for key, x in setting.items()
     }
     names = sorted(choices, key=lambda name: [*order, name].index(name))
     if not 0 < np.prod([float(len(values)) for values in choices.values()]) <= MAX_SETTINGS:

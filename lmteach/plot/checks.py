@@ -202,7 +202,7 @@ def cook_contours(ax: Axes, rank: int) -> None:
         for curve in (size, -size):
             ax.plot(hat, curve, color=GREY, linewidth=0.9, linestyle=dashes, gid=f"cook {distance}")
             inside = np.flatnonzero((bottom < curve) & (curve < top))
-            if len(inside) > 10:
+            if len(inside) > 30:  # a shorter stretch leaves no room for its name
                 # One name sits outside its curve and the other inside, so that they never meet.
                 spot, outward = inside[len(inside) // 2], distance == 1
                 ax.annotate(

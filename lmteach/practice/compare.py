@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain
@@ -61,6 +61,8 @@ def compare(
     'You divided by n.'
     >>> compare(0.08, 0.0806, [(0.0801, "You divided by n.")]) is AMBIGUOUS
     True
+    >>> compare((1.15, 130), (1.1501, -130.91)).message
+    'That is not the answer. Part 1 is right.'
     """
     solution = plain(expected)
     try:
@@ -86,7 +88,21 @@ def compare(
     if right is None:
         return _wrong_kind(solution, _describe(given))
     verdicts = {Agreement.ROUNDED: CORRECT, Agreement.COARSE: COARSE, Agreement.NEAR: NEAR}
-    return verdicts.get(right, WRONG)
+    verdict = verdicts.get(right, WRONG)
+    if verdict is not CORRECT and isinstance(expected, tuple) and len(expected) > 1:
+        return replace(verdict, message=verdict.message + _right_parts(given, solution, tolerance))
+    return verdict
+
+
+def _right_parts(given: Plain, solution: Plain, tolerance: float) -> str:
+    """For an answer in several parts, a sentence on which of them can be left alone."""
+    pairs = enumerate(zip(_values(given), _values(solution), strict=False), 1)
+    right = [
+        str(i) for i, pair in pairs if (_agreement(*pair, tolerance) or 0) >= Agreement.ROUNDED
+    ]
+    if len(right) > 1:
+        return f" Parts {', '.join(right[:-1])} and {right[-1]} are right."
+    return f" Part {right[0]} is right." if right else ""
 
 
 def is_unanswered(answer: object) -> bool:

@@ -34,6 +34,8 @@ def read_delimited(text: str) -> pd.DataFrame:
     text = text[hint.end() :] if hint else text
     head = text.split("\n", HEAD_ROWS)[:HEAD_ROWS]
     separator = hint[1] if hint else _choose_separator(head)
+    if separator == NO_SEPARATOR:
+        _refuse_spaced_columns(head)
     if max(map(len, head)) >= MAX_COLUMNS:
         require_within(max(line.count(separator) for line in head) + 1, MAX_COLUMNS, "columns")
     if len(text) > MAX_CELLS:
@@ -72,6 +74,22 @@ def _choose_separator(head: list[str]) -> str:
     scores = {separator: _regularity(lines[:60], separator) for separator in present}
     best = max(present, key=scores.__getitem__, default=NO_SEPARATOR)
     return best if scores.get(best, 0) > 0 else NO_SEPARATOR
+
+
+def _refuse_spaced_columns(head: list[str]) -> None:
+    """A space also stands inside names and numbers, so it cannot be trusted as a separator."""
+    lines = [line for line in head if line.strip() and not COMMENT.match(line)][1:]
+    rows = [line.split() for line in lines if not is_number(line.strip())]
+    is_regular = len(rows) == len(lines) > 1 and len(set(map(len, rows))) == 1
+    if (
+        is_regular
+        and all(any(map(is_number, row[1:])) for row in rows)
+        and len(head[0].split()) > 1
+    ):
+        raise LmteachError(
+            "Its columns seem to be separated by spaces. Save it with commas or tabs, "
+            'or read it with pd.read_csv(path, sep=r"\\s+").'
+        )
 
 
 def _regularity(lines: list[str], separator: str) -> float:

@@ -173,3 +173,11 @@ def test_relevel_keeps_values_labels_and_missing():
     pd.testing.assert_series_equal(result.astype(float), series)
     with pytest.raises(lt.LmteachError, match="4, 6, 8"):
         lt.relevel(series, 5)
+
+
+def test_text_that_the_formula_converts_or_leaves_out_is_not_refused(toy):
+    data = toy[["y", "x"]].assign(id=[f"{row:03}" for row in range(60)])
+    expected = list(lt.lm("y ~ x", toy).coef)
+    assert list(lt.lm("y ~ . - id", data).coef) == expected
+    assert list(lt.lm("y ~ .^2", toy[["y", "x"]]).coef) == expected
+    assert list(lt.lm("y ~ as.numeric(x)", data.astype({"x": str})).coef) == expected

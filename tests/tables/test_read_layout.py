@@ -132,3 +132,9 @@ def test_note_below_the_table(read):
 def test_repeated_names(read):
     with pytest.warns(LmteachWarning, match="More than one"):
         assert list(read("x,x,x.1\n1,2,3\n")) == ["x", "x.2", "x.1"]
+
+
+def test_columns_separated_by_spaces_are_refused(read):
+    with pytest.raises(LmteachError, match="separated by spaces"):
+        read("diet  weight\nchow 21.5\nhf    28.0\n")
+    assert read("body mass\n1 234,5\n2 345,5\n")["body mass"].tolist() == [1234.5, 2345.5]

@@ -24,9 +24,9 @@ from lmteach.plot.style import GREY, GUIDE, INK, RED
 
 
 def outlier(*, x: float = 7.0, y: float = -5.0, static: bool = False) -> Any:
-    """Move one point among 50 synthetic ones: Pearson's r swings far more than Spearman's ρ.
+    """Move one point among 50 synthetic ones: Pearson's correlation swings, and Spearman's holds.
 
-    Left: the values, with r. Right: their ranks, with ρ. The 50 alone have r = 0.80. `x` and `y`
+    Left: the values, with r. Right: their ranks, with rₛ. The 50 alone have r = 0.80. `x` and `y`
     run from −10 to 10. `static=True` gives a figure in place of a widget.
     """
     sliders = [
@@ -76,7 +76,8 @@ def outlier_scene(figure: Figure) -> Move:
         ranks.set_data(ranked[:, :-1])
         point_rank.set_data(ranked[:, -1:])
         pearson.set_text(f"Pearson's r = {signed(np.corrcoef(data.T)[0, 1])} ({r} without it)")
-        spearman.set_text(f"Spearman's ρ = {signed(np.corrcoef(ranked)[0, 1])} ({rho} without it)")
+        now = signed(np.corrcoef(ranked)[0, 1])
+        spearman.set_text(f"Spearman's rₛ = {now} ({rho} without it)")
         return [point, ranks, point_rank, pearson, spearman]
 
     return move
