@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import pandas as pd
 
@@ -46,6 +46,14 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return as_html(self.page())
+
+    if not TYPE_CHECKING:  # a type checker would take this to mean that any attribute exists
+
+        def __getattr__(self, name: str) -> NoReturn:
+            is_tabular = not name.startswith("_") and hasattr(pd.DataFrame, name)
+            advice = f" Its table is a data frame: try .tidy().{name}" * is_tabular
+            message = f"{type(self).__name__} has no attribute {name!r}.{advice}"
+            raise AttributeError(message, name=name, obj=self)
 
 
 def as_text(page: Page) -> str:

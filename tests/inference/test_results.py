@@ -202,3 +202,8 @@ def test_a_vanishing_p_value_prints_as_a_bound():
     assert fit.tidy()["p_value"][1] == 0
     for result in (fit.summary(), lt.anova(fit), lt.contrast(fit, {"carat": 2}, {"carat": 1})):
         assert re.search(r"< ?2(\.2)?e-16", str(result))
+
+
+def test_a_result_used_as_a_data_frame_points_to_tidy(toy):
+    with pytest.raises(AttributeError, match=r"\.tidy\(\)\.loc"):
+        _ = lt.lm("y ~ x", toy).confint().loc

@@ -73,12 +73,10 @@ def test_accepts(answer, expected):
         (1, R, COARSE),
         (0, 1e-9, COARSE),
         (0, 1e-300, COARSE),
-        ((17.04, 0), (17.0401, 1e-40), COARSE),
         ([0.53, 0], np.array([0.531, 1e-40]), COARSE),
         ((17.04, 0), pd.Series({"t": 17.0401, "p_value": 1e-40}), COARSE),
         (COEF.round(1), COEF, COARSE),
         (130, 134.7, COARSE),
-        (-0.39324 + 0.11530, -0.277947, CORRECT),
         (R * np.sqrt(199 / 200), R, NEAR),
         (15915629.42 * 53939 / 53940, 15915629.42, NEAR),
         (0.78, R, WRONG),
@@ -156,3 +154,12 @@ def test_three_digits_or_more_are_enough(number, digits):
     expected = number * np.pi
     if abs(expected - round(expected)) > 1e-9 or expected < 0.5:
         assert compare(float(f"{expected:.{digits}g}"), expected) == CORRECT
+
+
+def test_a_sum_of_printed_figures_is_right():
+    assert compare(-0.39324 + 0.11530, -0.277947) == CORRECT
+
+
+def test_an_answer_in_parts_is_told_which_are_right():
+    verdict = compare((17.04, 0), (17.0401, 1e-40))
+    assert (verdict.status, verdict.message) == ("incorrect", f"{COARSE.message} Part 1 is right.")
