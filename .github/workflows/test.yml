@@ -7,7 +7,7 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
@@ -20,6 +20,8 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: sudo apt-get update && sudo apt-get install -y bubblewrap
+      # Ubuntu keeps user namespaces, which bubblewrap needs, from programs without a profile.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make test
         env:
           LMTEACH_REQUIRE_SANDBOX: "1"
