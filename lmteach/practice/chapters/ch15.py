@@ -118,6 +118,11 @@ two_more_years.mistake(
     "Those are differences in log income, times 100. They still need the exponential.",
     reread=UNITS,
 )
+two_more_years.mistake(
+    lambda ends: tuple(100 * np.exp(2 * ends)),
+    "Those give one income as a percentage of the other. The difference is 100 less.",
+    reread=UNITS,
+)
 
 
 @exercise.choice(
@@ -173,8 +178,9 @@ def prestige_and_women() -> object:
     return difference, difference_se
 
 
-def _for_ten_points(formula: str, vcov: str | None) -> object:
-    row = lt.lm(formula, lt.load("prestige")).tidy(vcov=vcov).set_index("term").loc["women"]
+def _for_ten_points(formula: str, vcov: str | None, *, complete: bool = False) -> object:
+    rows = lt.load("prestige").dropna() if complete else lt.load("prestige")
+    row = lt.lm(formula, rows).tidy(vcov=vcov).set_index("term").loc["women"]
     return 10 * row["estimate"], 10 * row["std_error"]
 
 
@@ -197,4 +203,9 @@ prestige_and_women.mistake(
     lambda: _for_ten_points("prestige ~ women + education + income", "HC3"),
     "That model has income in dollars. Write `log(income)` in the formula.",
     reread="Choose a scale",
+)
+prestige_and_women.mistake(
+    lambda score_fit: _for_ten_points(score_fit.formula, "HC3", complete=True),
+    "You dropped the four occupations with no `type`. This model does not use it, so they stay.",
+    reread=CLEAN,
 )
