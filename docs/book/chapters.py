@@ -32,7 +32,7 @@ drop-downs. To change the code, move the sliders and have your answers checked, 
 
 def as_page(path: Path) -> NotebookNode:
     """The notebook with alt text, drop-downs and stills. The file itself is not changed."""
-    notebook = nbformat.read(path, as_version=4)
+    notebook: NotebookNode = nbformat.read(path, as_version=4)
     edge = new_markdown_cell("")
     padded = [edge, *notebook.cells, edge]
     try:

@@ -45,7 +45,7 @@ def shown(answer: object) -> str:
     """An answer as text, with enough digits to pass its check."""
     match answer:
         case float() | np.floating():
-            return f"{answer:.0f}" if 1e4 <= abs(answer) < 1e15 else f"{answer + 0:.4g}"
+            return f"{answer:.0f}" if 1e4 <= abs(float(answer)) < 1e15 else f"{answer + 0:.4g}"
         case pd.Series() | pd.DataFrame():
             return answer.to_string(float_format=shown, max_rows=12)
         case np.ndarray():
