@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.legend_handler import HandlerBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.text import Text
 
 from lmteach.errors import LmteachError, suggestion
 from lmteach.fit import Fit
@@ -17,7 +20,6 @@ from lmteach.plot.style import GREY, GUIDE, INK, axes, looks, name_ticks, plain,
 from lmteach.plot.variables import Variable, model_variables, unquoted
 
 MOST_GROUPS = 30
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 FADED = "#BBBBBB"
 
 
@@ -31,7 +33,7 @@ def arrows(
     """Boxplots of the groups, with the coefficients as arrows that lead to each fitted value.
 
     For a model of one or two factors, with or without their interaction, in any coding.
-    R: `boxplot` then `arrows`. The intercept, β₀, rises from zero to the dashed line. Beside each
+    R: `boxplot` then `arrows`. The intercept, β̂₀, rises from zero to the dashed line. Beside each
     box, a chain of arrows starts from that line, one for each coefficient that the group's row of
     the design matrix uses, and ends at the fitted value.
 
@@ -57,7 +59,7 @@ def arrows(
 
     has_intercept = "(Intercept)" in coef.index
     numbered = enumerate(fit.coef.index, start=0 if has_intercept else 1)
-    symbols = {name: f"β{number}".translate(SUBSCRIPTS) for number, name in numbered}
+    symbols = {name: rf"$\hat\beta_{{{number}}}$" for number, name in numbered}
     colors = {
         name: look.color if name in chosen else FADED
         for name, look in zip(coef.index, looks(len(coef)), strict=True)
@@ -97,10 +99,24 @@ def arrows(
     entries: list[tuple[Any, str]] = [(means[0], "fitted value")]
     for name in chosen:
         value = f"{coef[name]:.4g}" if abs(coef[name]) >= 10 else f"{coef[name]:#.3g}"
-        text = f"{symbols[name]} {plain(name, 26)} = {value.replace('-', '−')}"
-        entries.append((Line2D([], [], color=colors[name], linewidth=2.2), text))
-    side_legend(ax, entries if legend else [])
+        text = f"{plain(name, 26)} = {value.replace('-', '−')}"
+        entries.append(
+            (Line2D([], [], color=colors[name], linewidth=2.2, label=symbols[name]), text)
+        )
+    keys = {line: SymbolKey() for line, _ in entries[1:]}
+    side_legend(ax, entries if legend else [], handlers=keys)
     return ax
+
+
+class SymbolKey(HandlerBase):
+    """A legend key that ends with its line's symbol, so that no name is typeset as mathematics."""
+
+    def create_artists(self, legend: Any, orig_handle: Any, *box: Any) -> list[Artist]:
+        _, _, width, height, size, _ = box
+        line = Line2D([0, 0.35 * width], [height / 2] * 2)
+        line.update_from(orig_handle)
+        line.set_transform(box[-1])
+        return [line, Text(0.55 * width, 0, orig_handle.get_label(), fontsize=size)]
 
 
 def factors_of(fit: Fit) -> list[Variable]:
@@ -154,7 +170,7 @@ def draw_arrow(
         ax.annotate(
             label,
             (at, start),
-            xytext=(0, 7 if end < start else -7),
+            xytext=(0, 8 if end < start else -9),
             textcoords="offset points",
             ha="center",
             va="center",

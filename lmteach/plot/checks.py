@@ -15,6 +15,7 @@ from lmteach.errors import LmteachError
 from lmteach.fit import Fit
 from lmteach.model import require_fit
 from lmteach.plot import marks
+from lmteach.plot.labels import label_rows
 from lmteach.plot.smooth import lowess
 from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED, axes, dots, new_figure
 from lmteach.plot.variables import Variable, find
@@ -36,7 +37,7 @@ def residuals_fitted(
     carry their rows' labels. `by` colours the points by a predictor's name, or by a Series from
     outside the model, which can expose a lurking variable. A weighted fit shows √weight × residual.
     """
-    rows = row_measures(fit, labels, standardized=False)
+    rows = row_measures(fit, labels, standardised=False)
     groups = None if by is None else find(fit, by, "by").grouped()
     if groups:
         groups = Variable(groups.name, groups.values.iloc[rows["position"].to_numpy()])
@@ -48,13 +49,13 @@ def residuals_fitted(
 
 
 def qq(fit: Fit | ArrayLike, *, labels: int = 3, ax: Axes | None = None) -> Axes:
-    """A normal Q-Q plot of the standardized residuals. Normal errors stay near the line.
+    """A normal Q-Q plot of the standardised residuals. Normal errors stay near the line.
 
     R: `plot(fit, which = 2)`. Plain numbers in place of a fit give `qqnorm` with `qqline`. The
     line passes through the quartiles, and the `labels` most extreme rows are named.
     """
     if isinstance(fit, Fit):
-        values, name = row_measures(fit, labels)["std_resid"], "Standardized residual"
+        values, name = row_measures(fit, labels)["std_resid"], "Standardised residual"
         extremity = values.abs()
     else:
         marks.require_count("labels", labels, 0, MOST_LABELS)
@@ -66,7 +67,7 @@ def qq(fit: Fit | ArrayLike, *, labels: int = 3, ax: Axes | None = None) -> Axes
     ax.plot(ends, quartile_line(values.to_numpy(), ends), gid="reference", **GUIDE)
     # The tails matter most, and however many rows there are, they hold few points.
     ax.scatter(expected, values, color=BLUE, gid="data", **dots(min(len(values), 500)))
-    marks.label_rows(ax, expected, values.to_numpy(), extremity, labels)
+    label_rows(ax, expected, values.to_numpy(), extremity, labels)
     ax.set(xlabel="Normal quantile", ylabel=name)
     return ax
 
@@ -74,7 +75,7 @@ def qq(fit: Fit | ArrayLike, *, labels: int = 3, ax: Axes | None = None) -> Axes
 def scale_location(
     fit: Fit, *, smooth: bool = True, labels: int = 3, ax: Axes | None = None
 ) -> Axes:
-    """√|standardized residual| against fitted values. With constant variance, the curve is flat.
+    """√|standardised residual| against fitted values. With constant variance, the curve is flat.
 
     R: `plot(fit, which = 3)`. `smooth` and `labels` are as in `residuals_fitted`.
     """
@@ -83,12 +84,12 @@ def scale_location(
     ax = axes(ax)
     ax.update_datalim([(rows["fitted"].iloc[0], 0)])
     cloud(ax, rows["fitted"], size, size, labels, smooth)
-    ax.set(xlabel="Fitted value", ylabel="√|Standardized residual|")
+    ax.set(xlabel="Fitted value", ylabel="√|Standardised residual|")
     return ax
 
 
 def leverage(fit: Fit, *, smooth: bool = True, labels: int = 3, ax: Axes | None = None) -> Axes:
-    """Standardized residuals against leverage, with contours where Cook's distance is 0.5 and 1.
+    """Standardised residuals against leverage, with contours where Cook's distance is 0.5 and 1.
 
     R: `plot(fit, which = 5)`. The `labels` rows with the largest Cook's distance are named. The
     contours show only where a point comes near them.
@@ -101,7 +102,7 @@ def leverage(fit: Fit, *, smooth: bool = True, labels: int = 3, ax: Axes | None 
     ax.margins(y=0.12)
     varies = np.ptp(rows["hat"].to_numpy()) > 1e-8
     cloud(ax, rows["hat"], rows["std_resid"], rows["cooks_d"], labels, smooth and varies)
-    ax.set(xlabel="Leverage (hat value)", ylabel="Standardized residual", ylim=ax.get_ylim())
+    ax.set(xlabel="Leverage (hat value)", ylabel="Standardised residual", ylim=ax.get_ylim())
     cook_contours(ax, fit.rank)
     return ax
 
@@ -122,14 +123,14 @@ def diagnostics(fit: Fit, *, smooth: bool = True, labels: int = 3) -> Figure:
     return figure
 
 
-def row_measures(fit: Fit, labels: int = 0, *, standardized: bool = True) -> pd.DataFrame:
+def row_measures(fit: Fit, labels: int = 0, *, standardised: bool = True) -> pd.DataFrame:
     """`fit.influence()` with weighted residuals, on the rows that have something to show."""
     require_fit(fit)
     marks.require_count("labels", labels, 0, MOST_LABELS)
     weights = np.ones(len(fit.frame)) if fit.weights is None else fit.weights.to_numpy()
     rows = pd.DataFrame({"fitted": fit.fitted, "resid": fit.residuals * np.sqrt(weights)})
     rows = rows.assign(position=np.arange(len(rows)))[weights > 0]
-    if not standardized:
+    if not standardised:
         return rows
     if fit.df_residual == 0 or fit.is_perfect:
         raise LmteachError(
@@ -138,7 +139,7 @@ def row_measures(fit: Fit, labels: int = 0, *, standardized: bool = True) -> pd.
         )
     influence = fit.influence()
     rows = rows.assign(**{c: influence[c].to_numpy() for c in ("hat", "std_resid", "cooks_d")})
-    # A row with leverage 1 is fitted exactly, and has no standardized residual.
+    # A row with leverage 1 is fitted exactly, and has no standardised residual.
     return rows[np.isfinite(rows["std_resid"].to_numpy())]
 
 
@@ -190,7 +191,7 @@ def cloud(
     if smooth and np.ptp(x) > 0:
         ax.plot(*lowess(x, y), color=INK if groups else RED, linewidth=1.6, gid="smooth")
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    marks.label_rows(ax, x, y, extremity, labels)
+    label_rows(ax, x, y, extremity, labels)
 
 
 def cook_contours(ax: Axes, rank: int) -> None:

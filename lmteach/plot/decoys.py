@@ -28,7 +28,7 @@ def lineup(
     real = real_panel(fit, seed=seed, panels=panels)
     require_choice("kind", kind, ["residuals", "qq"])
     row_measures(fit)  # An exact fit has no residuals to imitate.
-    rows = row_measures(fit, standardized=False)
+    rows = row_measures(fit, standardised=False)
     rng = np.random.default_rng(seed)
     used = rows["position"].to_numpy()
     root = (

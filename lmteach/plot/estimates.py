@@ -9,7 +9,8 @@ from lmteach.fit import Fit
 from lmteach.inference.power_transform import boxcox as estimate_power
 from lmteach.model import require_fit
 from lmteach.plot.checks import MOST_LABELS
-from lmteach.plot.marks import label_rows, require_count
+from lmteach.plot.labels import label_rows
+from lmteach.plot.marks import require_count
 from lmteach.plot.style import BLUE, GREY, GUIDE, INK, PALE, RED, axes, dots, plain, side_legend
 from lmteach.plot.variables import unquoted
 

@@ -1,4 +1,4 @@
-"""Marks that several plots draw: grouped points, boxes and row labels."""
+"""Marks that several plots draw: grouped points and boxes."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError
-from lmteach.plot.style import INK, Look, dots, key, looks, plain, side_legend
+from lmteach.plot.style import Look, dots, key, looks, plain, side_legend
 from lmteach.plot.variables import Variable, level_name
 
 
@@ -76,29 +76,3 @@ def require_count(name: str, value: object, low: int, high: int) -> None:
     """Refuse an option that is not a whole number in its range."""
     if not (isinstance(value, int | np.integer) and low <= int(value) <= high):
         raise LmteachError(f"{name} must be a whole number from {low} to {high}, not {value!r}.")
-
-
-def label_rows(ax: Axes, x: Floats, y: Floats, extremity: pd.Series, count: int) -> None:
-    """Write the data's own labels beside the `count` most extreme rows."""
-    rows = np.argsort(-extremity.to_numpy(), kind="stable")[:count]
-    ax.plot(x[rows], y[rows], "o", color=INK, markerfacecolor="none", markersize=4.5, mew=0.7)
-    ax.autoscale_view()
-    places = ax.transLimits.transform(np.column_stack([x[rows], y[rows]]))
-    height = ax.bbox.height * 72 / ax.figure.dpi
-    written: list[tuple[float, float]] = []
-    for i in np.argsort(-places[:, 1], kind="stable"):
-        side, wanted = places[i, 0], places[i, 1] * height
-        # A label slides down, clear of any that is already near it.
-        level = min([wanted, *(taken - 9 for near, taken in written if abs(near - side) < 0.2)])
-        written.append((side, level))
-        ax.annotate(
-            plain(extremity.index[rows[i]], 20),
-            (x[rows[i]], y[rows[i]]),
-            xytext=(-5 if side > 0.5 else 5, level - wanted),
-            textcoords="offset points",
-            ha="right" if side > 0.5 else "left",
-            va="center",
-            fontsize=8,
-            color=INK,
-            gid="row",
-        ).set_in_layout(False)

@@ -121,7 +121,9 @@ def key(look: Look, *, line: bool = True) -> Line2D:
     return Line2D([], [], color=look.color, marker=look.marker, markersize=5, linestyle=dashes)
 
 
-def side_legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str | None = None) -> None:
+def side_legend(
+    ax: Axes, entries: Sequence[tuple[Artist, str]], title: str | None = None, handlers: Any = None
+) -> None:
     """A legend to the right of the axes, where it covers no data. Its text is already `plain`."""
     if not entries:
         return
@@ -140,6 +142,7 @@ def side_legend(ax: Axes, entries: Sequence[tuple[Artist, str]], title: str | No
         frameon=False,
         fontsize=9,
         handlelength=2.6,
+        handler_map=handlers,
     )
     # Set afterwards, because matplotlib may drop an entry whose label starts with "_".
     for text, (_, label) in zip(legend.get_texts(), entries, strict=True):

@@ -1,6 +1,9 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 from scipy import stats
 
@@ -85,6 +88,22 @@ def test_diagnostics_are_the_four_plots(cars_fit, drawn):
 def test_a_row_with_leverage_one_is_left_out(drawn):
     fit = lt.lm("y ~ g", {"y": [1, 2, 4, 9], "g": list("aaab")})
     assert len(drawn(lt.plot.leverage(fit), "data")[0]) == 3
+
+
+@pytest.mark.parametrize("labels", [3, 8])
+@pytest.mark.parametrize("prefix", ["", "person "])
+def test_labels_of_close_rows_cover_no_label_and_no_labelled_point(labels, prefix):
+    people = lt.load("davis").drop(11).rename(lambda row: f"{prefix}{row}")
+    fit = lt.lm("weight ~ height", people)
+    for figure in (lt.plot.diagnostics(fit, labels=labels), lt.plot.qq(fit, labels=labels).figure):
+        figure.draw_without_rendering()
+        for ax in figure.axes:
+            texts = [text for text in ax.texts if text.get_gid() == "row"]
+            boxes = [Text.get_window_extent(text).padded(-1) for text in texts]  # without the tie
+            points = ax.transData.transform([text.xy for text in texts])
+            assert len(boxes) == labels
+            assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+            assert not any(box.padded(3).count_contains(points) for box in boxes)
 
 
 def test_repeated_row_labels(drawn):

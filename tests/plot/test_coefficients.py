@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
 import lmteach as lt
@@ -61,6 +62,14 @@ def test_an_interaction_cell_has_three_arrows_and_highlight_picks_one():
     assert coloured == {"typepush:legL2"}
     with pytest.raises(lt.LmteachError, match="Did you mean 'legL2'"):
         lt.plot.arrows(fit, highlight=["legl2"])
+
+
+def test_arrows_put_hats_on_estimates_and_keep_names_out_of_the_mathematics():
+    ax = lt.plot.arrows(lt.lm("y ~ g", {"y": [1, 3, 5, 7], "g": ["$1", "$1", "$2^$", "$2^$"]}))
+    symbols = [r"$\hat\beta_{0}$", r"$\hat\beta_{1}$"]
+    assert [text.get_text() for text in ax.texts] == symbols
+    in_legend = {text.get_text() for text in ax.get_legend().findobj(Text)}
+    assert in_legend >= {*symbols, "(Intercept) = 2.00", r"g\$2^\$ = 4.00"}
 
 
 @pytest.mark.parametrize(

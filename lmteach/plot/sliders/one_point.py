@@ -18,7 +18,7 @@ from lmteach.plot.sliders.scene import (
     panels,
     present,
     signed,
-    standardize,
+    standardise,
 )
 from lmteach.plot.style import GREY, GUIDE, INK, RED
 
@@ -39,7 +39,7 @@ def outlier(*, x: float = 7.0, y: float = -5.0, static: bool = False) -> Any:
 def leverage(*, x: float = 5.0, y: float = 0.0, static: bool = False) -> Any:
     """Move one point among 20 synthetic ones: it drags the line only when it is far out and off it.
 
-    Left: the lines with and without the point. Right: standardized residuals against leverage,
+    Left: the lines with and without the point. Right: standardised residuals against leverage,
     with the point's hat value and Cook's distance. `x` and `y` run from −8 to 8. `static=True`
     gives a figure in place of a widget.
     """
@@ -48,11 +48,11 @@ def leverage(*, x: float = 5.0, y: float = 0.0, static: bool = False) -> Any:
 
 
 def correlated_pairs(n: int, r: float = 0.8) -> tuple[Floats, Floats]:
-    """Two standardized samples whose correlation is exactly r."""
+    """Two standardised samples whose correlation is exactly r."""
     # Evenly spaced normal quantiles have no outliers of their own.
-    first = standardize(normal_scores(np.arange(float(n))))
+    first = standardise(normal_scores(np.arange(float(n))))
     noise = np.random.default_rng(1).permutation(first)
-    noise = standardize(noise - first * (first @ noise) / (n - 1))
+    noise = standardise(noise - first * (first @ noise) / (n - 1))
     return first, r * first + np.sqrt(1 - r**2) * noise
 
 
@@ -89,7 +89,7 @@ def leverage_scene(figure: Figure) -> Move:
     left, right = panels(figure)
     left.set(xlim=ends, ylim=ends, xlabel="x", ylabel="y")
     right.set(xlim=(0, 0.85), ylim=(-4.7, 4.7))
-    right.set(xlabel="Leverage (hat value)", ylabel="Standardized residual")
+    right.set(xlabel="Leverage (hat value)", ylabel="Standardised residual")
     right.axhline(0, **GUIDE)
     cook_contours(right, rank=2)
     dot_line(left, label="20 synthetic points").set_data(xs, ys)
@@ -110,12 +110,12 @@ def leverage_scene(figure: Figure) -> Move:
         coef = np.polyfit(all_x, all_y, 1)
         residuals = all_y - np.polyval(coef, all_x)
         hat = 1 / n + centred**2 / (centred @ centred)
-        standardized = residuals / np.sqrt(residuals @ residuals / (n - 2) * (1 - hat))
-        cooks = standardized**2 * hat / (2 * (1 - hat))
+        standardised = residuals / np.sqrt(residuals @ residuals / (n - 2) * (1 - hat))
+        cooks = standardised**2 * hat / (2 * (1 - hat))
         point.set_data([x], [y])
         line.set_data(ends, np.polyval(coef, ends))
-        others.set_data(hat[:-1], standardized[:-1])
-        moved.set_data(hat[-1:], standardized[-1:])
+        others.set_data(hat[:-1], standardised[:-1])
+        moved.set_data(hat[-1:], standardised[-1:])
         slopes.set_text(f"Slope = {signed(coef[0])} with it, {signed(before[0])} without")
         measures.set_text(f"Hat value = {hat[-1]:.2f}, Cook's D = {cooks[-1]:.2f}")
         return [line, point, others, moved, slopes, measures]

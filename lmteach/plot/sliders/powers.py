@@ -21,7 +21,7 @@ from lmteach.plot.sliders.scene import (
     panels,
     present,
     signed,
-    standardize,
+    standardise,
 )
 from lmteach.plot.style import BLUE, GUIDE, RED, axes, dots, plain
 from lmteach.tables.bundled import load
@@ -57,7 +57,7 @@ def conditioning(*, exponent: float = -7.0, static: bool = False) -> Any:
 
 
 def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
-    used = row_measures(fit, standardized=False)["position"].to_numpy()
+    used = row_measures(fit, standardised=False)["position"].to_numpy()
     root = 1.0 if fit.weights is None else np.sqrt(fit.weights.to_numpy()[used])
     y = fit.frame.iloc[:, 0].to_numpy(dtype=float)
     y = y / np.exp(np.log(y[used]).mean())  # A scale near 1 keeps large powers finite.
@@ -90,7 +90,7 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
         residuals = np.asarray(fit.project(transformed[:, None]))[used, 0]
         fitted = transformed[used] - residuals
         x = (fitted - fitted.min()) / max(np.ptp(fitted), 1e-9 * np.abs(transformed).max())
-        z = standardize(residuals * root)[shown]
+        z = standardise(residuals * root)[shown]
         cloud.set_data(x[shown], z)
         quantiles.set_data(normal_scores(z), z)
         place.set_data([power], [np.interp(power, lambdas, heights)])

@@ -75,7 +75,7 @@ def sticks(x: Floats, start: Floats, end: Floats) -> tuple[Floats, Floats]:
     return np.repeat(x, 3), np.column_stack([start, end, np.full(len(x), np.nan)]).ravel()
 
 
-def standardize(values: Floats) -> Floats:
+def standardise(values: Floats) -> Floats:
     return np.asarray((values - values.mean()) / values.std(ddof=1), dtype=float)
 
 
