@@ -43,6 +43,12 @@ residual_correlations.mistake(
     reread=RESPONSE,
 )
 residual_correlations.mistake(
+    lambda unexplained: (np.sqrt(unexplained), np.sqrt(1 - unexplained)),
+    "Your second number is the correlation of the fitted values with the response. "
+    "What angle do they make with the residuals?",
+    reread=RESPONSE,
+)
+residual_correlations.mistake(
     lambda: (0, 0),
     "The residual is a part of the response, so those two must be correlated.",
     reread=RESPONSE,
@@ -63,6 +69,9 @@ def standardised_by_hand() -> object:
     return residual / (sigma_hat * np.sqrt(1 - hat))
 
 
+standardised_by_hand.mistake(
+    lambda answer: -answer, "Keep the sign: this row lies below the fit.", reread=VARIANCE
+)
 standardised_by_hand.mistake(
     lambda residual, sigma_hat: residual / sigma_hat,
     "You left out the leverage, which makes this residual vary less than the error does.",
@@ -97,6 +106,11 @@ def normal_scores(values: Array) -> object:
 normal_scores.mistake(
     lambda values: np.sort(normal_scores(values)),
     "These are the right quantiles, but sorted. Each must stay in its own value's place.",
+    reread=QQ,
+)
+normal_scores.mistake(
+    lambda values: stats.norm.ppf((np.argsort(values) + 0.5) / len(values)),
+    "`argsort` says which value comes k-th. You need each value's k, from `stats.rankdata`.",
     reread=QQ,
 )
 normal_scores.mistake(
@@ -183,6 +197,11 @@ lurking_insulation.mistake(
     lambda answer: -answer, "That is before minus after: reverse it.", reread=LURKING
 )
 lurking_insulation.mistake(
+    lambda by_period: by_period["After"],
+    "That is the mean residual after insulation. Subtract the mean before.",
+    reread=LURKING,
+)
+lurking_insulation.mistake(
     lambda house: lt.lm("Gas ~ Temp + Insul", house).coef["InsulAfter"],
     "That is the coefficient of Insul once it is in the model. The gap in the residuals is "
     "smaller, because Temp has absorbed a part of it.",
@@ -199,7 +218,7 @@ lurking_insulation.mistake(
     "12.7",
     hints=[
         "The row pulled the fit towards itself. Without it, is the miss larger or smaller?",
-        "Find the miss d from the residual and the leverage, and take it from the response.",
+        "Find the left-out miss from the residual and the leverage, and take it from the response.",
     ],
 )
 def left_out_prediction() -> object:
@@ -216,6 +235,11 @@ left_out_prediction.mistake(
 left_out_prediction.mistake(
     lambda response, residual, hat: response - residual * (1 - hat),
     "Your fit moved towards the row when it was left out. It should move away.",
+    reread=INFLUENCE,
+)
+left_out_prediction.mistake(
+    lambda response, miss: response + miss,
+    "A miss is the response minus the prediction, so the prediction lies below this response.",
     reread=INFLUENCE,
 )
 left_out_prediction.mistake(
