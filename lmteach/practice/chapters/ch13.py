@@ -71,6 +71,19 @@ rent_percentage.mistake(
     reread=READING,
 )
 rent_percentage.mistake(
+    lambda per_room: 100 * (10**per_room - 1), "That is the rise for one room.", reread=READING
+)
+rent_percentage.mistake(
+    lambda factor: 100 * factor,
+    "That is the new rent as a percentage of the old. The rise leaves out the old rent.",
+    reread=READING,
+)
+rent_percentage.mistake(
+    lambda factor: factor - 1,
+    "That is the rise as a proportion. Give a percentage.",
+    reread=READING,
+)
+rent_percentage.mistake(
     lambda factor: factor, "That is the factor. Turn it into a percentage rise.", reread=READING
 )
 
@@ -219,6 +232,11 @@ power_for_stopping.mistake(
     reread=BOX_COX,
 )
 power_for_stopping.mistake(
+    lambda: 1,
+    "A power of 1 leaves the response as it is, and lies outside the interval.",
+    reread=BOX_COX,
+)
+power_for_stopping.mistake(
     lambda: 2,
     "Distance may grow like speed squared, but λ is the power applied to the response.",
     reread=BOX_COX,
@@ -273,6 +291,11 @@ def reciprocal_cross_validated() -> object:
 reciprocal_cross_validated.mistake(
     lambda cars_left_out: np.sqrt((cars_left_out["resid"] ** 2).mean()),
     "That is the error on the model's own rows. Left-out rows are missed by more.",
+    reread=POLYNOMIALS,
+)
+reciprocal_cross_validated.mistake(
+    lambda left_out: left_out.abs().mean(),
+    "That is the mean size of the misses. Square them, average, and take the root.",
     reread=POLYNOMIALS,
 )
 reciprocal_cross_validated.mistake(
