@@ -42,6 +42,9 @@ coverage_of_half.mistake(
     reread=BENCH,
 )
 coverage_of_half.mistake(
+    lambda answer: 100 * answer, "That is a percentage. Give it as a proportion.", reread=BENCH
+)
+coverage_of_half.mistake(
     lambda answer: 1 - answer, "That is how often the interval misses.", reread=BENCH
 )
 
@@ -193,6 +196,13 @@ def means_with_weights() -> object:
 
 
 means_with_weights.mistake(
+    lambda per_speed: lt.lm("dist ~ speed", per_speed, weights=per_speed["count"] ** 0.5).coef.iloc[
+        1
+    ],
+    "√m is what multiplies the row, and `lm` takes that root itself. Give it the weight.",
+    reread=WEIGHTS,
+)
+means_with_weights.mistake(
     lambda per_speed: lt.lm("dist ~ speed", per_speed).coef["speed"],
     "Without weights, a mean of five cars counts no more than a single car.",
     reread=WEIGHTS,
@@ -222,6 +232,11 @@ def bootstrap_of_cars() -> object:
 bootstrap_of_cars.mistake(
     lambda economy: economy.tidy()["std_error"][1],
     "That matches the usual standard error, as resampling residuals does. Resample whole cars.",
+    reread=BOOTSTRAP,
+)
+bootstrap_of_cars.mistake(
+    lambda economy: economy.tidy(vcov="HC3")["std_error"][1],
+    "That matches HC3, which is larger here. Use the spread of the resampled slopes.",
     reread=BOOTSTRAP,
 )
 bootstrap_of_cars.mistake(
