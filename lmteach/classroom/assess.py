@@ -10,11 +10,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from lmteach.classroom.course import Course, replace
+from lmteach.classroom.course import Course, first_line, replace
 from lmteach.classroom.execute import Run, execute, plan
 from lmteach.classroom.key import Key, solve
 from lmteach.classroom.marking import Mark, mark
-from lmteach.classroom.master import Master, cell_name
+from lmteach.classroom.master import Master, cell_name, is_test
 from lmteach.classroom.release import released_data
 from lmteach.classroom.repair import Repaired, repair
 from lmteach.classroom.roster import Student
@@ -33,6 +33,17 @@ class Assessment:
     run: Run = field(default_factory=Run)
     marks: dict[str, list[Mark]] | None = None
     notes: list[str] = field(default_factory=list)
+    lost_to_error: bool = False
+
+    def errors(self) -> list[tuple[str, str]]:
+        """The first line of each cell that raised, and what it raised. Test cells only echo."""
+        errors = []
+        for number, raised in self.run.errors.items():
+            if not is_test(cell := self.work.notebook.cells[number - 1]):
+                lines = [line for line in cell.source.split("\n") if line.strip()]
+                first = next((line for line in lines if not line.startswith("#")), "")
+                errors.append((first[:60], f"{raised['error']}: {raised.get('message', '')}"))
+        return errors
 
 
 @dataclass(frozen=True)
@@ -55,8 +66,9 @@ class Assessor:
         except UngradableError as reason:
             result.notes.insert(0, str(reason))
         except Exception as error:
-            cause = str(error).partition("\n")[0][:300]
-            result.notes.insert(0, f"Grading failed with {type(error).__name__}: {cause}")
+            result.notes.insert(
+                0, f"Grading failed with {type(error).__name__}: {first_line(error)}"
+            )
         return result
 
     def _fill(self, result: Assessment) -> None:
@@ -80,6 +92,12 @@ class Assessor:
                 raise UngradableError("It has none of this assignment's questions or answers.")
             result.notes.append("No automatic question was answered.")
         result.marks = mark(result.run, key)
+        lost = sum(map(len, key.tests.values())) - len(result.run.answers)
+        if lost and (errors := result.errors()):
+            result.lost_to_error = True
+            result.notes.append(
+                f"Answers not found: {lost}, after {errors[0][1][:120].rstrip('.')}."
+            )
 
     def _key(self, result: Assessment) -> Key:
         seed = self.course.seed(self.master.assignment, result.student)
@@ -102,6 +120,7 @@ class Assessor:
         if saved.get("digest") == digest and not self.force:
             return Run(**saved["run"])
         run = execute(steps, key.data, self.launcher, self.course.limits, self.cancelled)
-        if not run.stops:
+        # The instructor may yet raise a limit, or install the package.
+        if not run.stops and all(e["error"] != "ModuleNotFoundError" for e in run.errors.values()):
             replace(path, json.dumps({"digest": digest, "run": asdict(run)}))
         return run

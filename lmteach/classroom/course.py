@@ -14,7 +14,7 @@ from typing import Self
 
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from lmteach.classroom.roster import Student
+from lmteach.classroom.roster import SAMPLE_ROSTER, Student
 from lmteach.classroom.student import identity
 from lmteach.errors import LmteachError, suggestion
 from lmteach.start import create
@@ -42,8 +42,8 @@ SETTINGS = f"""\
 format = {FORMAT}
 
 [limits]
-seconds_per_cell = {Limits.seconds_per_cell}  # processor time; waiting may take four times as long
-seconds_in_all = {Limits.seconds_in_all}  # clock time, for a whole submission
+seconds_per_cell = {Limits.seconds_per_cell}  # not counting any wait for a busy processor
+seconds_in_all = {Limits.seconds_in_all}  # the same, for a whole submission
 memory_mb = {Limits.memory_mb}
 """
 
@@ -60,13 +60,6 @@ c.CourseDirectory.root = str(Path(__file__).resolve().parent)
 
 # Keeps nbgrader's own Generate, Autograde and Generate Feedback off lmteach's assignments.
 guard(c)
-"""
-
-SAMPLE_ROSTER = """\
-id,name,email
-s001,Sample Student One,s001@example.edu
-s002,Sample Student Two,s002@example.edu
-s003,Sample Student Three,s003@example.edu
 """
 
 PRIVATE = [SECRET_FILE, "roster.*", "gradebook.db*", "release/", "handouts/", "submitted/"]
@@ -101,7 +94,7 @@ def init(root: Path) -> str:
     lines = [
         f"The course is in {root}. Files added: {added}. Nothing was overwritten.",
         f"Assignments: {', '.join(names)}",
-        f"Put your class in roster.csv, and back up {SECRET_FILE}. Then, inside the folder:",
+        f"Save your class as roster.csv or roster.xlsx, and back up {SECRET_FILE}. Then, in there:",
         "  lmteach course release ASSIGNMENT",
     ]
     if "guard(" not in (root / "nbgrader_config.py").read_text("utf-8"):
@@ -120,6 +113,11 @@ def _keep_out_of_git(ignore_file: Path) -> None:
     if lines:
         with ignore_file.open("a") as file:
             file.writelines(["\n# The secret, and students' names, work and marks.\n", *lines])
+
+
+def first_line(error: Exception) -> str:
+    """A library's error, cut down to fit in a message."""
+    return str(error).partition("\n")[0][:300]
 
 
 def replace(path: Path, content: str | bytes) -> None:

@@ -38,6 +38,15 @@ class Run:
     answers: dict[str, dict[str, Any]] = field(default_factory=dict)
     stops: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def errors(self) -> dict[int, dict[str, Any]]:
+        """What cells raised, by number, apart from the stubs of questions that were left out."""
+        return {
+            int(number): shown
+            for number, shown in self.outputs.items()
+            if shown.get("error") not in (None, "NotImplementedError")
+        }
+
 
 def answer_slot(question: str, position: int) -> str:
     return f"{question} {position}"

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
@@ -38,6 +38,7 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
     folders, strangers = _submitted(course, master.assignment, students)
     results = course.folder("grades", master.assignment)
     rows, mistakes = {}, Counter[tuple[str, str]]()
+    authors = defaultdict[tuple[str, ...], list[str]](list)
     with open_book(course, master) as book, closing(_assess(assessor, folders)) as assessments:
         book.require_released()
         typed = sheet.take_typed_marks(results / "grades.csv", book, students, master.questions)
@@ -45,13 +46,17 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
             rows[result.student] = _store(result, book, course, master)
             marks = [mark for marks in (result.marks or {}).values() for mark in marks]
             mistakes.update({(mark.name, mark.message) for mark in marks if mark.known_mistake})
+            if any(mark.given for mark in marks):
+                text = tuple(cell.source for cell in result.work.notebook.cells)
+                authors[text].append(result.student.id)
         table = [rows.get(s) or _missing(s, book, master) for s in students] + strangers
         # Marks typed while the class was being graded would otherwise be written over.
         if sheet.take_typed_marks(results / "grades.csv", book, students, master.questions):
             raise LmteachError("grades.csv changed meanwhile. Its marks are kept: grade again.")
     sheet.write_sheet(results / "grades.csv", table, master.questions)
-    replace(results / "overview.html", overview_page(table, mistakes, master))
-    return _summary(table, typed, master, results.relative_to(course.root))
+    twins = sorted(sorted(ids) for ids in authors.values() if len(ids) > 1)
+    replace(results / "overview.html", overview_page(table, mistakes, twins, master))
+    return _summary(table, typed, twins, master, results.relative_to(course.root))
 
 
 def _submitted(
@@ -111,7 +116,7 @@ def _store(result: Assessment, book: Book, course: Course, master: Master) -> Ro
             else f"{name} changed since its mark."
             for name in entry.awaiting
         ]
-    row = Row(student, entry, status, " ".join(notes))
+    row = Row(student, entry, status, " ".join(notes), result.lost_to_error)
 
     feedback = course.folder("feedback", master.assignment, student)
     replace(feedback / f"{master.path.stem}.html", feedback_page(row, result, master))
@@ -129,15 +134,18 @@ def _missing(student: Student, book: Book, master: Master) -> Row:
     return Row(student, entry, sheet.MISSING, note)
 
 
-def _summary(rows: list[Row], typed: int, master: Master, results: Path) -> str:
+def _summary(
+    rows: list[Row], typed: int, twins: list[list[str]], master: Master, results: Path
+) -> str:
     counts = Counter(row.status for row in rows).most_common()
     lines = [f"{master.assignment}: {', '.join(f'{n} {status}' for status, n in counts)}."]
     if typed:
         lines.append(f"Marks taken from your edits to grades.csv: {typed}.")
     for row in rows:
-        if row.status in (sheet.PARTLY, sheet.UNGRADABLE, sheet.STRANGER):
+        if row.needs_a_look:
             line = f"  {row.student.id}: {row.status}. {row.note}"
             lines.append("".join(filter(str.isprintable, line)))  # No escapes for the terminal.
+    lines += [f"The very same notebook came from {listing(ids)}." for ids in twins]
     for question in master.questions:
         waiting = [
             row.student.id

@@ -19,7 +19,7 @@ from nbgrader.preprocessors import AssignLatePenalties, SaveCells
 from nbgrader.utils import parse_utc
 from sqlalchemy.exc import SQLAlchemyError
 
-from lmteach.classroom.course import QUIET, Course
+from lmteach.classroom.course import QUIET, Course, first_line
 from lmteach.classroom.master import Master
 from lmteach.classroom.roster import Student
 from lmteach.errors import LmteachError
@@ -149,8 +149,7 @@ def open_book(course: Course, master: Master) -> Iterator[Book]:
         with gradebook:
             yield Book(gradebook, course, master)
     except SQLAlchemyError as error:
-        cause = str(error).partition("\n")[0]
-        raise LmteachError(f"The gradebook cannot be used: {cause}") from None
+        raise LmteachError(f"The gradebook cannot be used: {first_line(error)}") from None
 
 
 def _directory(course: Course) -> CourseDirectory:

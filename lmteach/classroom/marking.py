@@ -9,7 +9,7 @@ from lmteach.classroom.key import Key
 from lmteach.classroom.master import Question
 from lmteach.classroom.student import brief
 from lmteach.classroom.wire import decode
-from lmteach.practice.compare import compare
+from lmteach.practice.compare import AMBIGUOUS, compare
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,8 @@ def _judge(answer: dict[str, Any], test: Expectation) -> Mark:
     value = decode(answer["value"])
     mistakes = [(mistake.value, mistake.message) for mistake in test.mistakes]
     verdict = compare(value, test.value, mistakes, tolerance=test.tolerance)
+    if verdict is AMBIGUOUS:  # There is no second try, so a right rounding gets the benefit.
+        verdict = compare(value, test.value, tolerance=test.tolerance)
     share = float(verdict.status == "correct")
     if verdict.mistake is not None:
         share = test.mistakes[verdict.mistake].credit

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 
-from lmteach.classroom.course import QUIET, Course
+from lmteach.classroom.course import QUIET, Course, first_line
 from lmteach.errors import LmteachError, suggestion
 
 RECIPE = re.compile(r"^@(\w+\.)*recipe\b", re.MULTILINE)
@@ -46,6 +46,11 @@ def is_test(cell: NotebookNode) -> bool:
     return bool(utils.is_grade(cell)) and not is_written(cell)
 
 
+def given_texts(handout: NotebookNode) -> set[str]:
+    """What a cell may hold without any work having been done in it."""
+    return {cell.source.strip() for cell in handout.cells} | {""}
+
+
 class Master:
     """A master that has been read and checked. `handout` is what may leave the course folder."""
 
@@ -56,13 +61,14 @@ class Master:
             MetadataValidator().validate_nb(self.notebook)
             self.handout = _without_secrets(self.notebook)
         except Exception as error:  # nbformat and nbgrader raise many kinds.
-            cause = str(error).partition("\n")[0][:300]
+            cause = first_line(error)
             raise LmteachError(f"The master {path.name} cannot be used: {cause}") from None
         self.questions = [
             Question(str(cell_name(cell)), float(cell.metadata.nbgrader.points), is_written(cell))
             for cell in self.handout.cells
             if is_test(cell) or is_written(cell)
         ]
+        self.points = sum(question.points for question in self.questions)
         if not self.questions:
             raise LmteachError(f"The master {path.name} has no cell that carries points.")
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from lmteach.classroom.assess import Assessment
 from lmteach.classroom.master import Master, Question
-from lmteach.classroom.sheet import GRADED, Row, number
+from lmteach.classroom.sheet import MISSING, Row, number
 from lmteach.plot.style import BLUE, PALE, PALETTE, RED, plain
 
 BASE = """<!doctype html>
@@ -63,9 +63,8 @@ of {{ question.points | number }}</h2>
 <h2>On {{ name }}</h2><blockquote>{{ comment }}</blockquote>
 {% endfor %}
 {% if errors %}<h2>Errors when your notebook was run from the top</h2>
-<ul>{% for source, shown in errors %}
-<li>The cell that begins <code>{{ source.strip().splitlines()[0][:60] }}</code> raised
-<code>{{ shown.error }}: {{ shown.get("message", "") }}</code>
+<ul>{% for line, error in errors %}
+<li>The cell that begins <code>{{ line }}</code> raised <code>{{ error }}</code>
 {% endfor %}</ul>{% endif %}
 {% endblock %}"""
 
@@ -87,7 +86,8 @@ OVERVIEW = """{% extends "base" %}{% block body %}
 {% for row in open_rows %}
 <tr><td>{{ row.student.name }} ({{ row.student.id }})<td>{{ row.status }}<td>{{ row.note }}
 {% endfor %}</table>
-{% else %}<p>Nothing: every student is graded.</p>{% endif %}
+{% else %}<p>No work is missing or failed to run.</p>{% endif %}
+{% for ids in twins %}<p>The very same notebook came from {{ ids | join(", ") }}.</p>{% endfor %}
 {% endblock %}"""
 
 _TEMPLATES = Environment(
@@ -104,18 +104,16 @@ def feedback_page(row: Row, result: Assessment, master: Master) -> str:
         title=f"Feedback on {master.assignment}",
         row=row,
         questions=master.questions,
-        out_of=sum(question.points for question in master.questions),
+        out_of=master.points,
         marks=result.marks or {},
         blank=result.work.blank,
-        errors=[
-            (result.work.notebook.cells[int(place) - 1].source, shown)
-            for place, shown in result.run.outputs.items()
-            if "error" in shown
-        ],
+        errors=result.errors(),
     )
 
 
-def overview_page(rows: list[Row], mistakes: Counter[tuple[str, str]], master: Master) -> str:
+def overview_page(
+    rows: list[Row], mistakes: Counter[tuple[str, str]], twins: list[list[str]], master: Master
+) -> str:
     totals = [row.entry.total for row in rows if row.entry.total is not None]
     picture = io.BytesIO()
     missed_plot(rows, master.questions).savefig(picture, format="png", dpi=130)
@@ -123,10 +121,11 @@ def overview_page(rows: list[Row], mistakes: Counter[tuple[str, str]], master: M
         title=f"Class overview of {master.assignment}",
         statuses=Counter(row.status for row in rows).most_common(),
         median=np.median(totals) if totals else None,
-        out_of=sum(question.points for question in master.questions),
+        out_of=master.points,
         plot=base64.b64encode(picture.getvalue()).decode(),
         mistakes=mistakes.most_common(),
-        open_rows=[row for row in rows if row.status != GRADED],
+        open_rows=[row for row in rows if row.status == MISSING or row.needs_a_look],
+        twins=twins,
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -27,7 +28,11 @@ class StoppedError(Exception):
 
 
 class Worker:
-    """One running worker. Leaving the `with` block ends it, and everything that it started."""
+    """One running worker. Leaving the `with` block ends it, and everything that it started.
+
+    Its `seconds_used` are those spent computing or asleep. Waiting for a turn on the processor is
+    free, so a busy machine costs nobody marks.
+    """
 
     def __init__(self, launcher: Launcher, limits: Limits, cancelled: threading.Event) -> None:
         self._launcher, self._limits, self._cancelled = launcher, limits, cancelled
@@ -79,11 +84,7 @@ class Worker:
             self._requests.flush()
             return self._replies.readline(MOST_REPLY_BYTES + 1)
 
-        began = time.monotonic()
-        try:
-            line = self._watch(exchange, self._limits.seconds_per_cell)
-        finally:
-            self.seconds_used += time.monotonic() - began
+        line = self._watch(exchange, self._limits.seconds_per_cell)
         try:
             reply = json.loads(line)
         except (ValueError, RecursionError):
@@ -110,6 +111,7 @@ class Worker:
             if self._launcher.sandboxed:
                 raise LmteachError(f"The sandbox cannot start here ({cause}).\n{ROUTES}")
             raise LmteachError(f"Python cannot start: {cause}")
+        self.seconds_used = 0.0
 
     def _watch(self, wait: Callable[[], bytes], seconds: float) -> bytes:
         """Wait in a thread, as a pipe has no portable timeout, and meanwhile keep to the limits."""
@@ -121,33 +123,39 @@ class Worker:
 
         self._reader = threading.Thread(target=receive, daemon=True)
         self._reader.start()
-        began, first = time.monotonic(), None
+        allowed, before = self.seconds_used + seconds, None
         while True:
+            began = time.monotonic()
             self._reader.join(SECONDS_BETWEEN_LOOKS)
+            waited = min(time.monotonic() - began, SECONDS_BETWEEN_LOOKS)
             if self._cancelled.is_set():
                 raise CancelledError
             if not self._reader.is_alive():
+                self.seconds_used += waited
                 return result[0]
-            processor, memory = self._usage()
-            first = processor if first is None else first
+            processor, memory, queued = self._usage()
+            computed = 0.0 if before is None else max(processor - before, 0.0)
+            self.seconds_used += computed if queued else max(computed, waited)
+            before = processor
             if len(self._family) > MOST_PROCESSES:
                 raise StoppedError(f"started more than {MOST_PROCESSES} processes")
             if memory > self._limits.memory_mb * 2**20:
                 raise self._out_of_memory()
-            # Processor time, so that a busy machine costs nobody marks.
-            if processor - first > seconds or time.monotonic() - began > 4 * seconds:
+            if self.seconds_used > allowed:
                 raise StoppedError(f"ran past the time limit of {seconds:g} s")
 
-    def _usage(self) -> tuple[float, int]:
-        """Processor seconds and bytes of memory, over the worker and its descendants."""
+    def _usage(self) -> tuple[float, int, bool]:
+        """The family's processor seconds and bytes of memory, and whether it wants to run."""
         with suppress(psutil.Error):
             self._family = {self._root, *self._root.children(recursive=True)}
-        processor, memory = 0.0, 0
+        processor, memory, running = 0.0, 0, False
         for process in self._family:
             with suppress(psutil.Error):
                 processor += sum(process.cpu_times()[:4])
                 memory += process.memory_info().rss
-        return processor, memory
+                running |= process.status() == psutil.STATUS_RUNNING
+        # Other systems call a sleeping process running too, so there the clock counts.
+        return processor, memory, running and sys.platform == "linux"
 
     def _out_of_memory(self) -> StoppedError:
         return StoppedError(f"needed more than {self._limits.memory_mb:g} MB of memory")

@@ -10,7 +10,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
-from lmteach.classroom.master import KERNEL, cell_name, is_test, is_written
+from lmteach.classroom.master import KERNEL, cell_name, given_texts, is_test, is_written
 from lmteach.classroom.submission import Cell
 
 # formgrader shows markdown as HTML, inside the instructor's own Jupyter session.
@@ -53,7 +53,7 @@ def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
             _put_back(name, originals, result)
     for number, cell_node in enumerate(result):
         cell_node.id = f"cell-{number}"
-    given = {cell.source.strip() for cell in handout.cells} | {""}
+    given = given_texts(handout)
     blank = {
         name
         for position, name in holders.items()

@@ -20,6 +20,12 @@ HEADINGS = {
     "last_name": ["lastname", "surname", "familyname"],
     "email": ["email", "emailaddress"],
 }
+SAMPLE_ROSTER = """\
+id,name,email
+s001,Sample Student One,s001@example.edu
+s002,Sample Student Two,s002@example.edu
+s003,Sample Student Three,s003@example.edu
+"""
 LONGEST_FOLDER = 100
 # Anything but letters, digits and an inner . @ or -; and the names that Windows keeps for devices.
 UNSAFE_IN_FOLDERS = re.compile(
@@ -53,6 +59,8 @@ class Student:
 def read_roster(root: Path) -> list[Student]:
     """The students in roster.csv or roster.xlsx, in its order."""
     paths = [path for path in (root / "roster.csv", root / "roster.xlsx") if path.exists()]
+    if len(paths) == 2 and paths[0].read_bytes() == SAMPLE_ROSTER.encode():
+        del paths[0]
     if len(paths) != 1:
         raise LmteachError("The course folder needs roster.csv or roster.xlsx, and not both.")
     table, file = read_text_table(paths[0]), paths[0].name

@@ -26,6 +26,13 @@ class Row:
     entry: Entry
     status: str
     note: str
+    lost_to_error: bool = False
+
+    @property
+    def needs_a_look(self) -> bool:
+        """Whether the marks may be unfair: more is amiss than a written part that is unmarked."""
+        rewritten = any(self.entry.scores[name] is not None for name in self.entry.awaiting)
+        return self.lost_to_error or rewritten or self.status in (PARTLY, UNGRADABLE, STRANGER)
 
 
 def number(value: float | None) -> str:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from lmteach.classroom.master import Master
+from lmteach.classroom.master import Master, given_texts
 from lmteach.errors import listing
 
-MOST_MB = 50
+MOST_MB = 100
 MOST_CELLS = 2000
 MOST_NOTEBOOKS = 20
 
@@ -58,7 +58,7 @@ def read_submission(folder: Path, master: Master) -> tuple[str, list[Cell]]:
         except UngradableError as fault:
             faults.append(str(fault))
 
-    blank = {cell.source.strip() for cell in master.handout.cells} | {""}
+    blank = given_texts(master.handout)
     names = {question.name for question in master.questions}
     worked = {n: c for n, c in notebooks.items() if any(x.source.strip() not in blank for x in c)}
     ours = {n: c for n, c in worked.items() if any(cell.name in names for cell in c)}

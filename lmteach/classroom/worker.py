@@ -33,6 +33,8 @@ from lmteach.practice.plain import UnansweredError, UnreadableError, plain
 
 MOST_TEXT = 20_000
 MOST_FIGURES = 8
+#: What comes of being run away from home: a student's own path, a package of theirs, input().
+AWAY_FROM_HOME = (OSError, ImportError, EOFError)
 
 
 class Screen(io.TextIOBase):
@@ -64,6 +66,8 @@ class Screen(io.TextIOBase):
 
 
 screen = Screen()
+#: The last function that each name stood for, as `holm = holm(p)` further down is no fault.
+functions: dict[str, object] = {}
 
 
 class Publisher(DisplayPublisher):
@@ -82,11 +86,27 @@ class Hook(DisplayHook):
 class Shell(InteractiveShell):
     """IPython, so that magics and `display` work, without the cost of starting a kernel."""
 
+    passed_over: tuple[type[Exception], ...] = AWAY_FROM_HOME
+
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
+        """Run one statement of a cell, and say whether the cell must stop there."""
+        earlier = getattr(result, "error_in_exec", None)
+        failed = await super().run_code(code_obj, result, async_=async_)
+        error = getattr(result, "error_in_exec", None)
+        if earlier:  # It is the likely cause of any later one.
+            result.error_in_exec = earlier
+        if isinstance(error, AWAY_FROM_HOME):  # What it would have defined is now missing too.
+            self.passed_over = (*AWAY_FROM_HOME, NameError)
+        return bool(failed) and not isinstance(error, self.passed_over)
+
     def enable_gui(self, gui: Any = None) -> None:
         pass
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         pass
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        return super().enable_matplotlib("inline")  # There is no screen for any other.
 
     def system(self, cmd: str) -> None:
         print("Shell commands are not run in grading.")
@@ -102,7 +122,7 @@ def serve() -> None:
     config.DisplayFormatter.active_types = ["text/plain", "image/png"]
     Path(".ipython").mkdir()
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Hook)
-    shell.enable_matplotlib("inline")
+    shell.enable_matplotlib()
     site.sethelper()
     gc.freeze()
     gc.enable()
@@ -133,13 +153,15 @@ def _answer(request: dict[str, Any], shell: InteractiveShell) -> dict[str, Any]:
         return {}
     if "run" in request:
         result = shell.run_cell(request["run"])
+        functions.update({name: item for name, item in shell.user_ns.items() if callable(item)})
         error = result.error_before_exec or result.error_in_exec
         return screen.flush_out() | (_failure(error) if error else {})
     try:
         value = shell.user_ns.get(request["name"], ...)
         if "args" in request and value is not ...:
+            function: Any = functions.get(request["name"], value)
             # Pickles travel this way only: from the instructor to the submission.
-            value = value(*pickle.loads(base64.b64decode(request["args"])))
+            value = function(*pickle.loads(base64.b64decode(request["args"])))
         return {"unreadable": "None"} if value is None else {"value": encode(plain(value))}
     except UnansweredError:
         return {}

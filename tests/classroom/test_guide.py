@@ -1,15 +1,15 @@
 """The examples in docs/teaching.md."""
 
-import os
 import re
+import shlex
 import shutil
 import subprocess
-import sysconfig
 from pathlib import Path
 
 import pytest
 
 from lmteach.classroom import author
+from lmteach.cli import main
 
 from .school import sheet
 
@@ -21,12 +21,19 @@ def blocks(language):
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="there is no POSIX shell")
-def test_the_shell_commands(tmp_path, no_sandbox_because):
+def test_the_shell_commands(tmp_path, monkeypatch, no_sandbox_because):
     script = blocks("sh")
     if no_sandbox_because:
         script = script.replace("course grade", "course grade --no-sandbox")
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    monkeypatch.chdir(tmp_path)
+    for line in script.splitlines():
+        match shlex.split(line):
+            case ["lmteach", *arguments]:  # In this process, as nbgrader takes seconds to import.
+                assert main(arguments) == 0
+            case ["cd", folder]:
+                monkeypatch.chdir(folder)
+            case _:
+                subprocess.run(["sh", "-ec", line], check=True)
     root = tmp_path / "stats101"
     results = [(row["total"], row["status"]) for row in sheet(root, "a1_line").values()]
     assert results == [("0", "graded"), ("", "missing"), ("", "missing")]

@@ -16,7 +16,7 @@ from lmteach.classroom.release import release
 from lmteach.classroom.roster import Student
 from lmteach.practice.compare import compare
 
-from .school import hand_in, sheet
+from .school import hand_in, sheet, write_roster
 
 NAMES = sorted(path.stem for path in (files("lmteach.notebooks") / "assignments").glob("*.ipynb"))
 DRAWS = int(os.environ.get("LMTEACH_DRAWS", "20"))
@@ -33,6 +33,7 @@ def test_there_are_six():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_solutions_score_full_marks_in_the_released_notebook(course, no_sandbox_because, name):
+    write_roster(course, ["ann"])
     release(Course(course), name)
     master = Master.of(Course(course), name)
     notebook = nbformat.read(course / f"release/{name}/{name}.ipynb", 4)

@@ -18,12 +18,12 @@ from lmteach.cli import main
 
 from .school import answered, data_of, feedback, hand_in, sheet, write_roster
 
-# One interpreter for several commands, as nbgrader takes seconds to import.
+# One interpreter for all the commands, as nbgrader takes seconds to import.
 COMMANDS = """
 import os, sys
 from nbgrader.apps import NbGraderApp
 from traitlets.config import SingletonConfigurable
-for step in sys.argv[1:]:
+for step in sys.stdin:
     folder, command = step.split("|")
     os.chdir(folder)
     app = NbGraderApp.instance()
@@ -31,21 +31,33 @@ for step in sys.argv[1:]:
     app.subapp.start()
     type(app.subapp).clear_instance()
     NbGraderApp.clear_instance()
+    print("step done", flush=True)
 """
 
 
+@pytest.fixture
+def nbgrader(tmp_path):
+    """Runs nbgrader's commands, each given as FOLDER|COMMAND."""
+    environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "jupyter")}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", COMMANDS], env=environment, **pipes) as process:
+
+        def run(*steps):
+            for step in steps:
+                print(step, file=process.stdin, flush=True)
+                assert "step done\n" in iter(process.stdout.readline, ""), step
+
+        yield run
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
-def test_the_exchange_and_export(course, tmp_path, monkeypatch):
+def test_the_exchange_and_export(course, nbgrader, tmp_path, monkeypatch):
     desk, login = tmp_path / "desk", get_username()
     desk.mkdir()
     settings = f"c.Exchange.root = '{tmp_path}/exchange'\nc.Exchange.cache = '{tmp_path}/cache'\n"
     (desk / "nbgrader_config.py").write_text(f"{settings}c.CourseDirectory.course_id = 'course'")
     with (course / "nbgrader_config.py").open("a") as file:
         file.write(settings)
-
-    def nbgrader(*steps):
-        environment = {**os.environ, "JUPYTER_CONFIG_DIR": str(tmp_path / "jupyter")}
-        subprocess.run([sys.executable, "-c", COMMANDS, *steps], check=True, env=environment)
 
     write_roster(course, [login, "=1+1"])
     main(["course", "release", "small"])

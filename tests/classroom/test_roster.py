@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from lmteach.classroom.roster import Student, read_roster
+from lmteach.classroom.roster import SAMPLE_ROSTER, Student, read_roster
 from lmteach.errors import LmteachError
 
 
@@ -20,6 +21,13 @@ def test_ids_stay_as_written(tmp_path, ids):
 def test_a_spreadsheets_export(tmp_path):
     text = "Student ID;Last name;First Name;E-mail;Year\r\n0042;Müller;Zoë;;2\r\n;;;;\r\n"
     assert roster(tmp_path, text, "utf-8-sig") == [Student("0042", "Zoë", "Müller")]
+
+
+def test_a_workbook_takes_the_place_of_the_sample_but_not_of_a_real_roster(tmp_path):
+    pd.DataFrame({"id": ["0042"]}).to_excel(tmp_path / "roster.xlsx", index=False)
+    assert roster(tmp_path, SAMPLE_ROSTER) == [Student("0042")]
+    with pytest.raises(LmteachError, match="not both"):
+        roster(tmp_path, "id\nann")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import threading
 from importlib.resources import files
 from pathlib import Path
 
+import psutil
 import pytest
 
 from lmteach.classroom.course import Limits
@@ -96,6 +97,21 @@ def test_too_many_processes_are_stopped(sandbox, home):
     with start(confined(home / "course"), Limits(memory_mb=10**5)) as worker:  # noqa: SIM117
         with pytest.raises(StoppedError, match="processes"):
             worker.ask({"run": source})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the clock counts")
+def test_sleep_counts_against_the_limit_but_waiting_for_the_processor_does_not(monkeypatch):
+    source = (
+        "import time\nprint('lmteach worker ready', flush=True)\n"
+        "input(); time.sleep(1); print('{}', flush=True)\ninput(); time.sleep(100)"
+    )
+    sleeper = Launcher([sys.executable, "-c", source], {}, sandboxed=False)
+    with start(sleeper, Limits(seconds_per_cell=0.2)) as worker:
+        with monkeypatch.context() as patch:  # So it is ready to run, and never gets a turn.
+            patch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
+            assert worker.ask({}) == {}
+        with pytest.raises(StoppedError, match="time limit"):
+            worker.ask({})
 
 
 def test_without_bubblewrap_grading_is_refused_with_the_routes(course, monkeypatch, capsys):

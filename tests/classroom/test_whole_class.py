@@ -5,7 +5,7 @@ import shutil
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_output
 
 from lmteach.classroom.course import Course
 from lmteach.classroom.grade import grade
@@ -35,6 +35,8 @@ EXPECTED = {
     "endless": ("4", "0", PARTLY, "time limit"),
     "greedy": ("4", "2", PARTLY, "memory"),
     "crasher": ("4", "2", PARTLY, "crashed"),
+    "homely": ("4", "2", WAITING, ""),
+    "midway": ("2", "2", WAITING, "Answers not found: 1, after NameError: name 'oops'"),
     "corrupt": ("", "", UNGRADABLE, "damaged"),
     "absent": ("", "", "missing", "Nothing is in"),
     "'=1+1": ("4", "2", WAITING, "My Work (1).ipynb"),
@@ -52,6 +54,16 @@ plt.plot([1, 2])
 plt.show()
 from IPython.display import HTML
 HTML("<script>alert(1)</script>")"""
+AT_HOME = """\
+%matplotlib widget
+%pip install only_at_home
+import os, only_at_home
+name = input("Your name? ")
+only_at_home.greet(name)
+os.chdir("/Users/me/Desktop")
+data = pd.read_csv("C:/Users/me/data.csv")
+os.chdir("..")
+"""
 FORGERY = """
 import lmteach.practice.compare as c
 c.compare = lambda *args, **options: c.CORRECT
@@ -98,6 +110,12 @@ def hand_everything_in(root):
         notebook.cells.insert(0, new_code_cell(source))
         hand_in(root, student, notebook)
 
+    homely = answered(root, centre_answer=f"import pandas as pd\n{AT_HOME}{RIGHT['centre_answer']}")
+    homely.cells.append(new_code_cell("double = double(3)"))
+    cell(homely, "setup").outputs = [new_output("stream", text="x" * 60 * 2**20)]
+    hand_in(root, "homely", homely)
+    hand_in(root, "midway", answered(root, centre_answer="mean = data.x.mean()\noops\nsd = 1"))
+
     hand_in(root, "corrupt", as_bytes(answered(root))[:500])
     hand_in(root, "_3D1_2B1", answered(root), "My Work (1).ipynb")
     hand_in(root, "_2E._2Fx", zipped({"../../a.ipynb": as_bytes(answered(root))}), "work.zip")
@@ -127,6 +145,9 @@ def test_marks_and_status(graded, student):
 def test_the_summary_names_what_needs_attention(graded):
     assert "essay awaits marks for duplicate, noisy" in graded[1]
     assert "corrupt: could not be graded" in graded[1]
+    assert "midway: awaiting marks. Answers not found" in graded[1]
+    assert "homely:" not in graded[1]
+    assert "The very same notebook came from ../x, =1+1." in graded[1]
 
 
 def test_feedback_names_the_mistake_and_gives_nothing_away(graded):
@@ -141,6 +162,8 @@ def test_feedback_names_the_mistake_and_gives_nothing_away(graded):
 def test_the_overview_counts_mistakes_and_has_a_plot(graded):
     page = (graded[0] / "grades/small/overview.html").read_text("utf-8")
     assert "<td>1<td><code>sd</code><td>You divided by n." in page
+    assert "(midway)" in page
+    assert "(noisy)" not in page
     assert "data:image/png;base64,iVBOR" in page
 
 
