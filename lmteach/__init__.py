@@ -9,9 +9,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lmteach.baseline import relevel
 from lmteach.errors import LmteachError, LmteachWarning
 from lmteach.fit import Fit, lm, model_matrix
-from lmteach.formula.columns import relevel
 from lmteach.inference.anova import anova
 from lmteach.inference.collinearity import vif
 from lmteach.inference.contrasts import contrast

@@ -22,7 +22,8 @@ def text_array(cells: Sequence[Any]) -> Any:
 
 @lru_cache(maxsize=64)
 def _index(names: tuple[str, ...]) -> "pd.Index[str]":
-    return pd.Index(text_array(names), copy=False)
+    index: pd.Index[str] = pd.Index(text_array(names), copy=False)
+    return index
 
 
 def text_index(names: Sequence[str]) -> "pd.Index[str]":

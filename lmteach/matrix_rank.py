@@ -43,5 +43,5 @@ def rank(X: Any) -> int:
     if not (finite := np.isfinite(matrix).all(axis=0)).all():
         raise LmteachError(f"{values[finite.argmin()][0]} has missing or infinite values.")
     rounding = np.array([getattr(value, "rounding", 0) for _, value in values])
-    is_power = [bool(_NAMES_A_POWER.search(name[:500])) for name, _ in values]
-    return len(independent_columns(matrix, rounding, is_power))
+    tolerance = np.array([0.0 if _NAMES_A_POWER.search(name[:500]) else 1 for name, _ in values])
+    return len(independent_columns(matrix, rounding, tolerance))

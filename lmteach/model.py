@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
 
 from lmteach.arrays import EPSILON, Floats, lengths
 from lmteach.errors import LmteachError
@@ -18,17 +17,11 @@ from lmteach.formula.values import Basis, Factor, Value
 from lmteach.frames import text_index
 from lmteach.problem import SMALLEST_BLOCK, Problem
 from lmteach.refine import needs_refinement, refine
+from lmteach.reflections import QR, Reflections
 from lmteach.solve import solve
 
 # Sums of squares have to fit in a double.
 _RESPONSE_RANGE = (1e-140, 1e150)
-
-
-class QR(NamedTuple):
-    """The thin factors of the (weighted) design matrix, without its aliased columns."""
-
-    Q: Floats
-    R: Floats
 
 
 def total_offset(frame: Frame, variables: Mapping[str, Value]) -> Floats | float:
@@ -251,32 +244,18 @@ class Model:
             left[..., rows] -= coef @ X
         return left.T
 
-    def _householder(self) -> tuple[Floats, Floats, Floats]:
-        """The design and response as R factors them, so that `qr` and `effects` have R's signs."""
-        table = np.vstack([self.model_matrix.to_numpy().T[self.solution.kept], self.problem.target])
-        table = self.problem.weighted(table)
-        if self.problem.weights is not None:
-            table = table[:, self.problem.weights > 0]
-        reflectors, scales = (
-            lapack.dgeqrf(table[:-1].T)[:2] if self.rank else (table[:0].T, table[:0, 0])
-        )
-        return reflectors, scales, table[-1]
-
     @property
     def qr(self) -> QR:
         """`Q, R = fit.qr`, as R's `qr.Q(fit$qr)` and `qr.R(fit$qr)`."""
-        reflectors, scales, _ = self._householder()
-        Q = lapack.dorgqr(reflectors, scales)[0] if self.rank else reflectors
-        return QR(Q, np.triu(reflectors[: self.rank]))
+        return Reflections(self.problem, self.solution.kept).factors()
 
     @property
     def effects(self) -> "pd.Series[float]":
         """Qᵀy: an entry for each coefficient, then those of the residual. R's `effects`."""
-        reflectors, scales, y = self._householder()
-        if self.rank:
-            y = lapack.dormqr("L", "T", reflectors, scales, y[:, None], 64)[0][:, 0]
         names = [self.design.names[j] for j in self.solution.kept] + [""] * self.df_residual
-        return pd.Series(y, names, name="effects")
+        return pd.Series(
+            Reflections(self.problem, self.solution.kept).effects(), names, name="effects"
+        )
 
 
 def design_table(source: Frame, design: Design) -> pd.DataFrame:

@@ -64,8 +64,8 @@ class Problem:
                 "its values overflow. Rescale it, as with larger units."
             )
         rows = self.size if self.weights is None else int(np.count_nonzero(self.weights))
-        rounding, is_power = np.array([*design.rounding, EPSILON]), [*design.is_power, False]
-        return Triangle.from_folded(R, shift, rows, design.intercept, rounding, is_power)
+        rounding, tolerance = np.array([[*design.rounding, EPSILON], [*design.tolerance, 1]])
+        return Triangle.from_folded(R, shift, rows, design.intercept, rounding, tolerance)
 
     def _fold_rows(self) -> tuple[Floats, Floats]:
         width = len(self.design.names) + 2 - self.design.intercept

@@ -60,7 +60,7 @@ class Triangle:
         rows: int,
         intercept: bool,
         rounding: Floats,
-        is_power: Sequence[bool],
+        tolerance: Floats,
     ) -> "Triangle":
         """From a triangle that starts with a column of ones, wanted in the model or not."""
         spread = lengths(R[1:])
@@ -71,7 +71,7 @@ class Triangle:
             _leave_out(R, 0)
             R, shift, spread, size = R[1:, 1:], np.zeros(len(R) - 1), spread[1:], size[1:]
         noise = (rounding + EPSILON) * size + 32 * EPSILON * spread
-        floor = np.maximum(noise, np.where(is_power, 0, ALIASING_TOLERANCE) * spread)
+        floor = np.maximum(noise, tolerance * ALIASING_TOLERANCE * spread)
         return cls(R, shift, floor, noise, rows)
 
     def select(self, columns: Sequence[int]) -> "Triangle":
@@ -155,7 +155,7 @@ def _reduce(triangle: Triangle) -> tuple[Floats, Integers]:
 
 
 def independent_columns(
-    matrix: Floats, rounding: Floats | float = EPSILON, is_power: Sequence[bool] | None = None
+    matrix: Floats, rounding: Floats | float = EPSILON, tolerance: Floats | float = 1
 ) -> Integers:
     """The columns of any matrix that the rank rule keeps."""
     rows, width = matrix.shape
@@ -164,7 +164,7 @@ def independent_columns(
     table[:, 0] = 1
     np.subtract(matrix, shift[1:-1], out=table[:, 1:-1])
     R = fold(np.zeros((width + 2, width + 2), order="F"), table)
-    precision, powers = np.zeros(width + 1), [*(is_power or [False] * width), False]
-    precision[:-1] = rounding
+    precision, share = np.zeros((2, width + 1))
+    precision[:-1], share[:-1] = rounding, tolerance
     with np.errstate(all="ignore"):
-        return solve(Triangle.from_folded(R, shift, rows, False, precision, powers)).kept
+        return solve(Triangle.from_folded(R, shift, rows, False, precision, share)).kept

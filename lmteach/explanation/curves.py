@@ -1,8 +1,9 @@
 """The meaning of a coefficient whose column does not move by itself, such as that of x²."""
 
 from lmteach.explanation.notation import higher, name, names, number
-from lmteach.explanation.variables import bare, columns_of, is_orthogonal, power, shape
+from lmteach.explanation.variables import columns_of, is_orthogonal, power, shape
 from lmteach.formula.frame import Frame
+from lmteach.formula.powers import bare
 from lmteach.formula.values import Basis
 
 TOGETHER = "Read them together, from predictions at chosen values."

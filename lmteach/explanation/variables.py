@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lmteach.arrays import Floats
 from lmteach.explanation.notation import joined, name, names, number
@@ -11,7 +12,8 @@ from lmteach.explanation.shown import zap
 from lmteach.formula.coding import Coding
 from lmteach.formula.evaluate import evaluate
 from lmteach.formula.frame import Frame
-from lmteach.formula.syntax import Brackets, Call, Chain, Constant, Name, Node, Prefix
+from lmteach.formula.powers import bare
+from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
 from lmteach.formula.values import Basis, Factor, Numbers
 
 _BASES = {"log": math.e, "log2": 2.0, "log10": 10.0, "log1p": math.e}
@@ -30,13 +32,6 @@ class Comparison(NamedTuple):
 class Logarithm(NamedTuple):
     of: str
     base: float
-
-
-def bare(node: Node) -> Node:
-    """An expression without the I() and brackets round it."""
-    while isinstance(node, Brackets) or (isinstance(node, Call) and node.function == "I"):
-        node = node.children[0]
-    return node
 
 
 def logarithm(node: Node) -> Logarithm | None:
@@ -159,7 +154,8 @@ def _only_numeric_column(frame: Frame, variables: list[str]) -> str | None:
 
 
 def _at(frame: Frame, variable: str, column: str, points: list[float]) -> Floats:
-    value = evaluate(frame.formula, variable, {column: Numbers(np.array(points))}, frame.learnt)
+    columns = {column: Numbers(np.array(points))}
+    value = evaluate(frame.formula, variable, columns, frame.learnt, pd.RangeIndex(len(points)))
     assert not isinstance(value, Factor)
     return value.array
 

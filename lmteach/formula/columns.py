@@ -1,7 +1,6 @@
 """A user's column, of any dtype → numbers or a factor."""
 
 import datetime
-import re
 from collections.abc import Mapping
 from decimal import Decimal
 from numbers import Real
@@ -12,21 +11,16 @@ import pandas as pd
 
 from lmteach.arrays import EPSILON, Floats
 from lmteach.errors import LmteachError, listing, suggestion
+from lmteach.formula.stray_words import refuse_disguised_numbers
 from lmteach.formula.values import (
     Factor,
     Numbers,
     alphabetical,
-    as_factor,
     label,
-    with_baseline,
     with_levels,
 )
 
 Data = pd.DataFrame | Mapping[str, Any]
-_LOOKS_NUMERIC = re.compile(
-    r"\s*[-+−]?[$€£]?[.,]?\d(?:[\d.,]|[\s']\d{3})*(?:[eE][-+]?\d+)?\s*%?\s*"
-)
-_FEW_LEVELS = 10
 
 
 def as_table(data: Data) -> pd.DataFrame:
@@ -37,11 +31,10 @@ def as_table(data: Data) -> pd.DataFrame:
         data = data.to_dict()
     if not isinstance(data, Mapping):
         raise LmteachError(
-            "The data must be a pandas data frame or a dict of columns, "
-            f"not {type(data)}."
-            " lt.read_table reads a file into one."
+            f"The data must be a pandas data frame or a dict of columns, not {type(data)}. "
+            "lt.read_table reads a file into one."
         )
-    columns = {name: _flat(x, name) for name, x in data.items() if not np.isscalar(x)}
+    columns = {name: as_series(x, name) for name, x in data.items() if not np.isscalar(x)}
     sizes = {name: len(column) for name, column in columns.items()}
     if len(set(sizes.values())) > 1:
         described = listing([f"{name} has {size}" for name, size in sizes.items()])
@@ -58,7 +51,7 @@ def as_table(data: Data) -> pd.DataFrame:
     return pd.DataFrame({name: columns.get(name, x) for name, x in data.items()}, index=index)
 
 
-def _flat(values: Any, name: str) -> "pd.Series[Any]":
+def as_series(values: Any, name: str) -> "pd.Series[Any]":
     if isinstance(values, pd.Series):
         return values
     if isinstance(values, np.ndarray) and values.ndim == 0:
@@ -109,7 +102,7 @@ def _days(column: "pd.Series[Any]") -> Numbers:
     else:
         instants = pd.DatetimeIndex(pd.to_datetime(column, utc=True)).tz_localize(None)
         elapsed = instants.to_numpy() - np.datetime64(0, "s")
-    return Numbers(elapsed / np.timedelta64(1, "D"))
+    return Numbers(elapsed / np.timedelta64(1, "D"), is_date=column.dtype.kind == "M")
 
 
 def _from_objects(codes: Any, distinct: list[Any], name: str) -> Numbers | Factor:
@@ -126,7 +119,8 @@ def _from_objects(codes: Any, distinct: list[Any], name: str) -> Numbers | Facto
             return Numbers(np.array([*exact, np.nan], dtype=float)[codes], logical)
         if all_are(datetime.date) or all_are(datetime.timedelta):
             convert: Any = pd.to_timedelta if all_are(datetime.timedelta) else _to_instants
-            return Numbers(np.append(_days(pd.Series(convert(distinct))).array, np.nan)[codes])
+            days = _days(pd.Series(convert(distinct)))
+            return days._replace(array=np.append(days.array, np.nan)[codes])
         if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
             raise LmteachError(f"{name} holds complex numbers. Use their real part or their size.")
         distinct = [label(value) for value in distinct]
@@ -138,34 +132,18 @@ def _to_instants(dates: list[Any]) -> Any:
     return pd.to_datetime(dates, utc=True)
 
 
-def refuse_disguised_numbers(factor: Factor, name: str, index: "pd.Index[Any]") -> None:
-    """Stop a column of numbers that a stray word has turned into text from becoming a factor."""
-    looks_numeric = [bool(_LOOKS_NUMERIC.fullmatch(level)) for level in factor.levels]
-    if not any(looks_numeric):
-        return
-    numeric = np.array(looks_numeric)
-    counts = np.bincount(factor.codes[factor.codes >= 0], minlength=len(numeric))
-    rows, words = counts.sum(), counts[~numeric].sum()
-    varied = numeric.sum() > max(_FEW_LEVELS, (~numeric).sum())
-    advice = f"If its values really are groups, write factor({name})."
-    if words and (varied or words <= rows / 5 or (words == 1 and rows > 2)):
-        row = np.flatnonzero(~numeric[factor.codes] & (factor.codes >= 0))[0]
-        raise LmteachError(
-            f"{name} looks numeric, but row {index[row]} holds {factor.levels[factor.codes[row]]!r}"
-            f"{f' ({words} cells are not numbers)' if words > 1 else ''}. "
-            f"Correct that, or make it missing, and convert the column with pd.to_numeric. {advice}"
-        )
-    are_codes = all(level.strip().isdigit() for level in factor.levels)
-    if not words and ((varied and not are_codes) or len(numeric) > max(2, rows / 2)):
-        raise LmteachError(
-            f"{name} holds numbers stored as text, such as {factor.levels[0]!r}. "
-            f"Convert the column with pd.to_numeric. {advice}"
-        )
+def dates_from_text(text: Factor, name: str) -> Numbers:
+    try:
+        days = _days(pd.Series(pd.to_datetime(text.levels, format="ISO8601", utc=True)))
+    except ValueError:
+        problem = f'{name} needs dates such as "2024-01-31", not {listing(text.levels)}.'
+        raise LmteachError(problem) from None
+    return days._replace(array=np.append(days.array, np.nan)[text.codes])
 
 
 def numbers_of(values: Any, name: str) -> Floats:
     """Any list, array or Series as floats, with NaN where a value is missing."""
-    column = _flat(values, name)
+    column = as_series(values, name)
     value = read_column(column, name)
     if isinstance(value, Numbers):
         return value.array
@@ -198,28 +176,3 @@ def read_weights(weights: Any, table: pd.DataFrame) -> Floats:
             f"The weights are negative or infinite in these rows: {listing(table.index[wrong])}."
         )
     return values
-
-
-def relevel(series: Any, ref: object) -> "pd.Series[Any]":
-    """A categorical Series whose first level, the baseline, is `ref`. R's `relevel`.
-
-    >>> list(relevel(pd.Series(["chow", "hf", "chow"]), "hf").cat.categories)
-    ['hf', 'chow']
-    """
-    column = _flat(series, "series")
-    factor = as_factor(read_column(column, "series"))
-    levels = with_baseline(factor, ref)
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        # The values keep their own type, so that a comparison with 6 or True still works.
-        present, first_rows = np.unique(factor.codes, return_index=True)
-        values = {
-            factor.levels[c]: column.iloc[i]
-            for c, i in zip(present, first_rows, strict=True)
-            if c >= 0
-        }
-    else:
-        values = {label(category): category for category in column.cat.categories}
-    levels = [level for level in levels if level in values]
-    categories = pd.Index([values[level] for level in levels])
-    categorical = pd.Categorical.from_codes(with_levels(factor, levels).codes, categories)
-    return pd.Series(categorical, index=column.index, name=column.name)

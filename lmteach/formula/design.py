@@ -6,7 +6,7 @@ which is there, so `b` gets contrasts; without `a` it is `b`, which is not, so `
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -59,8 +59,8 @@ class Design:
         self.names = ["(Intercept)"] * self.intercept
         self.terms: list[CodedTerm] = []
         self.offsets = [CodedTerm(name, {name: None}, slice(0)) for name in formula.offsets]
-        # For the rank rule: each column's precision, and whether it is a power of one variable.
-        self.rounding, self.is_power = [EPSILON] * self.intercept, [False] * self.intercept
+        # For the rank rule: each column's precision, and the share of the usual tolerance it gets.
+        self.rounding, self.tolerance = [EPSILON] * self.intercept, [1.0] * self.intercept
         for label, term in zip(formula.labels, kinds, strict=True):
             codings: dict[str, Coding | None] = {}
             names, rounding = [""], EPSILON
@@ -80,7 +80,7 @@ class Design:
             self.names += [name[1:] for name in names]
             self.terms.append(CodedTerm(label, codings, slice(start, len(self.names))))
             self.rounding += [rounding] * len(names)
-            self.is_power += [any(formula.polynomial.get(name) for name in term)] * len(names)
+            self.tolerance += [_tolerance(term, frame)] * len(names)
 
     def fill(self, out: Floats, variables: Mapping[str, Value], rows: Rows, shift: Floats) -> None:
         """Write the transposed design matrix into `out`, less a column of shifts."""
@@ -101,6 +101,18 @@ class Design:
                 with np.errstate(all="ignore"):
                     out[term.columns] += term.block(variables, rows)  # adding turns -0 into 0
         return out.T
+
+
+def _tolerance(term: Collection[str], frame: Frame) -> float:
+    """A power is judged by rounding error alone, and a product as if its numbers were centred."""
+    if any(map(frame.formula.polynomial.get, term)):
+        return 0
+    share = 1.0
+    for name in term if len(term) > 1 else ():
+        if isinstance(value := frame.variables[name], Numbers):
+            low, high = float(value.array.min()), float(value.array.max())
+            share *= min(1, (high - low) / (max(-low, high) or 1))
+    return share
 
 
 def _choose_contrasts(

@@ -6,21 +6,27 @@ from inspect import Signature, signature
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lmteach.errors import LmteachError, suggestion
+from lmteach.errors import LmteachError, listing, suggestion
 from lmteach.formula.functions import FUNCTIONS
-from lmteach.formula.operators import Operand, apply_operator, apply_prefix, constant
+from lmteach.formula.operators import Learn, Operand, apply_operator, apply_prefix, constant
 from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
 from lmteach.formula.terms import Formula
-from lmteach.formula.values import Factor, Numbers, Value
+from lmteach.formula.values import Factor, Numbers, Value, is_missing, not_finite
 
-CONSTANTS = {"pi": np.pi, "np.pi": np.pi, "True": True, "False": False}
+CONSTANTS = {"pi": np.pi, "np.pi": np.pi, "True": True, "False": False, "Inf": np.inf}
+CONSTANTS["np.inf"] = np.inf
 # What calls such as mean(x) and poly(x, 2) took from the fitted data, by the call's text.
 Learnt = dict[str, Any]
 
 
 def evaluate(
-    formula: Formula, variable: str, columns: Mapping[str, Numbers | Factor], learnt: Learnt
+    formula: Formula,
+    variable: str,
+    columns: Mapping[str, Numbers | Factor],
+    learnt: Learnt,
+    index: "pd.Index[Any]",
 ) -> Value:
     """The values of one of the formula's variables, such as "log(x)"."""
 
@@ -30,8 +36,15 @@ def evaluate(
         if isinstance(node, Constant):
             return constant(node.value)
         operands = [value_of(child) for child in node.children]
+
+        def learn(compute: Callable[[], Any]) -> Any:
+            if node.text not in learnt:
+                _refuse_undefined(node.children[0], operands[0], columns, index)
+                learnt[node.text] = compute()
+            return learnt[node.text]
+
         try:
-            return _apply(node, operands, learnt)
+            return _apply(node, operands, learn)
         except LmteachError as error:
             raise formula.error(f"In {node.text[:200]}: {error}", node) from None
 
@@ -52,11 +65,33 @@ def refuse_unknown_functions(formula: Formula) -> None:
             raise formula.error(f"A formula cannot call {node.function}(). {advice}", node)
 
 
-def _apply(node: Node, operands: list[Operand], learnt: Learnt) -> Operand:
+def undefined_rows(text: str, value: Value, rows: "pd.Index[Any]") -> LmteachError:
+    problem = (
+        "undefined, outside its levels," if isinstance(value, Factor) else "infinite or undefined"
+    )
+    return LmteachError(
+        f"{text} is {problem} in {len(rows)} of the rows: {listing(rows)}. "
+        "Change the term, or leave those rows out."
+    )
+
+
+def _refuse_undefined(
+    node: Node, value: Operand, columns: Mapping[str, Numbers | Factor], index: "pd.Index[Any]"
+) -> None:
+    """A mean passes over missing values, but must not pass over those that a transform made."""
+    if isinstance(value, Numbers) and value.array.ndim and (broken := not_finite(value)).any():
+        for part in node.walk():
+            if isinstance(part, Name) and part.name in columns:
+                broken &= ~is_missing(columns[part.name])
+        if broken.any():
+            raise undefined_rows(node.text, value, index[broken])
+
+
+def _apply(node: Node, operands: list[Operand], learn: Learn) -> Operand:
     if isinstance(node, Prefix):
         return apply_prefix(node.operator, operands[0])
     if isinstance(node, Call):
-        return _call(node, operands, learnt)
+        return _call(node, operands, learn)
     result = operands[0]
     if isinstance(node, Chain):
         for operator, operand in zip(node.operators, operands[1:], strict=True):
@@ -69,12 +104,7 @@ def _signature(function: str) -> Signature:
     return signature(FUNCTIONS[function])
 
 
-def _call(node: Call, operands: list[Operand], learnt: Learnt) -> Operand:
-    def learn(compute: Callable[[], Any]) -> Any:
-        if node.text not in learnt:
-            learnt[node.text] = compute()
-        return learnt[node.text]
-
+def _call(node: Call, operands: list[Operand], learn: Learn) -> Operand:
     pairs = list(zip(node.keywords, operands, strict=True))
     unnamed = [operand for keyword, operand in pairs if not keyword]
     named = {keyword.replace(".", "_"): operand for keyword, operand in pairs if keyword}

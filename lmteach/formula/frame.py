@@ -12,11 +12,18 @@ from lmteach.errors import LmteachError, listing, suggestion
 from lmteach.formula.columns import (
     Data,
     as_table,
+    dates_from_text,
     read_column,
     read_weights,
-    refuse_disguised_numbers,
 )
-from lmteach.formula.evaluate import CONSTANTS, Learnt, evaluate, refuse_unknown_functions
+from lmteach.formula.evaluate import (
+    CONSTANTS,
+    Learnt,
+    evaluate,
+    refuse_unknown_functions,
+    undefined_rows,
+)
+from lmteach.formula.stray_words import refuse_disguised_numbers
 from lmteach.formula.terms import Formula, read_formula
 from lmteach.formula.values import (
     Basis,
@@ -26,6 +33,7 @@ from lmteach.formula.values import (
     as_factor,
     extend_levels,
     is_missing,
+    not_finite,
     take_rows,
     used_levels,
     with_levels,
@@ -49,7 +57,9 @@ class Frame:
             raise LmteachError("The data has no rows.")
         self.columns = {name: read_column(column, name) for name, column in self.series.items()}
         self.index = self.all_rows = table.index
+        self.weights_column = weights if isinstance(weights, str) else None
         self.learnt: Learnt = {}
+        self.logical: set[str] = set()  # the predictors that are TRUE or FALSE, and so factors
         self.weights = None if weights is None else read_weights(weights, table)
         self._refuse_disguised_numbers()
         self.variables, self.complete = self._evaluate(
@@ -83,8 +93,12 @@ class Frame:
     ) -> tuple[dict[str, Value], Flags | None]:
         """The variables, and which rows are complete (None where all are)."""
         with np.errstate(all="ignore"):
-            values = {name: evaluate(self.formula, name, columns, self.learnt) for name in names}
-            gaps = {name: _gaps(value) for name, value in values.items() if _may_have_gaps(value)}
+            values = {
+                name: evaluate(self.formula, name, columns, self.learnt, index) for name in names
+            }
+            gaps = {
+                name: not_finite(value) for name, value in values.items() if _may_have_gaps(value)
+            }
         dropped = None if weights is None or not np.isnan(weights).any() else np.isnan(weights)
         for name, rows in gaps.items():
             inputs = [columns[source] for source in self.formula.sources[name] if source in columns]
@@ -94,15 +108,13 @@ class Frame:
             return values, None
         for name, rows in gaps.items():
             if (broken := rows & ~dropped).any():
-                raise LmteachError(
-                    f"{name} is infinite or undefined in {broken.sum()} of the rows: "
-                    f"{listing(index[broken])}. Change the term, or leave those rows out."
-                )
+                raise undefined_rows(name, values[name], index[broken])
         return values, ~dropped if dropped.any() else None
 
     def _as_predictor(self, variable: str) -> Value:
         value = self.variables[variable]
         if isinstance(value, Numbers) and value.logical:
+            self.logical.add(variable)
             return as_factor(value)
         if isinstance(value, Factor):
             if not (value.is_text and self.complete is None):  # text has no unused levels
@@ -126,7 +138,15 @@ class Frame:
         if isinstance(fitted, Factor):
             levels = extend_levels(as_factor(value), fitted.levels)
             return levels._replace(ordered=fitted.ordered, is_text=fitted.is_text)
+        if fitted.is_date and isinstance(value, Factor):
+            return dates_from_text(value, name)
         if isinstance(value, Numbers):
+            if value.is_date != fitted.is_date and not is_missing(value).all():
+                kinds = ["numbers", "dates"]
+                raise LmteachError(
+                    f"{name} held {kinds[fitted.is_date]} in the fit, but here it holds "
+                    f"{kinds[value.is_date]}. Give it the same kind of values."
+                )
             is_flag = fitted.logical and np.isin(value.array[~is_missing(value)], (0, 1)).all()
             if is_flag or not fitted.logical:
                 return value._replace(logical=fitted.logical)
@@ -166,12 +186,6 @@ def _may_have_gaps(value: Value) -> bool:
         return bool(value.codes.min(initial=0) < 0)
     flat = value.array.ravel() if value.array.ndim > 1 else value.array
     return not math.isfinite(flat.dot(flat))
-
-
-def _gaps(value: Value) -> Flags:
-    if isinstance(value, Factor):
-        return is_missing(value)
-    return np.asarray(~np.isfinite(np.atleast_2d(value.array)).all(axis=0))
 
 
 def _find_columns(

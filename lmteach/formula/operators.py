@@ -5,11 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing
+from lmteach.formula.columns import dates_from_text
 from lmteach.formula.values import Basis, Factor, Numbers, Value, as_factor, is_missing, with_levels
 
 # A list stands for R's c(...): a few constants, not a column.
 Operand = Value | list[Numbers | Factor]
+# Every function is first handed `learn`. In a fit, `learn(compute)` runs `compute` and stores the
+# result; in a prediction, it returns what the fit stored.
+Learn = Callable[[Callable[[], Any]], Any]
+Option = Operand | float
 
 _ARITHMETIC: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _ARITHMETIC |= {"^": np.power, "%%": np.mod, "%/%": np.floor_divide}
@@ -44,6 +50,14 @@ def scalar(value: Operand | float, name: str) -> float:
     if not isinstance(value, Numbers) or value.array.ndim or not np.isfinite(value.array):
         raise LmteachError(f"{name} must be a single number, TRUE or FALSE.")
     return float(value.array)
+
+
+def present(x: Operand) -> Floats:
+    values = numeric(x).array
+    values = values[~np.isnan(values)]
+    if not values.size:
+        raise LmteachError("every value is missing.")
+    return values
 
 
 def level_names(value: Operand) -> list[str]:
@@ -98,6 +112,10 @@ def _range(start: float, stop: float) -> list[Numbers | Factor]:
 
 
 def _compare(operator: str, left: Numbers | Factor, right: Numbers | Factor) -> Numbers:
+    if isinstance(left, Numbers) and left.is_date and isinstance(right, Factor):
+        right = dates_from_text(right, "a comparison with a date")
+    if isinstance(right, Numbers) and right.is_date and isinstance(left, Factor):
+        left = dates_from_text(left, "a comparison with a date")
     compare, unknown = _COMPARISONS[operator], is_missing(left) | is_missing(right)
     if isinstance(left, Numbers) and isinstance(right, Numbers):
         # A float32 0.1 equals the 0.1 that was typed only at float32's precision.

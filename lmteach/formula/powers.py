@@ -10,7 +10,7 @@ def polynomial_parts(variables: Mapping[str, Node]) -> dict[str, bool]:
 
     For `x + I(x^2)` that is {"x": False, "I(x^2)": True}.
     """
-    bases = {text: _base(_unwrapped(tree)) for text, tree in variables.items()}
+    bases = {text: _base(bare(tree)) for text, tree in variables.items()}
     parts: dict[str, bool] = {}
     raised: set[str] = set()
     every_base = set(bases.values())
@@ -18,23 +18,24 @@ def polynomial_parts(variables: Mapping[str, Node]) -> dict[str, bool]:
         if base := bases[text]:
             raised.add(base)
             parts[text] = True
-        elif (plain := _unwrapped(tree).text) in every_base:
+        elif (plain := bare(tree).text) in every_base:
             parts[text] = plain in raised
     return parts
 
 
-def _unwrapped(node: Node) -> Node:
+def bare(node: Node) -> Node:
+    """An expression without the I() and brackets round it."""
     is_wrapper = isinstance(node, Brackets) or (isinstance(node, Call) and node.function == "I")
-    return _unwrapped(node.children[0]) if is_wrapper and node.children else node
+    return bare(node.children[0]) if is_wrapper and node.children else node
 
 
 def _base(node: Node) -> str | None:
     """The x of x^3, x * x * x or poly(x, 3)."""
     match node:
-        case Call(function="poly", children=(x, *_)):
-            return _unwrapped(x).text
+        case Call(function="poly" | "np.power" | "np.square", children=(x, *_)):
+            return bare(x).text
         case Chain(operators=("^",), children=(x, Constant(value=float(power)))) if power > 1:
-            return _unwrapped(x).text
+            return bare(x).text
         case Chain(children=(x, *others)) if set(node.operators) == {"*"}:
-            return _unwrapped(x).text if all(other.text == x.text for other in others) else None
+            return bare(x).text if all(other.text == x.text for other in others) else None
     return None

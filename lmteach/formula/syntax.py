@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lmteach.digits import format_number
 from lmteach.errors import LmteachError
-from lmteach.report.numbers import format_number
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 50
@@ -25,6 +25,7 @@ _PREFIX_PRECEDENCE = {"~": 1, "!": 4, "+": 10, "-": 10}
 _UNSPACED = {"/", ":", "^", "%%", "%/%"}
 _RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
 _RESERVED |= {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
+_FLAGS = {"raw", "center", "scale", "ordered", "right", "include.lowest", "na.rm", "drop"}
 # Combining marks belong to a name, in any script; typographic quotes and dashes do not.
 _NAME = r"(?:[^\W\d]|\.)(?:[\w.]|[\u0300-\u1dff\u3099\u309a])*"
 _TOKEN = re.compile(
@@ -143,7 +144,7 @@ class _Parser:
             return self.error(f"This {text} is never closed.", position)
         advice = {
             "=": "Write ~ between the response and the predictors, and == to compare.",
-            "$": "Name the column alone, and pass the table as data.",
+            "$": "Name a column without its table, and in `backticks` if its name has a $.",
             ",": "Join terms with +.",
             ")": "Check that the brackets pair up and hold something.",
         }.get(text, "Join terms with +, and put a name with spaces or symbols in `backticks`.")
@@ -183,13 +184,13 @@ class _Parser:
             return Prefix(text + inner.text, position, (inner,), text)
         if kind == "number":
             value = float(text.removesuffix("L"))
-            return Constant(text if "L" in text else format_number(value, 15), position, (), value)
+            return Constant(format_number(value, 15), position, (), value)
         if kind == "name" and self.next.text == "(":
             return self.call(text, position, depth)
         if text in ("TRUE", "FALSE"):
             return Constant(text, position, (), text == "TRUE")
         if kind == "name":
-            return name_node(text, position)
+            return Name(text, position, (), text) if text == "Inf" else name_node(text, position)
         content = re.sub(r"\\(.)", r"\1", text[1:-1])
         if kind == "quoted":
             return name_node(content, position)
@@ -206,7 +207,10 @@ class _Parser:
             if self.next.kind == "name" and self.tokens[-2].text == "=":
                 keywords[-1] = self.tokens.pop().text
                 self.tokens.pop()
-            arguments.append(self.expression(0, depth + 1))
+            argument = self.expression(0, depth + 1)
+            if keywords[-1] in _FLAGS and argument.text in ("T", "F"):
+                argument = Constant(argument.text, argument.position, (), argument.text == "T")
+            arguments.append(argument)
         self.close(opening)
         pairs = zip(keywords, arguments, strict=True)
         inside = ", ".join(f"{key} = {node.text}" if key else node.text for key, node in pairs)

@@ -229,7 +229,7 @@ class _Algebra:
             raise formula_error(
                 f"{problem}For a power, write I({node.text}).", self.text, node.position
             )
-        if len(terms) == 1 and adding and base.text != ".":
+        if len(terms) == 1 and adding and base.text.strip("()") != ".":
             names = list(self.variables)
             self.raised.append((tuple(names[i] for i in _bits(terms[0])), node))
         for _ in range(int(min(order, len(terms))) - 1):

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from lmteach.arrays import EPSILON, Flags, Floats, Integers
+from lmteach.digits import format_number
 from lmteach.errors import LmteachError, listing
-from lmteach.report.numbers import format_number
 
 
 class Numbers(NamedTuple):
@@ -17,6 +17,7 @@ class Numbers(NamedTuple):
     array: Floats
     logical: bool = False
     rounding: float = EPSILON  # the relative precision that the values were stored with
+    is_date: bool = False  # days since 1970
 
 
 class Factor(NamedTuple):
@@ -76,6 +77,12 @@ def is_missing(value: Value) -> Flags:
     return np.isnan(value.array if isinstance(value, Numbers) else value.array[0])
 
 
+def not_finite(value: Value) -> Flags:
+    if isinstance(value, Factor):
+        return is_missing(value)
+    return np.asarray(~np.isfinite(np.atleast_2d(value.array)).all(axis=0))
+
+
 def take_rows(value: SomeValue, rows: Flags | Integers) -> SomeValue:
     if isinstance(value, Factor):
         return cast(SomeValue, Factor(value.codes[rows], *value[1:]))
@@ -91,6 +98,8 @@ def as_factor(value: Numbers | Factor) -> Factor:
     distinct = np.unique(value.array[~np.isnan(value.array)])
     codes = np.where(np.isnan(value.array), -1, np.searchsorted(distinct, value.array))
     stored = distinct.astype(np.float32) if value.rounding > EPSILON else distinct
+    if value.is_date:
+        stored = np.rint(distinct * 86_400_000).astype("M8[ms]").astype(object)
     labels = [label(number) for number in stored]
     # Numbers that differ only past the fifteenth digit share a label, and so a level.
     return with_levels(Factor(codes, labels), list(dict.fromkeys(labels)))

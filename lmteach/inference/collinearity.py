@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from lmteach.arrays import Floats, lengths
+from lmteach.digits import format_numbers, steady
 from lmteach.errors import LmteachError, listing, warn
 from lmteach.frames import data_frame
 from lmteach.model import Model, require_fit
-from lmteach.report.numbers import format_numbers, steady
 from lmteach.report.page import NamedVector, Page, Result
 from lmteach.report.tables import plain_table
 from lmteach.solve import triangle_of

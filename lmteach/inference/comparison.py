@@ -55,11 +55,14 @@ class ModelComparison(Result):
 def _require_same_data(first: Model, other: Model, number: int) -> None:
     pair = f"Models 1 and {number}"
     if not first.source.index.equals(other.source.index):
-        gaps = dict.fromkeys(first.source.incomplete() + other.source.incomplete())
+        ours, theirs = first.source.incomplete(), other.source.incomplete()
+        gaps = [name for name in ours + theirs if (name in ours) != (name in theirs)]
         cause = f", as rows with missing values in {listing(gaps)} were dropped" if gaps else ""
+        sizes = f"{len(first.y)} and {len(other.y)} of them"
+        if len(first.y) == len(other.y):
+            sizes = "as many, but with other labels or in another order"
         raise LmteachError(
-            f"{pair} were fitted to different rows ({len(first.y)} and {len(other.y)} of "
-            f"them){cause}. "
+            f"{pair} were fitted to different rows ({sizes}){cause}. "
             "Fit both to the same rows, in the same order; data.dropna(subset=[...]) can help."
         )
     if not _are_close(first.y, other.y):

@@ -55,12 +55,12 @@ def contrast(
     first, second = ({name: x * (size // len(x)) for name, x in s.items()} for s in (first, second))
     if unpaired := first.keys() ^ second.keys():
         raise LmteachError(f"Give {listing(sorted(unpaired))} a value in both settings.")
-    changed = [name for name in first if first[name] != second[name]]
     columns = {
         name: fit.source.conform(name, pd.Series(first[name] + second[name])) for name in first
     }
     if missing := [name for name, value in columns.items() if is_missing(value).any()]:
         raise LmteachError(f"The settings have missing values in {listing(missing)}.")
+    changed = [name for name in first if first[name] != second[name]]
     matrix, offset = _difference(fit, columns, changed, size)
     labels = [_label(first, second, row) for row in range(size)]
     hypothesis = LinearHypothesis(fit, matrix, labels, vcov=vcov, offset=offset)
@@ -75,6 +75,8 @@ def _expand(fit: Model, setting: Setting, order: list[str]) -> dict[str, list[An
         source_column(fit, key): list(x) if is_list_like(x) and np.iterable(x) else [x]
         for key, x in setting.items()
     }
+    if any(is_list_like(value) for values in choices.values() for value in values):
+        raise LmteachError("A setting's values must be single values, or flat lists of them.")
     names = sorted(choices, key=lambda name: [*order, name].index(name))
     if not 0 < np.prod([float(len(values)) for values in choices.values()]) <= MAX_SETTINGS:
         raise LmteachError(f"A setting must give from 1 to {MAX_SETTINGS:,} rows.")

@@ -38,7 +38,7 @@ class MarginalMeans(HypothesisResult):
         levels = {name: _labels(values) for name, values in grid.items()}
         if not names or len(set(names)) < len(names):
             raise LmteachError("by must name one or more factors, each once.")
-        if numeric := [name for name in names if len(levels[name]) < 2]:
+        if numeric := [name for name in names if not _is_factor(fit, name, grid[name])]:
             raise LmteachError(
                 f"{numeric[0]} is not a factor in this model, so it has no levels to compare. "
                 "Write "
@@ -127,13 +127,18 @@ def _grid_values(fit: Model, name: str) -> Numbers | Factor:
     values = column.array[rows]
     if np.isnan(values).any():  # a term such as is.na(x) keeps these rows
         values = values[~np.isnan(values)]
-    sources, factors = fit.source.formula.sources, fit.levels.items()
-    is_grouping = any(name in sources[v] and levels != ["FALSE", "TRUE"] for v, levels in factors)
+    factors = fit.design.contrasts.keys() - fit.source.logical
+    is_grouping = any(name in fit.source.formula.sources[factor] for factor in factors)
     if is_grouping or len(np.unique(values[:20])) <= 2:
         distinct = np.unique(values)
         if is_grouping or len(distinct) <= 2:
             return column._replace(array=distinct)
-    return Numbers(values.mean(keepdims=True))
+    return column._replace(array=values.mean(keepdims=True), logical=False)
+
+
+def _is_factor(fit: Model, name: str, values: Numbers | Factor) -> bool:
+    is_declared = isinstance(values, Factor) or name in fit.source.formula.as_groups
+    return len(values[0]) == 2 or (is_declared and len(values[0]) > 2)
 
 
 def _labels(values: Numbers | Factor) -> list[str]:

@@ -21,7 +21,10 @@ def predict(
     require_choice("interval", interval, (None, "confidence", "prediction"))
     multiplier = t_multiplier(level, model.df_residual) * model.sigma
     table = model.data if new is None else as_table(new)
-    if new is None and weights is None:
+    is_own = weights is None or (
+        isinstance(weights, str) and weights == model.source.weights_column
+    )
+    if new is None and is_own:
         weights = model.source.weights
     own_error = _own_error(model, table, weights) if interval == "prediction" else 0.0
     with np.errstate(all="ignore"):
@@ -42,7 +45,7 @@ def _own_error(model: Model, table: pd.DataFrame, weights: Any) -> Floats | floa
                 "Pass weights=, as values or as a column's name."
             )
         return 1.0
-    if isinstance(weights, int | float):
+    if isinstance(weights, int | float | np.number):
         weights = np.full(len(table), weights)
     with np.errstate(divide="ignore"):
         return 1 / np.sqrt(read_weights(weights, table))

@@ -1,6 +1,8 @@
 """Hypotheses as users state them, in numbers or in words → the rows of L and their values."""
 
 import re
+from bisect import bisect_left
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -109,19 +111,22 @@ def _with_placeholders(text: str, names: list[str]) -> str:
         return re.sub(r"[\s`]", "", words)
 
     keys, rest, tokens = [squeezed(name) for name in names], squeezed(text), [""]
+    # Where each word ends, counted from the end: a name may span a space, and a number may not.
+    ends = list(accumulate(map(len, reversed(text.replace("`", " ").split())), initial=0))
     while rest:
+        word = rest[: len(rest) - ends[bisect_left(ends, len(rest)) - 1]]
         fitting = [
             key for key in keys if rest.startswith(key) and not rest[len(key) :][:1].isalnum()
         ]
         if fitting and keys.count(token := max(fitting, key=len)) == 1:
             times = "*" if _NUMBER.fullmatch(tokens[-1]) else ""
             tokens.append(f"{times}b{keys.index(token)}")
-        elif match := _NUMBER.match(rest) or re.match(r"[-+*/()=<>,^:]", rest):
+        elif match := _NUMBER.match(word) or re.match(r"==|[-+*/()=<>,^:]", word):
             tokens.append(token := match[0])
         else:
             raise _unknown(re.split(r"[-+*/=]", rest)[0], names)
         rest = rest[len(token) :]
-    return "".join(tokens)
+    return " ".join(tokens)
 
 
 def _linear(node: Node, size: int) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -94,6 +95,10 @@ class Intervals(Result):
 
     def tidy(self) -> pd.DataFrame:
         return data_frame({"term": list(self.estimates.labels), **self.limits})
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        """The two columns of limits, as R's matrix."""
+        return np.array(list(self.limits.values()), dtype).T
 
     def page(self) -> Page:
         return fits.intervals(self.estimates.labels, self.level, *self.limits.values())

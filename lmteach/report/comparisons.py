@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from lmteach.arrays import Floats
-from lmteach.report.numbers import format_number
+from lmteach.digits import format_number
 from lmteach.report.page import Page, Table
 from lmteach.report.tables import COEFFICIENT_HEADINGS, coefficient_table, plain_table
 from lmteach.report.variance import comparison_table

@@ -1,6 +1,6 @@
 """R's printed form of a correlation test."""
 
-from lmteach.report.numbers import format_number, format_numbers, format_p_values, steady
+from lmteach.digits import format_number, format_numbers, format_p_values, steady
 from lmteach.report.page import NamedVector, Page
 
 _TITLES = {

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from lmteach.arrays import Floats
-from lmteach.report.numbers import (
+from lmteach.digits import (
     format_general,
     format_number,
     format_numbers,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 
-from lmteach.report.numbers import format_numbers, format_p_values, steady, zap_small
+from lmteach.digits import format_numbers, format_p_values, steady, zap_small
 from lmteach.report.page import Page, Table
 
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"

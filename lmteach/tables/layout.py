@@ -107,6 +107,13 @@ def _choose_header(
             takes_over = not numeric and (
                 (sentence and after_gap) or (comment and above[0].startswith(("# ", "```")))
             )
+        is_rival = words and len(numeric) == 1 and _has_words_at(above, numeric)
+        if is_rival and takes_over and not (broader or sentence or comment):
+            raise LmteachError(
+                f"Its header could be the row that starts with {above[0][:40]!r}, or the one with "
+                f"{row[numeric[0]][:40]!r} above a column of numbers. Delete the blank row between "
+                "them, and any title."
+            )
         if takes_over:
             top = i
         elif not words and breadth[i] >= usual and not (comment or numeric):

@@ -115,6 +115,8 @@ def test_a_predictor_may_have_any_scale(toy, power):
         ("y ~ t + I(t^2) + I(t^3) + z", lambda d: {"t": (2000 + 2 * d.x).astype("f4")}, []),
         ("y ~ I(t^3) + I(t^2) + t", lambda d: {"t": 9000 + d.x}, []),
         ("y ~ b * (t + I(t * t) + I(t^3))", lambda d: {"t": 2000 + 2 * d.x}, []),
+        ("y ~ t * a", lambda d: {"t": 1.7e12 + 100 * d.x}, []),
+        ("y ~ b * (x + k)", lambda d: {"k": (d.x / 3 + 50).round(8)}, ["k", "bv:k"]),
         ("y ~ 0 + a + t", lambda d: {"t": 1.7e12 + d.x}, []),
     ],
 )

@@ -69,9 +69,11 @@ def test_bins_from_pandas_are_unordered(toy):
     assert list(fit.coef.index) == ["(Intercept)", "bin(5, 10]"]
 
 
-@pytest.mark.parametrize("values", [["1", "2", "3"], ["0", "1", "2+"], ["0.5", "1", "control"]])
+@pytest.mark.parametrize(
+    "values", [["1", "2", "3"], ["0", "1", "2+"], ["0.5", "1", "2", "4", "control"]]
+)
 def test_labels_that_look_like_numbers_stay_levels(toy, values):
-    assert lt.lm("y ~ k", toy.assign(k=values * 20)).levels == {"k": values}
+    assert lt.lm("y ~ k", toy.assign(k=values * (60 // len(values)))).levels == {"k": values}
 
 
 def test_later_edits_leave_the_fit_alone(toy):
@@ -132,6 +134,15 @@ def with_cell(column, value):
         ("y ~ cut(x, c(2, 5, 7))", lambda d: d, "undefined"),
         ("y ~ as.numeric(factor(code))", lambda d: d, "positions"),
         ("y ~ relevel(dose, 'mid')", lambda d: d, "ordered"),
+        ("y ~ I(x - mean(log(z - 5)))", lambda d: d, r"log\(z - 5\) is infinite or undefined"),
+        ("y ~ scale(log(w0))", lambda d: d, "in 2 of the rows"),
+        ("y ~ cut(x, c(z, 3))", lambda d: d, "constants"),
+        (
+            "y ~ code",
+            lambda d: d.assign(code=d["code"].astype(object).mask(d.index % 4 == 0, "?")),
+            "row 0",
+        ),
+        ("y ~ x", lambda d: {"y": range(6), "x": [1.2, "lost", 4.1, "lost", 6.5, 7.7]}, "'lost'"),
         ("y ~ mean(x)", lambda d: d, "one value for each row"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "",
@@ -181,3 +192,16 @@ def test_text_that_the_formula_converts_or_leaves_out_is_not_refused(toy):
     assert list(lt.lm("y ~ . - id", data).coef) == expected
     assert list(lt.lm("y ~ .^2", toy[["y", "x"]]).coef) == expected
     assert list(lt.lm("y ~ as.numeric(x)", data.astype({"x": str})).coef) == expected
+
+
+def test_dates_and_numbers_are_not_taken_for_each_other(toy):
+    days = pd.date_range("2024-01-01", periods=60)
+    fit = lt.lm('y ~ day + I(day >= "2024-01-21")', toy.assign(day=days))
+    assert fit.model_matrix.iloc[:, 2].sum() == 40
+    assert fit.predict({"day": "2024-01-05"})[0] == pytest.approx(fit.fitted[4])
+    with pytest.raises(lt.LmteachError, match="day held dates in the fit"):
+        fit.predict({"day": 2025})
+    with pytest.raises(lt.LmteachError, match="x held numbers in the fit"):
+        lt.lm("y ~ x", toy).predict({"x": days})
+    by_day = lt.lm("y ~ factor(day)", toy.assign(day=days[:2].repeat(30)))
+    assert by_day.levels == {"factor(day)": ["2024-01-01", "2024-01-02"]}

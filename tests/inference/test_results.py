@@ -95,6 +95,7 @@ def test_hypotheses_in_words(toy, text, row, rhs):
     ("hypotheses", "message"),
     [
         ("aq * ar = 0", "linear"),
+        ("aq = 1 2", "linear"),
         ("aq >= 0", "linear"),
         ("aq = ar = 0", "linear"),
         ("aqq = 0", "Did you mean 'aq'"),

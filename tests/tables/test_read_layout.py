@@ -138,3 +138,8 @@ def test_columns_separated_by_spaces_are_refused(read):
     with pytest.raises(LmteachError, match="separated by spaces"):
         read("diet  weight\nchow 21.5\nhf    28.0\n")
     assert read("body mass\n1 234,5\n2 345,5\n")["body mass"].tolist() == [1234.5, 2345.5]
+
+
+def test_a_stray_word_after_a_blank_row_is_not_taken_for_the_header(read):
+    with pytest.raises(LmteachError, match=r"header could be .*'<0\.5'"):
+        read("g,y\n\na,<0.5\nb,1.2\nc,3.4\nd,5.6\n")

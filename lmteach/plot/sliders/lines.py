@@ -8,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from lmteach.fit import lm
+from lmteach.plot.sliders.display import present
 from lmteach.plot.sliders.scene import (
     Move,
     Slider,
@@ -15,7 +16,6 @@ from lmteach.plot.sliders.scene import (
     headline,
     legend_below,
     panels,
-    present,
     signed,
     sticks,
 )

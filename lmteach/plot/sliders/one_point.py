@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from lmteach.arrays import Floats
 from lmteach.plot.checks import cook_contours, normal_scores
+from lmteach.plot.sliders.display import present
 from lmteach.plot.sliders.scene import (
     Move,
     Slider,
@@ -16,7 +17,6 @@ from lmteach.plot.sliders.scene import (
     headline,
     legend_below,
     panels,
-    present,
     signed,
     standardise,
 )

@@ -12,6 +12,7 @@ from lmteach.arrays import Floats
 from lmteach.fit import Fit, lm
 from lmteach.inference.power_transform import boxcox as estimate_power
 from lmteach.plot.checks import normal_scores, row_measures
+from lmteach.plot.sliders.display import present
 from lmteach.plot.sliders.scene import (
     Move,
     Slider,
@@ -19,7 +20,6 @@ from lmteach.plot.sliders.scene import (
     headline,
     legend_below,
     panels,
-    present,
     signed,
     standardise,
 )

@@ -7,6 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from lmteach.plot.sliders.display import present
 from lmteach.plot.sliders.one_point import correlated_pairs
 from lmteach.plot.sliders.scene import (
     Move,
@@ -15,7 +16,6 @@ from lmteach.plot.sliders.scene import (
     headline,
     legend_below,
     panels,
-    present,
 )
 from lmteach.plot.style import BLUE, GREY, INK, RED
 

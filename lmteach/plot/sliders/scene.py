@@ -1,8 +1,6 @@
 """What every slider is made of. A scene draws the fixed parts once, and returns its `move`."""
 
-import importlib.util
 from collections.abc import Callable
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from lmteach.arrays import Floats
-from lmteach.errors import LmteachError
-from lmteach.plot.style import BLUE, INK, axes, new_figure
+from lmteach.plot.style import BLUE, INK, axes
 
 SIZE = (8.0, 3.7)
 
@@ -31,24 +28,6 @@ class Slider(NamedTuple):
     low: float
     high: float
     step: float
-
-
-def present(scene: Callable[[Figure], Move], sliders: list[Slider], static: bool) -> Any:
-    """The scene as a widget, or as an ordinary figure."""
-    for name, _, value, low, high, step in sliders:
-        whole = isinstance(step, int)
-        if not (isinstance(value, Real) and low <= value <= high) or (whole and value % 1):
-            kind = "a whole number" if whole else "a number"
-            raise LmteachError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}.")
-    if static:
-        figure = new_figure(*SIZE)
-        scene(figure)(**{slider.name: slider.value for slider in sliders})
-        return figure
-    if importlib.util.find_spec("ipywidgets") is None:
-        raise LmteachError("Sliders need ipywidgets: pip install ipywidgets, or pass static=True.")
-    from lmteach.plot.sliders.widget import Explorer
-
-    return Explorer(scene, sliders)
 
 
 def panels(figure: Figure, count: int = 2) -> list[Axes]:

@@ -45,6 +45,8 @@ def format_numbers(values: Iterable[float], digits: int, nan: str = "NaN") -> li
         format(x + 0.0, notation) if math.isfinite(x) else _not_finite(x, nan) for x in numbers
     ]
     width = max(map(len, texts), default=0)
+    if fixed_width > scientific_width:
+        width = max(width, scientific_width)
     return [text.rjust(width) for text in texts]
 
 
