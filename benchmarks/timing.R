@@ -5,7 +5,7 @@ numbers <- file("numbers", "rb")
 for (name in plan$numeric) d[[name]] <- readBin(numbers, "double", nrow(d))
 close(numbers)
 d <- d[plan$names]
-eval(str2expression(plan$setup))
+invisible(eval(str2expression(plan$setup)))
 
 now <- function() as.numeric(Sys.time())
 best_time <- function(job) {

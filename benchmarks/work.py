@@ -39,7 +39,7 @@ HEADLINE = [
         f"lt.lm('{DIAMONDS}', d).tidy()",
         {
             "R": f"coef(summary(lm({DIAMONDS}, d)))",
-            "R fixest": f"fixest::coeftable(fixest::feols({DIAMONDS}, d, nthreads = 0))",
+            "R fixest": f"fixest::coeftable(fixest::feols({DIAMONDS}, d))",
             "pyfixest": f"pyfixest.feols('{DIAMONDS_NUMPY}', d).tidy()",
             "statsmodels": f"smf.ols('{DIAMONDS_NUMPY}', d).fit().pvalues",
         },
@@ -51,7 +51,7 @@ HEADLINE = [
         f"lt.lm('{TWENTY}', d).tidy()",
         {
             "R": "coef(summary(lm(y ~ ., d)))",
-            "R fixest": f"fixest::coeftable(fixest::feols({TWENTY}, d, nthreads = 0))",
+            "R fixest": f"fixest::coeftable(fixest::feols({TWENTY}, d))",
             "polars_ols": "polars_d.select(polars_ols.compute_least_squares("
             "'y', *d.columns[:20], add_intercept=True, mode='statistics'))",
             "statsmodels": f"smf.ols('{TWENTY}', d).fit().pvalues",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import EPSILON, Floats, lengths
+from lmteach.arrays import EPSILON, Floats, lengths, times_triangle
 from lmteach.errors import LmteachError
 from lmteach.formula.columns import to_categorical
 from lmteach.formula.design import Design
@@ -141,10 +141,7 @@ class Model:
 
     @cached_property
     def _shifted_fit(self) -> Floats:
-        fitted = np.empty(self.problem.size)
-        for rows, block in self.problem.shifted_blocks(self.solution):
-            fitted[rows] = self.solution.shifted_coef @ block
-        return fitted
+        return self.problem.times(self.solution)
 
     @cached_property
     def fitted_array(self) -> Floats:
@@ -213,7 +210,10 @@ class Model:
     def basis_blocks(self) -> Iterator[tuple[slice, Floats]]:
         """Q = √W X R⁻¹, transposed, a block of rows at a time."""
         for rows, block in self.problem.shifted_blocks(self.solution):
-            yield rows, self.problem.weighted(self.solution.inverse.T @ block, rows)
+            yield (
+                rows,
+                self.problem.weighted(times_triangle(block.T, self.solution.inverse).T, rows),
+            )
 
     @cached_property
     def hat(self) -> Floats:

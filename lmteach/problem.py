@@ -12,7 +12,7 @@ from lmteach.formula.values import Factor, Value
 from lmteach.progress import batches
 from lmteach.solve import Solution, Triangle, fold
 
-_BLOCK_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
+_BLOCK_CELLS = 2**17  # a megabyte, which stays in the processor's cache
 SMALLEST_BLOCK = _BLOCK_CELLS // 64  # rows
 Blocks = Iterator[tuple[slice, Floats]]
 
@@ -52,6 +52,21 @@ class Problem:
         """The kept columns of X, as the solution saw them."""
         for rows, block in self.blocks(solution.triangle.shift):
             yield rows, block[solution.kept] if len(solution.kept) < len(block) - 1 else block[:-1]
+
+    def times(self, solution: Solution) -> Floats:
+        """The shifted X times the solution's coefficients, a term at a time."""
+        design, shift, coef = self.design, solution.triangle.shift, np.zeros(len(self.design.names))
+        coef[solution.kept] = solution.shifted_coef
+        total = np.full(self.size, coef[0] if design.intercept else 0.0)
+        for term in design.terms:
+            own, centre = coef[term.columns], shift[term.columns, None]
+            if factor := term.lone_factor(self.variables):
+                coding, codes = factor
+                total += np.einsum("i,ij", own, coding.matrix - centre).take(codes)
+                continue
+            for rows in batches(self.size, max(256, _BLOCK_CELLS // 4 // len(own)), "rows"):
+                total[rows] += np.einsum("i,ij", own, term.block(self.variables, rows) - centre)
+        return total
 
     def triangle(self) -> Triangle:
         """Fold every row into the triangle of [X y]."""
@@ -141,7 +156,7 @@ def _centre(block: Floats, weights: Floats | None, skip_first: bool = True) -> F
         first, shares = block[:, 0], np.full(size, 1 / size)
     else:
         first, shares = block[:, weights.argmax()], weights / weights.sum()
-    mean = block @ shares
+    mean = np.einsum("ij,j", block, shares)
     centre = np.where(np.abs(mean - first) < size * EPSILON * np.abs(first), first, mean)
     centre[:skip_first] = 0
     return centre

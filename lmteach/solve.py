@@ -25,7 +25,7 @@ ALIASING_TOLERANCE = 1e-7
 
 def fold(R: Floats, rows: Floats) -> Floats:
     """The triangle of R stacked on more rows, by Householder reflections. Overwrites both."""
-    panel = min(len(R), 32 if len(R) > 100 else 8)
+    panel = min(len(R), 32 if len(R) > 100 else 16 if len(R) > 40 else 6)
     folded: Floats = lapack.dtpqrt(0, panel, R, rows, overwrite_a=True, overwrite_b=True)[0]
     return folded
 
@@ -160,7 +160,7 @@ def independent_columns(
     """The columns of any matrix that the rank rule keeps."""
     rows, width = matrix.shape
     table, shift = np.zeros((rows, width + 2), order="F"), np.zeros(width + 2)
-    shift[1:-1] = np.full(rows, 1 / rows) @ matrix
+    shift[1:-1] = np.einsum("i,ij", np.full(rows, 1 / rows), matrix)
     table[:, 0] = 1
     np.subtract(matrix, shift[1:-1], out=table[:, 1:-1])
     R = fold(np.zeros((width + 2, width + 2), order="F"), table)

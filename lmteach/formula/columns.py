@@ -81,10 +81,24 @@ def read_column(column: "pd.Series[Any]", name: str) -> Numbers | Factor:
     if dtype.kind in "Mm":
         return _days(column)
     try:
-        codes, distinct = column.array.factorize()
+        codes, distinct = _factorize(column.array)
     except (TypeError, NotImplementedError):
         raise LmteachError(f"{name} must hold one number or word in each row.") from None
     return _from_objects(codes, np.asarray(distinct, dtype=object).tolist(), name)
+
+
+def _factorize(values: Any) -> tuple[Any, Any]:
+    """Without pyarrow, a long text column mostly repeats a few objects: tell them apart by id."""
+    if len(values) > 5000 and isinstance(values, pd.arrays.NumpyExtensionArray):
+        objects = np.asarray(values)
+        if objects.dtype == object and len(set(map(id, objects[:500]))) < 400:
+            same, ids = pd.factorize(np.frombuffer(objects.tobytes(), np.intp), size_hint=64)
+            examples = np.empty(len(ids), dtype=np.intp)
+            examples[same] = np.arange(len(same))
+            codes, distinct = pd.factorize(objects[examples])
+            return codes.take(same), distinct
+    codes, distinct = values.factorize()
+    return codes, distinct
 
 
 def _from_categories(categorical: Any) -> Factor:

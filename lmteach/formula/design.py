@@ -29,6 +29,14 @@ class CodedTerm(NamedTuple):
     codings: dict[str, Coding | None]  # by variable; None for a numeric one
     columns: slice
 
+    def lone_factor(self, variables: Mapping[str, Value]) -> tuple[Coding, Integers] | None:
+        """The coding and the codes, if the term is one factor."""
+        (name, coding), *others = self.codings.items()
+        value = variables[name]
+        return (
+            (coding, value.codes) if coding and isinstance(value, Factor) and not others else None
+        )
+
     def block(self, variables: Mapping[str, Value], rows: Rows = slice(None)) -> Floats:
         """The term's columns, one in each row of the result. The first variable varies fastest."""
         product = None
@@ -93,10 +101,9 @@ class Design:
         out = np.zeros((len(self.names), size))
         out[: self.intercept] = 1
         for term in self.terms:
-            (name, coding), *others = term.codings.items()
-            value = variables[name]
-            if coding and isinstance(value, Factor) and not others:
-                coding.write(out[term.columns], value.codes[rows])
+            if factor := term.lone_factor(variables):
+                coding, codes = factor
+                coding.write(out[term.columns], codes[rows])
             else:
                 with np.errstate(all="ignore"):
                     out[term.columns] += term.block(variables, rows)  # adding turns -0 into 0

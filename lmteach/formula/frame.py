@@ -184,8 +184,7 @@ class Frame:
 def _may_have_gaps(value: Value) -> bool:
     if isinstance(value, Factor):
         return bool(value.codes.min(initial=0) < 0)
-    flat = value.array.ravel() if value.array.ndim > 1 else value.array
-    return not math.isfinite(flat.dot(flat))
+    return not math.isfinite(value.array.sum())
 
 
 def _find_columns(

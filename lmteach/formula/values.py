@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -46,6 +47,7 @@ _PRIMARY = str.maketrans(_RANK | _BASE_LETTERS | dict.fromkeys(map(chr, range(0x
 _ACCENTS = str.maketrans({"\u0301": "\u0300", "\u0300": "\u0301", "\u030a": "\u0303"})
 
 
+@lru_cache(maxsize=1024)
 def alphabetical(text: str) -> tuple[str, str, str]:
     """A sort key for R's order in an English locale: letters, then accents, then lower case first.
 

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import special
 from scipy.linalg import solve_triangular
 
-from lmteach.arrays import Flags, Floats, Integers, lengths
+from lmteach.arrays import Flags, Floats, Integers, lengths, times_triangle
 from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.frames import data_frame
 from lmteach.inference.robust import sandwich_root
@@ -103,7 +103,8 @@ def combine(model: Model, shifted: Floats) -> tuple[Floats, Floats, Flags]:
     solution, triangle = model.solution, model.solution.triangle
     aliased = solution.aliased
     kept = shifted[:, solution.kept] if len(aliased) else shifted
-    estimate, whitened = kept @ solution.shifted_coef, kept @ solution.inverse
+    estimate = np.einsum("ij,j", kept, solution.shifted_coef)
+    whitened = times_triangle(kept, solution.inverse)
     if not len(aliased):
         return estimate, whitened, np.ones(len(shifted), dtype=bool)
     gaps = np.abs(shifted[:, aliased] - kept @ solution.aliases)

@@ -41,7 +41,7 @@ class BoxCox(Result):
             lambda power: -self._height(power),
             bounds=bounds,
             method="bounded",
-            options={"xatol": 1e-8},
+            options={"xatol": 1e-7},
         )
         self.estimate = float(best.x)
         drop = special.chdtri(1, 1 - level) / 2
@@ -56,7 +56,7 @@ class BoxCox(Result):
             def excess(power: float) -> float:
                 return float(np.sqrt(max(-best.fun - self._height(power), 0)) - np.sqrt(drop))
 
-            return float(optimize.brentq(excess, best.x, outside[0], xtol=1e-9))
+            return float(optimize.brentq(excess, best.x, outside[0], xtol=1e-7))
 
         self.conf_low, self.conf_high = edge(-1), edge(1)
         if np.isinf([self.conf_low, self.conf_high]).any():
@@ -73,7 +73,7 @@ class BoxCox(Result):
             residuals = self.fit.project((np.expm1(powers * self._logs) / powers).T).T
             norms = lengths(self.fit.problem.weighted(residuals), axis=1)
             heights: Floats = -self.fit.nobs * np.log(norms)
-        return np.nan_to_num(heights, nan=-1e300, posinf=1e300, neginf=-1e300)
+        return np.minimum(np.fmax(heights, -1e300), 1e300)  # an overflow counts as a very poor fit
 
     def _height(self, power: float) -> float:
         return float(self.log_likelihood(power)[0])

@@ -55,15 +55,13 @@ def _fit_and_spread(model: Model, table: pd.DataFrame, with_spread: bool) -> tup
     source, solution, size = model.source, model.solution, len(table)
     needed = source.formula.predictors + source.formula.offsets
     variables, complete = source.evaluate_new(needed, source.read_new(table, needed), table.index)
-    fit, spread, estimable = np.empty(size), np.empty(size), np.ones(size, dtype=bool)
-    shift = solution.triangle.shift
-    for rows, block in Problem(model.design, variables, np.zeros(size)).blocks(shift):
-        if with_spread or len(solution.aliased):
-            fit[rows], whitened, estimable[rows] = combine(model, block[:-1].T)
+    problem, shift = Problem(model.design, variables, np.zeros(size)), solution.triangle.shift
+    fit = problem.times(solution) + shift[-1] + total_offset(source, variables)
+    spread, estimable = np.empty(size), np.ones(size, dtype=bool)
+    if with_spread or len(solution.aliased):
+        for rows, block in problem.blocks(shift):
+            _, whitened, estimable[rows] = combine(model, block[:-1].T)
             spread[rows] = lengths(whitened, axis=1)
-        else:
-            fit[rows] = solution.shifted_coef @ block[:-1]
-    fit += shift[-1] + total_offset(source, variables)
     if complete is not None:
         fit[~complete], estimable[~complete] = np.nan, True
     if not estimable.all():

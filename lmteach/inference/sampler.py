@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lmteach.arrays import Floats
+from lmteach.arrays import Floats, dot_rows
 from lmteach.errors import LmteachError
 from lmteach.inference.hypothesis import warn_if_perfect
 from lmteach.model import Model, require_fit
@@ -56,7 +56,7 @@ class Sampler:
         """Qᵀe and the residual variance, for batches of drawn errors e."""
         for shape in self.shapes(max(1, self.size // 8)):
             errors = draw(shape)
-            effects = errors @ self.Qt.T
+            effects = dot_rows(errors, self.Qt)
             rss = np.einsum("ij,ij->i", errors, errors) - np.einsum("ij,ij->i", effects, effects)
             yield effects, np.maximum(rss, 0) / self.fit.df_residual
 
@@ -68,7 +68,7 @@ class Sampler:
             parts.append(
                 np.hstack(
                     [
-                        solution.coef + effects @ solution.root.T,
+                        solution.coef + dot_rows(effects, solution.root),
                         sigma * solution.unscaled_errors,
                         sigma,
                     ]

@@ -205,3 +205,11 @@ def test_dates_and_numbers_are_not_taken_for_each_other(toy):
         lt.lm("y ~ x", toy).predict({"x": days})
     by_day = lt.lm("y ~ factor(day)", toy.assign(day=days[:2].repeat(30)))
     assert by_day.levels == {"factor(day)": ["2024-01-01", "2024-01-02"]}
+
+
+def test_a_long_column_of_python_strings_gives_the_same_levels():
+    # Equal words that are different objects, and two kinds of gap.
+    words = np.array(["ab", "".join(["a", "b"]), "cd", None, np.nan] * 2000, dtype=object)
+    fit = lt.lm("y ~ k", pd.DataFrame({"k": pd.Series(words, dtype=object), "y": range(10_000)}))
+    assert (fit.levels, fit.nobs) == ({"k": ["ab", "cd"]}, 6000)
+    assert fit.coef["kcd"] == pytest.approx(1.5)
