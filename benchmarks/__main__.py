@@ -29,7 +29,8 @@ Seconds = dict[str, float | None]
 
 
 def render() -> None:
-    plt.savefig(io.BytesIO(), dpi=100)
+    """Draw the figure to a PNG, as Jupyter does."""
+    plt.gcf().savefig(io.BytesIO(), dpi=100, bbox_inches="tight")
     plt.close("all")
 
 

@@ -152,7 +152,10 @@ _PLOTS = {
     "arrows": ("lt.lm('y ~ g + h', d)", "sns.boxplot(d, x='g', y='y', hue='h')"),
     "interaction": ("m, 'g', 'h'", "sns.pointplot(d, x='g', y='y', hue='h', errorbar='se')"),
     "coefficients": ("m", _ON_AXES + "ax.errorbar(s.params, s.params.index, xerr=2 * s.bse)"),
-    "added_variable": ("m, 'z'", "sm.graphics.plot_partregress_grid(s, ['z'])"),
+    "added_variable": (
+        "m, 'z'",
+        "sm.graphics.plot_partregress('y', 'z', 'x * g + h', d, obs_labels=False)",
+    ),
     "residuals_fitted": ("m", "smoothed(plt.gca(), s.fittedvalues, s.resid)"),
     "qq": ("m", "sm.qqplot(s.get_influence().resid_studentized_internal, line='q')"),
     "scale_location": ("m", "smoothed(plt.gca(), s.fittedvalues, abs(s.resid_pearson) ** 0.5)"),
