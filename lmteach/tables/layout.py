@@ -107,7 +107,7 @@ def _choose_header(
             takes_over = not numeric and (
                 (sentence and after_gap) or (comment and above[0].startswith(("# ", "```")))
             )
-        is_rival = words and len(numeric) == 1 and _has_words_at(above, numeric)
+        is_rival = usual and words and len(numeric) == 1 and _has_words_at(above, numeric)
         if is_rival and takes_over and not (broader or sentence or comment):
             raise LmteachError(
                 f"Its header could be the row that starts with {above[0][:40]!r}, or the one with "

@@ -27,9 +27,10 @@ def decode(content: bytes) -> str:
             f"a compressed file or a statistics program's own. {SAVE_AS_CSV}"
         )
     # Encodings are tried in a fixed order: statistical guessers get short files wrong.
-    decoded = UnicodeDammit(content, user_encodings=[detect_encoding(content), "windows-1252"])
+    unicode = detect_encoding(content)
+    decoded = UnicodeDammit(content, user_encodings=[unicode, "windows-1252"])
     text = decoded.unicode_markup or ""
-    known = (decoded.original_encoding or "utf").startswith(("utf", "windows-1252"))
+    known = (decoded.original_encoding or unicode).startswith((unicode[:5], "windows-1252"))
     if not known or decoded.contains_replacement_characters:
         raise LmteachError(f"It is not text in UTF-8, UTF-16 or Windows-1252. {SAVE_AS_CSV}")
     if "\r" in text:
