@@ -23,6 +23,12 @@ class Work:
     target: float = 1
 
 
+def _fixest(formula: str) -> dict[str, str]:
+    """Threads help it on some tables and hinder it on others, so it is timed both ways."""
+    call = "fixest::coeftable(fixest::feols({}, d, nthreads = {}))".format
+    return {"R fixest": call(formula, 1), "R fixest on all cores": call(formula, 0)}
+
+
 HEADLINE = [
     Work(
         "Spider: fit and print the summary",
@@ -39,7 +45,7 @@ HEADLINE = [
         f"lt.lm('{DIAMONDS}', d).tidy()",
         {
             "R": f"coef(summary(lm({DIAMONDS}, d)))",
-            "R fixest": f"fixest::coeftable(fixest::feols({DIAMONDS}, d))",
+            **_fixest(DIAMONDS),
             "pyfixest": f"pyfixest.feols('{DIAMONDS_NUMPY}', d).tidy()",
             "statsmodels": f"smf.ols('{DIAMONDS_NUMPY}', d).fit().pvalues",
         },
@@ -51,7 +57,7 @@ HEADLINE = [
         f"lt.lm('{TWENTY}', d).tidy()",
         {
             "R": "coef(summary(lm(y ~ ., d)))",
-            "R fixest": f"fixest::coeftable(fixest::feols({TWENTY}, d))",
+            **_fixest(TWENTY),
             "polars_ols": "polars_d.select(polars_ols.compute_least_squares("
             "'y', *d.columns[:20], add_intercept=True, mode='statistics'))",
             "statsmodels": f"smf.ols('{TWENTY}', d).fit().pvalues",
