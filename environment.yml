@@ -8,7 +8,7 @@ dependencies:
   - beautifulsoup4>=4.13
   - ipywidgets>=8.1
   - jupyterlab>=4.2
-  - matplotlib-base>=3.8
+  - matplotlib-base>=3.10.7
   - numpy>=1.26
   - pandas>=2.2
   - scipy>=1.12

@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urldefrag, urlsplit
 from urllib.request import url2pathname
 
-from playwright.sync_api import Browser, Page, Route, sync_playwright
+from playwright.sync_api import Browser, Page, Request, Route, sync_playwright
 from tqdm import tqdm
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -84,12 +84,17 @@ def _watched(browser: Browser, faults: list[str]) -> Iterator[Page]:
         faults.append(f"outside request: {route.request.url}")
         route.fulfill(status=204)
 
+    def failed(request: Request) -> None:
+        # Leaving a page cancels what it was still fetching. A missing file fails otherwise.
+        if request.failure != "net::ERR_ABORTED":
+            faults.append(f"not loaded: {request.url}")
+
     with browser.new_context(reduced_motion="reduce") as context:
         context.set_default_timeout(120_000)
         context.route(re.compile("^https?:"), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(f"script error: {error.message}"))
-        page.on("requestfailed", lambda request: faults.append(f"not loaded: {request.url}"))
+        page.on("requestfailed", failed)
         yield page
 
 
