@@ -53,7 +53,9 @@ def launch(folder: Path) -> int:
     require_extra("jupyterlab", "lab")
     # -P keeps a learner's own random.py, say, from shadowing a module that Jupyter needs.
     # In a container the learner is often root, and has no way to pass that flag through us.
-    command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root", FIRST_CHAPTER]
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root"]
+    # As the default address, the chapter also opens for a learner who pastes the printed link.
+    command.append(f"--LabApp.default_url=/lab/tree/{FIRST_CHAPTER}")
     with subprocess.Popen(command, cwd=folder) as lab:
         while True:
             try:

@@ -52,7 +52,8 @@ def test_lab_opens_the_first_chapter_with_this_interpreter(chapters, tmp_path, m
     monkeypatch.setattr(start, "find_spec", lambda module: object())
     monkeypatch.setattr(subprocess, "Popen", record)
     assert main(["start", "mine"]) == 3
-    command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root", "00_start.ipynb"]
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root"]
+    command.append("--LabApp.default_url=/lab/tree/00_start.ipynb")
     assert launched == [(command, (tmp_path / "mine").resolve())]
 
 
