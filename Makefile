@@ -4,8 +4,8 @@ INSTALL := $(BIN)/python -m pip install --quiet
 # Parallel tests already fill the cores.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 PYTEST := -m pytest -q -n auto --maxprocesses 4 --dist loadscope
-LIBRARY_TESTS := tests/formula tests/model tests/inference tests/display tests/tables tests/plot \
-	tests/explanation tests/reference tests/test_fit.py
+LIBRARY_TESTS := tests/formula tests/model tests/inference tests/selection tests/display \
+	tests/tables tests/plot tests/explanation tests/reference tests/test_fit.py
 JOBS ?= 2
 
 .PHONY: lab test lowest notebooks book bench

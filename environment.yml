@@ -10,6 +10,7 @@ dependencies:
   - matplotlib-base>=3.10
   - numpy>=1.26
   - pandas>=2.2
+  - scikit-learn>=1.4
   - scipy>=1.12
   - seaborn>=0.13.2
   - statsmodels>=0.14

@@ -32,13 +32,13 @@ from lmteach.tables.bundled import datasets, load
 if TYPE_CHECKING:
     from lmteach import plot
     from lmteach.explanation import explain
-    from lmteach.inference.best_subsets import best_subsets
-    from lmteach.inference.cross_validate import cross_validate
-    from lmteach.inference.drop1 import drop1
-    from lmteach.inference.step import step
     from lmteach.practice import check, hint, solution
     from lmteach.practice.drill import drill
     from lmteach.practice.progress import progress
+    from lmteach.selection.best_subsets import best_subsets
+    from lmteach.selection.cross_validate import cross_validate
+    from lmteach.selection.drop1 import drop1
+    from lmteach.selection.step import step
     from lmteach.tables.read import read_table
 
 __all__ = [
@@ -87,7 +87,7 @@ __all__ = [
 _LATE = {"explain": "explanation", "read_table": "tables.read", "drill": "practice.drill"}
 _LATE |= {"progress": "practice.progress"}
 _LATE |= dict.fromkeys(["check", "hint", "solution"], "practice")
-_LATE |= {name: f"inference.{name}" for name in ["drop1", "step", "best_subsets", "cross_validate"]}
+_LATE |= {name: f"selection.{name}" for name in ["drop1", "step", "best_subsets", "cross_validate"]}
 
 if not TYPE_CHECKING:  # a type checker would take this to mean that any name exists
 

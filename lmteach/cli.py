@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from lmteach.errors import LmteachError
-from lmteach.lessons import start, verify
+from lmteach.errors import LmteachError, require_extra
+from lmteach.practice import start
+from lmteach.verify import command as verify
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -37,7 +38,7 @@ def _start(options: argparse.Namespace) -> int:
 
 
 def _course(options: argparse.Namespace) -> int:
-    start.require_extra("nbgrader", "classroom")
+    require_extra("nbgrader", "classroom")
     from lmteach.classroom.course import Course, init
 
     if options.action == "init":
@@ -57,7 +58,7 @@ def _course(options: argparse.Namespace) -> int:
 
         print(confirm(course, options.ids))
     elif options.action == "exam":
-        start.require_extra("typst", "classroom")
+        require_extra("typst", "classroom")
         from lmteach.classroom.exam.command import exam
 
         names = ("name", "chapters", "questions", "format", "variants")

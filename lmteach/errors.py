@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Collection, Iterable
 from contextvars import ContextVar
+from importlib.util import find_spec
 from itertools import islice
 from numbers import Integral
 from types import FrameType
@@ -90,3 +91,12 @@ def refuse_column(value: object, columns: Collection[str]) -> None:
     name = getattr(value, "name", None)
     if isinstance(name, str) and name in columns:
         raise LmteachError(f"This takes a name, not the column itself: write {name!r}.")
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Refuse to go on without an optional dependency, and say how to install it."""
+    if find_spec(module) is None:
+        raise LmteachError(
+            f"This needs {module}, which is not installed. Install lmteach again with its "
+            f'`{extra}` extra. In the project\'s folder: python -m pip install ".[{extra}]"'
+        )

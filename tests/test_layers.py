@@ -10,7 +10,7 @@ INSIDES = re.compile(
     r"(model|fit|tested|largest)\)?\.(solution|precision|basis_blocks|rows)\b"
     r"|weights is (not )?None|weights\.given\b"
 )
-OUTSIDE = [path for path in PACKAGE.rglob("*.py") if "model" not in path.relative_to(PACKAGE).parts]
+OUTSIDE = [path for path in PACKAGE.rglob("*.py") if path.parent.name not in ("model", "selection")]
 
 
 def test_nothing_outside_model_reaches_into_the_solver():

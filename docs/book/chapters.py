@@ -10,7 +10,8 @@ from nbformat.v4 import new_markdown_cell, new_output
 
 from lmteach import LmteachError
 from lmteach.practice import catalogue
-from lmteach.practice.exercise import Choice, Exercise
+from lmteach.practice.checked import Choice, Exercise
+from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
 
 from .answers.form import form, givens, without_options
 from .answers.verdicts import can_be_typed
@@ -19,8 +20,6 @@ from .markup import plain
 from .stills import still
 
 CAPTION = re.compile(r"\*\*Figure \w+\.\d+\.\*\* .+?(?=\n\n|\Z)", re.DOTALL)
-QUESTION = re.compile(r"^### Exercise (\w+\.\d+)\b", re.MULTILINE)
-PROBLEM = re.compile(r"^### Problem (\w+\.\d+)\b", re.MULTILINE)
 SLIDER = re.compile(r"\blt\.plot\.sliders\.\w+\(")
 TITLE_START = re.compile(r"\A# (?:(?:Chapter |Appendix )?(?:\d+|[A-Z])[.:] )?")
 HOW_TO_RUN = "[run the notebook](../docs/studying.md)"
@@ -63,7 +62,7 @@ def _adapted(cells: Sequence[NotebookNode]) -> Iterator[NotebookNode]:
             code.append(cell.source)
         if NOTEBOOK_ONLY in cell.metadata.get("tags", []):
             continue
-        if numbers := PROBLEM.findall(prose):
+        if numbers := PROBLEM_HEADING.findall(prose):
             if cell.source.strip() not in PLACEHOLDERS:
                 yield cell
             yield new_markdown_cell(model_answer(numbers[-1]))
@@ -71,7 +70,7 @@ def _adapted(cells: Sequence[NotebookNode]) -> Iterator[NotebookNode]:
             heading = r"(?m)^## Problems$"
             cell.source = re.sub(heading, rf"\g<0>\n\n{_note(MODEL_ANSWERS)}", cell.source)
             yield cell
-        elif ids := QUESTION.findall(prose):
+        elif ids := EXERCISE_HEADING.findall(prose):
             yield from _exercise(catalogue.find(ids[-1]), before, cell)
         elif any("image/png" in output.get("data", {}) for output in cell.outputs):
             yield _figure(cell, after)

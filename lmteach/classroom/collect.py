@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from lmteach.classroom.course import Course, replace
+from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import require_own_ids
 from lmteach.classroom.master import Master
 from lmteach.classroom.platforms.attempts import Item, items_in, items_inside, superseded, time_of
@@ -23,6 +23,7 @@ from lmteach.classroom.submission.files import (
     handed_in,
 )
 from lmteach.errors import listing
+from lmteach.files import write_atomically
 
 
 def collect(course: Course, assignment: str, download: Path, *, force: bool = False) -> str:
@@ -122,17 +123,17 @@ def _file(items: list[Item], target: Path, force: bool) -> tuple[bool, list[str]
     new = {place: path for item in latest for place, path in item.files.items()}
     is_changed = set(map(file_digest, new.values())) != set(map(file_digest, present.values()))
     for place, path in new.items():
-        replace(target / place, path.read_bytes())
+        write_atomically(target / place, path.read_bytes())
     for place in present.keys() - new.keys():
         # On some systems, two names that differ in case are one file.
         if not any(present[place].samefile(target / other) for other in new):
             present[place].unlink()
     # A time that the instructor has corrected stays for as long as the work does.
     if (time := time_of(latest)) and (stamp is None or is_changed or force):
-        replace(target / TIMESTAMP, time.moment.strftime(TIMESTAMP_FORMAT))
+        write_atomically(target / TIMESTAMP, time.moment.strftime(TIMESTAMP_FORMAT))
     notes = _notes(latest, target)
     if notes or (target / NOTES).exists():
-        replace(target / NOTES, "\n".join(notes))
+        write_atomically(target / NOTES, "\n".join(notes))
     return True, notes
 
 
@@ -152,4 +153,4 @@ def _keep(files: Files, folder: Path) -> None:
         copy = folder / place
         if copy.exists() and file_digest(copy) != file_digest(path):
             copy = copy.with_stem(f"{copy.stem} {file_digest(path)[:8]}")
-        replace(copy, path.read_bytes())
+        write_atomically(copy, path.read_bytes())

@@ -7,7 +7,6 @@ import os
 import re
 import secrets
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +18,7 @@ from lmteach.classroom.roster_history import Register
 from lmteach.classroom.settings import FORMAT, Limits, read_limits, read_nbgrader_config
 from lmteach.classroom.student import identity
 from lmteach.errors import LmteachError
-from lmteach.lessons.start import create
+from lmteach.files import create, shipped_folder
 
 SETTINGS_FILE = "lmteach.toml"
 SECRET_FILE = "secret.key"
@@ -69,7 +68,7 @@ def init(root: Path) -> str:
     contents = {name: text.encode() for name, text in texts.items()}
     if (root / "roster.xlsx").exists():
         del contents["roster.csv"]
-    for master in (files("lmteach.notebooks") / "assignments").iterdir():
+    for master in (shipped_folder("notebooks") / "assignments").iterdir():
         if master.name.endswith(".ipynb"):
             contents[f"source/{Path(master.name).stem}/{master.name}"] = master.read_bytes()
     added = sum(create(root / name, content) for name, content in contents.items())
@@ -107,17 +106,6 @@ def keep_out_of_git(ignore_file: Path) -> None:
 def first_line(error: Exception) -> str:
     """A library's error, cut down to fit in a message."""
     return str(error).partition("\n")[0][:300]
-
-
-def replace(path: Path, content: str | bytes) -> None:
-    """Write a whole file or none of it, so that an interruption leaves the old one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-    try:
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 class Course:

@@ -10,13 +10,14 @@ from contextlib import closing, contextmanager, suppress
 
 from nbgrader.api import Gradebook
 
-from lmteach.classroom.course import Course, keep_out_of_git, replace
+from lmteach.classroom.course import Course, keep_out_of_git
 from lmteach.classroom.gradebook import add_student, load_records, open_gradebook, rename_student
 from lmteach.classroom.ledger.fingerprint import folder_digest
 from lmteach.classroom.roster import Student, read_roster
 from lmteach.classroom.roster_history import Person
 from lmteach.classroom.student import OWN_FILE, class_file, identity
 from lmteach.errors import LmteachError, listing, suggestion
+from lmteach.files import write_atomically
 
 
 @contextmanager
@@ -151,7 +152,7 @@ def _start_records(course: Course, gradebook: Gradebook, students: list[Student]
         for student in [*known, *students]:
             kept = course.data_file(name, student)
             if not kept.exists() and (data := _handed_out(course, name, student)):
-                replace(kept, data)
+                write_atomically(kept, data)
 
 
 def _handed_out(course: Course, assignment: str, student: Student) -> bytes | None:
@@ -181,7 +182,7 @@ def _earlier_holder(course: Course, gradebook: Gradebook, student: Student) -> s
 
 def _store(course: Course, gradebook: Gradebook, students: list[Student]) -> None:
     """Save the register, and bring the gradebook and its folders into line with it."""
-    replace(course.students.path, course.students.text())
+    write_atomically(course.students.path, course.students.text())
     owner_of = course.students.owners(students)
     for old_id in [student.id for student in gradebook.students]:
         if (student := owner_of(old_id)) and student.folder != old_id:

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 from tqdm import tqdm
 
-from lmteach.classroom.course import Course, replace
+from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import open_class, rename_advice
 from lmteach.classroom.gradebook import Book
 from lmteach.classroom.grading.assess import Assessment, Assessor
@@ -30,6 +30,7 @@ from lmteach.classroom.roster import Student
 from lmteach.classroom.roster_history import OwnerOf
 from lmteach.classroom.runner.sandbox import confined, unconfined
 from lmteach.errors import LmteachError
+from lmteach.files import write_atomically
 
 
 def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool = False) -> str:
@@ -56,7 +57,7 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
             write_sheet(results / "grades.csv", rows + strangers, keeper)
         finally:
             lines = write_feedback(course, master, rows)
-            replace(results / "overview.html", overview_page(rows + strangers, master))
+            write_atomically(results / "overview.html", overview_page(rows + strangers, master))
         totals = {row.student: row.final_total for row in rows}
         lines += write_upload(course, master.assignment, totals, master.points)
         if edits.taken:
@@ -146,7 +147,7 @@ def _store(result: Assessment, keeper: Bookkeeper) -> Assessment:
     keeper.take_from_formgrader(account)  # Until now, formgrader has shown the earlier work.
     account.hand_in(describe_work(digest, result.work.notebook.cells, scores, master), scores)
     review = keeper.book.course.folder("autograded", master.assignment, student)
-    replace(review / master.path.name, review_notebook(result, master))
+    write_atomically(review / master.path.name, review_notebook(result, master))
     keeper.post(account, result.folder)
     for cell in result.work.notebook.cells:  # A class's figures would fill the memory.
         cell.get("outputs", []).clear()

@@ -10,7 +10,7 @@ import nbformat
 from tqdm import tqdm
 
 from lmteach.classroom.check_handout import try_handout
-from lmteach.classroom.course import Course, replace
+from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import open_class, rename_advice
 from lmteach.classroom.gradebook import Book
 from lmteach.classroom.key import Key, solve
@@ -18,6 +18,7 @@ from lmteach.classroom.master import Master
 from lmteach.classroom.roster import Student
 from lmteach.classroom.student import OWN_FILE, class_file
 from lmteach.errors import LmteachError, listing
+from lmteach.files import write_atomically
 
 
 def release(course: Course, assignment: str, *, force: bool = False) -> str:
@@ -46,13 +47,13 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
         Book(gradebook, course, master).register()
         lines += _newcomers(course, name, students)
         for student, key in keys.items():
-            replace(course.data_file(name, course.released_as(name, student)), key.data)
-            replace(shared / class_file(student.id), key.data)
+            write_atomically(course.data_file(name, course.released_as(name, student)), key.data)
+            write_atomically(shared / class_file(student.id), key.data)
         for stale in shared.glob("*.ipynb"):
             stale.unlink()
-        replace(shared / master.path.name, notebook)
+        write_atomically(shared / master.path.name, notebook)
         for path, content in handouts.items():
-            replace(path, content)
+            write_atomically(path, content)
     confusions = Counter(answer for key in keys.values() for answer in set(key.confusions()))
     lines += [
         f"A known mistake gives the right `{answer}` for {count} of them, and will earn its marks."

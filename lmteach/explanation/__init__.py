@@ -30,18 +30,18 @@ from lmteach.explanation.meanings import all_meanings
 from lmteach.explanation.working import Working
 from lmteach.inference.anova import AnovaTable
 from lmteach.inference.assumption_tests import BreuschPagan, DurbinWatson, OutlierTest
-from lmteach.inference.best_subsets import Subsets
 from lmteach.inference.contrast import Contrast
 from lmteach.inference.cor_test import CorrelationTest
-from lmteach.inference.cross_validate import CrossValidation
-from lmteach.inference.drop1 import Deletions
 from lmteach.inference.glht import JointTest, SimultaneousTests
 from lmteach.inference.means import MarginalMeans
 from lmteach.inference.nested_models import ModelComparison
 from lmteach.inference.pairwise import PairwiseDifferences
-from lmteach.inference.step import Stepwise
 from lmteach.inference.summary import Summary
 from lmteach.model import Fitted, Model, model_of
+from lmteach.selection.best_subsets import Subsets
+from lmteach.selection.cross_validate import CrossValidation
+from lmteach.selection.drop1 import Deletions
+from lmteach.selection.step import Stepwise
 
 __all__ = ["Explanation", "explain"]
 

@@ -9,8 +9,8 @@ from lmteach.explanation.exact_zeros import zap
 from lmteach.explanation.program import array, comment, steady
 from lmteach.explanation.wording import fraction, names, number, operand
 from lmteach.explanation.working import Working, glossary, table
-from lmteach.inference.cross_validate import CrossValidation
 from lmteach.model.rounding_error import response_noise
+from lmteach.selection.cross_validate import CrossValidation
 
 _HELD_OUT_CODE = '''
     def held_out(X, y):

@@ -11,10 +11,10 @@ from lmteach.explanation.nested_models import RSS_CODE, f_tests_step, models_cod
 from lmteach.explanation.program import positions
 from lmteach.explanation.wording import names, number
 from lmteach.explanation.working import MOST_ROWS, Working, glossary, table
-from lmteach.inference.best_subsets import Subsets
-from lmteach.inference.drop1 import Deletions
-from lmteach.inference.step import Stage, Stepwise
 from lmteach.model.update import with_some_terms
+from lmteach.selection.best_subsets import Subsets
+from lmteach.selection.drop1 import Deletions
+from lmteach.selection.step import Stage, Stepwise
 
 _SEARCHES = {
     "exhaustive": "The search is exhaustive: no other set of that size has a smaller $RSS$.",

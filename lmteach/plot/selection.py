@@ -10,12 +10,12 @@ from matplotlib.ticker import MaxNLocator
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, require_choice
 from lmteach.habits import with_advice
-from lmteach.inference.best_subsets import Subsets
-from lmteach.inference.cross_validate import CrossValidation
-from lmteach.inference.step import Stepwise
 from lmteach.plot.interval_rows import draw_intervals, named_rows
 from lmteach.plot.style import BLUE, GUIDE, RED, axes, footnote, name_ticks, plain
 from lmteach.plot.variables import unquoted
+from lmteach.selection.best_subsets import Subsets
+from lmteach.selection.cross_validate import CrossValidation
+from lmteach.selection.step import Stepwise
 
 TITLES = {"aic": "AIC", "bic": "BIC", "cp": "Mallows's Cp", "rss": "Residual sum of squares"}
 TITLES |= {"r_squared": "R²", "adj_r_squared": "Adjusted R²"}

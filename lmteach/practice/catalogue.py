@@ -5,29 +5,25 @@ Ids are written in learners' notebooks, so they never change.
 
 import functools
 import importlib
-import importlib.util
-import pkgutil
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
+from lmteach import answers
 from lmteach.errors import LmteachError, listing
-from lmteach.practice import bank
+from lmteach.practice.checked import Exercise
 from lmteach.practice.drawn import Kind
-from lmteach.practice.exercise import Chapter, Exercise, chapter_of
+from lmteach.practice.ids import DRAWN_ID, EXERCISE_ID, KIND_ID, PROBLEM_ID, Chapter, chapter_of
 from lmteach.practice.written import Problem
 
-EXERCISE_ID = re.compile(r"\s*(\d{1,2}|[A-Za-z])\.(\d{1,2})\s*")
-PROBLEM_ID = re.compile(rf"\s*P(?:roblem)?{EXERCISE_ID.pattern}", re.IGNORECASE)
-KIND_ID = re.compile(rf"\s*D{EXERCISE_ID.pattern}", re.IGNORECASE)
-DRAWN_ID = re.compile(rf"(?P<kind>{KIND_ID.pattern})-(?P<seed>\d{{1,19}})\s*", re.IGNORECASE)
 Task = TypeVar("Task", Exercise, Problem, Kind)
 
 
 @functools.cache
 def exercises(chapter: Chapter) -> tuple[Exercise, ...]:
     """A chapter's exercises, in the order of their definitions."""
-    return _defined_in("chapters", chapter, Exercise)
+    return _defined_in("exercises", chapter, Exercise)
 
 
 @functools.cache
@@ -39,12 +35,12 @@ def problems(chapter: Chapter) -> tuple[Problem, ...]:
 @functools.cache
 def kinds(chapter: Chapter) -> tuple[Kind, ...]:
     """A chapter's kinds of drawn question, in the order of their definitions."""
-    return _defined_in("bank", chapter, Kind)
+    return _defined_in("drills", chapter, Kind)
 
 
 def bank_chapters() -> list[int]:
     """The chapters that have drawn questions."""
-    return sorted(int(module.name[2:]) for module in pkgutil.iter_modules(bank.__path__))
+    return sorted(int(file.parent.name[2:]) for file in _folder().glob("ch*/drills.py"))
 
 
 def names_a_problem(id: object) -> bool:
@@ -71,12 +67,15 @@ def find_problem(id: object) -> Problem:
     return _look_up(id, PROBLEM_ID, problems, "written problem", prefix="P")
 
 
-def _defined_in(package: str, chapter: Chapter, kind: type[Task]) -> tuple[Task, ...]:
+def _folder() -> Path:
+    return Path(answers.__path__[0])
+
+
+def _defined_in(module: str, chapter: Chapter, kind: type[Task]) -> tuple[Task, ...]:
     label = chapter if isinstance(chapter, str) else f"{chapter:02}"
-    module = f"lmteach.practice.{package}.ch{label}"
-    if importlib.util.find_spec(module) is None:
+    if not (_folder() / f"ch{label}" / f"{module}.py").is_file():
         return ()
-    members = vars(importlib.import_module(module)).values()
+    members = vars(importlib.import_module(f"lmteach.answers.ch{label}.{module}")).values()
     return tuple(member for member in members if isinstance(member, kind))
 
 

@@ -21,7 +21,8 @@ from lmteach.display.page import Document
 from lmteach.display.text import plain
 from lmteach.errors import LmteachError
 from lmteach.practice import source
-from lmteach.practice.exercise import Chapter, Choice, Exercise, Mistake, Solver, chapter_of
+from lmteach.practice.checked import Choice, Exercise, Mistake, Solver
+from lmteach.practice.ids import Chapter, chapter_of
 from lmteach.practice.templates import PLACE, fill
 
 Givens: TypeAlias = Mapping[str, Any]

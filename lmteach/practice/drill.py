@@ -13,8 +13,9 @@ from lmteach.display.page import Document
 from lmteach.errors import LmteachError, listing, require_count
 from lmteach.habits import with_advice
 from lmteach.practice import tutor
-from lmteach.practice.catalogue import DRAWN_ID, KIND_ID, bank_chapters, find_kind, kinds
+from lmteach.practice.catalogue import bank_chapters, find_kind, kinds
 from lmteach.practice.drawn import DrawnValue, Kind
+from lmteach.practice.ids import DRAWN_ID, KIND_ID
 from lmteach.practice.notes import Feedback, ModelAnswer, Note
 from lmteach.practice.saved_work import SavedWork
 

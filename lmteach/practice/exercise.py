@@ -1,195 +1,18 @@
-"""How an exercise is defined: a solution, its hints, and the mistakes that it recognises.
+"""The decorators with which an author defines an exercise, a drawn question or a written problem.
 
-The code that `solution` shows is the very code that is run for the expected value.
-docs/writing-lessons.md has an example of each kind.
+docs/writing-lessons.md and docs/writing-questions.md have an example of each.
 """
 
-import copy
-import inspect
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
-import numpy as np
 from numpy.typing import NDArray
 
-from lmteach.practice import source, trials
-from lmteach.practice.compare import UNANSWERED, Verdict, compare, is_unanswered
+from lmteach.practice.checked import Choice, Exercise, Function, Inputs, Solver
+from lmteach.practice.drawn import Draw, Kind
 from lmteach.practice.written import Problem
 
-if TYPE_CHECKING:
-    from lmteach.practice.drawn import Draw, Kind
-
 Array: TypeAlias = NDArray[Any]
-Solver: TypeAlias = Callable[..., object]
-Inputs: TypeAlias = Callable[[np.random.Generator], tuple[object, ...]]
-Chapter: TypeAlias = int | str  # a chapter's number, or an appendix's letter
-
-TRIALS = 5
-
-
-def chapter_of(label: str) -> Chapter:
-    """The chapter that the first part of an id names: 4 for "04", and "A" for "a"."""
-    return int(label) if label.isdecimal() else label.upper()
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """A usual slip: how to make it, what it misunderstands, and where that is taught."""
-
-    make: Solver
-    diagnosis: str
-    section: str
-    chapter: Chapter
-
-    @property
-    def feedback(self) -> str:
-        if not self.section:
-            return self.diagnosis
-        chapter = self.chapter
-        place = f"appendix {chapter}" if isinstance(chapter, str) else f"chapter {chapter:02}"
-        return f"{self.diagnosis} Reread “{self.section}” in {place}."
-
-    def saying(self, diagnosis: str) -> "Mistake":
-        return replace(self, diagnosis=diagnosis)
-
-
-class Exercise:
-    """An exercise whose answer is a value."""
-
-    def __init__(
-        self,
-        id: str,
-        solver: Solver,
-        hints: Sequence[str],
-        tolerance: float = 0,
-        chapter: Chapter | None = None,
-    ) -> None:
-        self.id = id
-        self.name = solver.__name__
-        self.chapter = chapter_of(id.partition(".")[0]) if chapter is None else chapter
-        self.hints = tuple(hints)
-        self.reasoning = inspect.getdoc(solver) or ""
-        self.mistakes: list[Mistake] = []
-        self._solver = solver
-        self.tolerance = tolerance
-
-    def mistake(
-        self, make: Solver, diagnosis: str, *, reread: str, chapter: Chapter | None = None
-    ) -> None:
-        """Recognise what `make` returns. `reread` is a heading, by default of this chapter.
-
-        For a value, `make` names the solution's variables that it wants, `answer` among them.
-        For a function, it takes that function's arguments.
-        """
-        chapter = self.chapter if chapter is None else chapter
-        self.mistakes.append(Mistake(make, diagnosis, reread, chapter))
-
-    @cached_property
-    def code(self) -> str:
-        """The solution as notebook code."""
-        return source.as_script(self._solver)
-
-    @property
-    def answer_name(self) -> str:
-        """The name under which `code` leaves the answer."""
-        return "answer"
-
-    def right_answer(self) -> Any:
-        """What a learner who followed the solution would hand in."""
-        return self._variables[self.answer_name]
-
-    def wrong_answer(self, mistake: Mistake) -> object:
-        """What a learner who made this mistake would hand in."""
-        names = inspect.signature(mistake.make).parameters
-        return _run(mistake.make, [self._variables[name] for name in names])
-
-    def judge(self, answer: object) -> Verdict:
-        """Compare an answer with the solution and the known mistakes."""
-        if is_unanswered(answer):
-            return UNANSWERED
-        return compare(answer, self.right_answer(), self._known, tolerance=self.tolerance)
-
-    @cached_property
-    def _known(self) -> list[tuple[object, str]]:
-        return [(self.wrong_answer(mistake), mistake.feedback) for mistake in self.mistakes]
-
-    @cached_property
-    def _variables(self) -> dict[str, Any]:
-        variables: dict[str, Any] = {}
-        with _quietly():
-            exec(compile(self.code, f"<solution {self.id}>", "exec"), variables)
-        return variables
-
-
-class Choice(Exercise):
-    """An exercise whose answer is the letter of an interpretation."""
-
-    def option(
-        self, letter: str, diagnosis: str, *, reread: str, chapter: Chapter | None = None
-    ) -> None:
-        """Say what choosing this wrong option misunderstands."""
-        self.mistake(lambda: letter, diagnosis, reread=reread, chapter=chapter)
-
-    @property
-    def letters(self) -> list[str]:
-        """Every option, right or wrong."""
-        return sorted(map(str, [self.right_answer(), *map(self.wrong_answer, self.mistakes)]))
-
-    def judge(self, answer: object) -> Verdict:
-        verdict = super().judge(answer.strip("()[]. \n") if isinstance(answer, str) else answer)
-        if verdict.status == "incorrect" and verdict.mistake is None:
-            letters = ", ".join(f'"{letter}"' for letter in self.letters)
-            return Verdict("incorrect", f"Answer with one letter, in quotes: {letters}.")
-        return verdict
-
-
-class Function(Exercise):
-    """An exercise whose answer is a function, tried on inputs that the learner has not seen."""
-
-    def __init__(
-        self, id: str, solver: Solver, hints: Sequence[str], tolerance: float, inputs: Inputs
-    ) -> None:
-        super().__init__(id, solver, hints, tolerance)
-        self._inputs = inputs
-
-    def __call__(self, *arguments: object) -> Any:
-        """Run the solution, so that a mistake can be written as a change to it."""
-        return self.right_answer()(*arguments)
-
-    @cached_property
-    def code(self) -> str:
-        return source.as_definition(self._solver)
-
-    @property
-    def answer_name(self) -> str:
-        return self.name
-
-    def wrong_answer(self, mistake: Mistake) -> object:
-        return mistake.make
-
-    def judge(self, answer: object) -> Verdict:
-        if is_unanswered(answer) or trials.is_empty(answer):
-            return UNANSWERED
-        call = f"{self.name}({', '.join(inspect.signature(self._solver).parameters)})"
-        if not callable(answer):
-            advice = f"Pass the function itself, with no brackets: `{self.name}`, not `{call}`."
-            return Verdict("incorrect", advice)
-        expected = self._results(self)
-        known = [(self._results(mistake.make), mistake.feedback) for mistake in self.mistakes]
-        try:
-            results = self._results(answer)
-        except (Exception, SystemExit) as error:
-            return trials.failure(answer, error, call)
-        return trials.verdict(answer, results, expected, known, self.tolerance)
-
-    def _results(self, function: Solver) -> list[object]:
-        # Seeded, so that the same function always gets the same verdict.
-        rng = np.random.default_rng(list(self.id.encode()))
-        return [_run(function, self._inputs(rng)) for _ in range(TRIALS)]
 
 
 def value(id: str, *, hints: Sequence[str], tolerance: float = 0) -> Callable[[Solver], Exercise]:
@@ -210,26 +33,12 @@ def function(
 
 
 def drawn(
-    id: str, *, draw: "Draw", question: str, hints: Sequence[str] = ()
-) -> Callable[[Solver], "Kind"]:
+    id: str, *, draw: Draw, question: str, hints: Sequence[str] = ()
+) -> Callable[[Solver], Kind]:
     """Define a question by a function that solves it from the givens that `draw` makes."""
-    from lmteach.practice.drawn import Kind
-
     return lambda solver: Kind(id, solver, draw, question, hints)
 
 
 def problem(id: str, *, points: Sequence[str]) -> Callable[[Solver], Problem]:
     """Define a written problem by a function whose docstring is the model answer."""
     return lambda solver: Problem(id, solver, points)
-
-
-def _run(function: Solver, arguments: Sequence[object]) -> object:
-    """Call a function on copies, so that it cannot change what the next one sees."""
-    with _quietly():
-        return function(*copy.deepcopy(arguments))
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        yield

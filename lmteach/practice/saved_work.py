@@ -5,11 +5,11 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmteach.practice.exercise import Chapter, chapter_of
+from lmteach.files import shipped_folder
+from lmteach.practice.ids import Chapter, chapter_of
 
 Notebook = dict[str, Any]
 
@@ -29,7 +29,7 @@ class Lesson(NamedTuple):
 
 
 def shipped(file: str) -> Notebook:
-    notebook: Notebook = json.loads((files("lmteach.notebooks") / file).read_bytes())
+    notebook: Notebook = json.loads((shipped_folder("notebooks") / file).read_bytes())
     return notebook
 
 
@@ -40,7 +40,7 @@ def source(cell: dict[str, Any]) -> str:
 @functools.cache
 def lessons() -> list[Lesson]:
     """The course's chapters and appendices, in order."""
-    names = sorted(x.name for x in files("lmteach.notebooks").iterdir() if ".ipynb" in x.name)
+    names = sorted(x.name for x in shipped_folder("notebooks").iterdir() if ".ipynb" in x.name)
     found = []
     for name in names:
         cells = shipped(name)["cells"]

@@ -2,13 +2,11 @@
 
 import json
 from functools import cache
-from importlib.resources import files
-from importlib.util import find_spec
-from pathlib import Path
 
 import pandas as pd
 
 from lmteach.errors import LmteachError, suggestion
+from lmteach.files import shipped_folder
 
 DESCRIPTIONS = {
     "airquality": "Daily ozone and weather in New York, 1973",
@@ -78,9 +76,7 @@ def _shape(name: str) -> tuple[int, int]:
 
 
 def _read(name: str) -> pd.DataFrame:
-    # Python run in a clone imports the clone's source, where data/ lies beside the package.
-    is_installed = find_spec("lmteach.data") is not None
-    folder = files("lmteach.data") if is_installed else Path(__file__).parents[2] / "data"
+    folder = shipped_folder("data")
     factors = json.loads((folder / "factors.json").read_bytes()).get(name, {})
     dtypes = {
         column: pd.CategoricalDtype(factor["levels"], factor["ordered"])

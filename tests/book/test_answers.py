@@ -10,7 +10,8 @@ import pytest
 import lmteach as lt
 from lmteach.practice import catalogue
 from lmteach.practice.accepted import parts_of
-from lmteach.practice.exercise import Choice, chapter_of
+from lmteach.practice.checked import Choice
+from lmteach.practice.ids import chapter_of
 
 ROOT = Path(__file__).parents[2]
 LABELS = [path.name.partition("_")[0] for path in sorted(ROOT.glob("notebooks/*.ipynb"))]

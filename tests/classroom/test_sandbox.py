@@ -72,6 +72,10 @@ def test_the_installed_masters_are_not_seen(run):
     assert run("glob.glob('/opt/**/*.ipynb', recursive=True)")["text"] == "[]\n"
 
 
+def test_the_tutor_works(run):
+    assert run("import lmteach as lt; print(lt.check('5.1', (3, 2)).status)")["text"] == "correct\n"
+
+
 def test_the_environment_is_clean(run):
     text = run("print(os.environ, open('/proc/self/environ').read())")["text"]
     assert "PYTHONPATH" in text

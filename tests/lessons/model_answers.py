@@ -4,12 +4,11 @@ import ast
 import re
 from dataclasses import dataclass
 
-from lmteach.lessons.numbers import NAMES, numbers
-from lmteach.lessons.prose import CONSTANTS, Figure
+from lmteach.verify.numbers import NAMES, numbers
+from lmteach.verify.prose import CONSTANTS, Figure
 
-from .notebook import NOTEBOOKS
+from .notebook import ANSWERS
 
-FOLDER = NOTEBOOKS.parent / "lmteach" / "practice" / "problems"
 PLACEHOLDER = re.compile(r"\[\[[A-Za-z_]\w*(?::[^\]]*)?\]\]")
 
 
@@ -46,5 +45,5 @@ def parse(source):
 
 def model_answers(label):
     """The model answers of the chapter with a label such as "05"."""
-    module = FOLDER / f"ch{label}.py"
+    module = ANSWERS / f"ch{label}" / "problems.py"
     return parse(module.read_text(encoding="utf-8")) if module.exists() else []

@@ -7,14 +7,15 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
+
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+ANSWERS = NOTEBOOKS / "answers"
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
 NUMBERED = [path for path in PATHS if path.name[0].isdigit()]
 TEACHING = [path for path in NUMBERED if path.stem not in ("00_start", "15_capstone")]
 
 FENCED = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
-QUESTION = re.compile(r"^### Exercise (\w+\.\d+)\b", re.MULTILINE)
-PROBLEM = re.compile(r"^### Problem (\w+\.\d+)\b", re.MULTILINE)
 CHECK = re.compile(r'\blt\.check\(\s*"([^"]*)"')
 CAPTION = re.compile(r"\*\*Figure (\w+\.\d+)\.\*\* (.+?)(?:\n\n|\Z)", re.DOTALL)
 
@@ -78,12 +79,15 @@ def images(cell):
 
 def questions(notebook):
     """For each exercise: its id, its question, and the position of the cell after it."""
-    return _asked(notebook, QUESTION)
+    return _asked(notebook, EXERCISE_HEADING)
 
 
 def problems(notebook):
     """For each written problem: its id, its question, and the position of the cell after it."""
-    return [(f"P{number}", text, position) for number, text, position in _asked(notebook, PROBLEM)]
+    return [
+        (f"P{number}", text, position)
+        for number, text, position in _asked(notebook, PROBLEM_HEADING)
+    ]
 
 
 def _asked(notebook, heading):

@@ -1,20 +1,17 @@
 """Each chapter's exercises work, and agree with its notebook."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from lmteach.practice import check, solution
 from lmteach.practice.catalogue import exercises
-from lmteach.practice.exercise import Choice
+from lmteach.practice.checked import Choice
 
 from .answers import feedback_with_solution, is_blank, overwritten, statements
-from .notebook import CHECK, PATHS, chapter, chapter_of, each, headings, questions, read
+from .notebook import ANSWERS, CHECK, PATHS, chapter, chapter_of, each, headings, questions, read
 
-PINS = Path(__file__).parent / "ids"
-WITH_EXERCISES = Path(__file__).parents[2].glob("lmteach/practice/chapters/ch*.py")
-LABELS = sorted({path.stem[2:] for path in [*WITH_EXERCISES, *PINS.glob("ch*.txt")]})
+LABELS = sorted(folder.name.removeprefix("ch") for folder in ANSWERS.glob("ch*"))
 each_module = pytest.mark.parametrize("label", LABELS)
 
 
@@ -28,9 +25,9 @@ def placed(path):
 def test_ids_keep_their_meaning(label):
     """Learners' notebooks hold these ids. Add lines to the pins, but never change one."""
     defined = [f"{exercise.id} {exercise.name}" for exercise in exercises(chapter_of(label))]
-    pins = PINS / f"ch{label}.txt"
+    pins = ANSWERS / f"ch{label}" / "ids.txt"
     pinned = pins.read_text(encoding="utf-8").splitlines() if pins.exists() else []
-    assert sorted(defined) == sorted(pinned), f"ids/{pins.name} against:\n" + "\n".join(defined)
+    assert sorted(defined) == sorted(pinned), f"{pins} against:\n" + "\n".join(defined)
     ids = [line.split()[0] for line in defined]
     assert len(set(ids)) == len(ids)
     assert all(re.fullmatch(rf"{chapter_of(label)}\.[1-9]\d?", id) for id in ids)

@@ -7,7 +7,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from lmteach.practice import catalogue, chapters, check
+from lmteach import answers
+from lmteach.practice import catalogue, check
 
 from . import test_exercises as rules
 from .answers import feedback_with_solution, overwritten
@@ -35,8 +36,9 @@ def example(tmp_path, monkeypatch):
             cells.append(new_code_cell(block))
         else:
             module.append(block)
-    (tmp_path / "ch91.py").write_text("\n\n".join(module), encoding="utf-8")
-    monkeypatch.setattr(chapters, "__path__", [str(tmp_path)])
+    (tmp_path / "ch91").mkdir()
+    (tmp_path / "ch91" / "exercises.py").write_text("\n\n".join(module), encoding="utf-8")
+    monkeypatch.setattr(answers, "__path__", [str(tmp_path)])
     for cell in cells:
         for id in CHECK.findall(cell.source):
             cell.outputs = [new_output("execute_result", {"text/plain": str(check(id, ...))})]
@@ -44,7 +46,7 @@ def example(tmp_path, monkeypatch):
     nbformat.write(new_notebook(cells=cells), path)
     monkeypatch.setattr(rules, "PATHS", [path])
     yield path
-    del sys.modules[f"{chapters.__name__}.ch91"]
+    del sys.modules["lmteach.answers.ch91"], sys.modules["lmteach.answers.ch91.exercises"]
     catalogue.exercises.cache_clear()
 
 

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from .notebook import NOTEBOOKS, NUMBERED, PROBLEM, QUESTION, chapter, prose, read
+from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
+
+from .notebook import NOTEBOOKS, NUMBERED, chapter, prose, read
 
 PAGE = (NOTEBOOKS.parent / "docs/planning.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL))
@@ -74,7 +76,9 @@ def test_a_chapter_comes_after_those_that_it_needs(plan):
 
 
 @each_plan
-@pytest.mark.parametrize(("column", "heading"), [("Exercises", QUESTION), ("Problems", PROBLEM)])
+@pytest.mark.parametrize(
+    ("column", "heading"), [("Exercises", EXERCISE_HEADING), ("Problems", PROBLEM_HEADING)]
+)
 def test_each_exercise_and_problem_is_in_a_chapter_that_has_been_read(plan, column, heading):
     for week, taught in weeks(plan):
         for number, item in ids(week[column]):

@@ -12,9 +12,9 @@ import pytest
 from scipy import stats
 
 import lmteach as lt
-from lmteach.lessons.notebook import printed
 from lmteach.practice.catalogue import exercises
-from lmteach.practice.exercise import Choice, Function
+from lmteach.practice.checked import Choice, Function
+from lmteach.verify.notebook import printed
 
 from .notebook import PATHS, chapter, read
 

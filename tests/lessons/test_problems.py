@@ -6,8 +6,19 @@ import pytest
 
 import lmteach as lt
 
-from .model_answers import FOLDER, PLACEHOLDER, model_answers, parse
-from .notebook import PATHS, TEACHING, chapter, code_cells, each, label, problems, read, section
+from .model_answers import PLACEHOLDER, model_answers, parse
+from .notebook import (
+    ANSWERS,
+    PATHS,
+    TEACHING,
+    chapter,
+    code_cells,
+    each,
+    label,
+    problems,
+    read,
+    section,
+)
 
 BLANKS = {("markdown", "*Your answer:*"), ("code", "# Your working")}
 
@@ -46,7 +57,7 @@ def test_notebook_and_library_have_the_same_problems(path):
 
 
 def test_every_module_of_model_answers_has_its_notebook():
-    modules = {module.stem.removeprefix("ch") for module in FOLDER.glob("ch*.py")}
+    modules = {folder.name.removeprefix("ch") for folder in ANSWERS.glob("ch*")}
     assert modules <= set(map(label, PATHS))
 
 

@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from lmteach.lessons.prose import quoted
-from lmteach.lessons.quoted import Evidence
+from lmteach.verify.prose import quoted
+from lmteach.verify.quoted import Evidence
 
 from .notebook import PATHS, each, read
 

@@ -3,6 +3,7 @@
 import re
 
 from .notebook import (
+    NOTEBOOKS,
     NUMBERED,
     PATHS,
     TEACHING,
@@ -16,36 +17,11 @@ from .notebook import (
     word_count,
 )
 
-SYLLABUS = [
-    "00_start",
-    "01_correlation",
-    "02_least_squares_line",
-    "03_matrix_derivation",
-    "04_qr",
-    "05_lm",
-    "06_factors",
-    "07_several_variables",
-    "08_contrasts",
-    "09_interactions",
-    "10_anova",
-    "11_collinearity",
-    "12_diagnostics",
-    "13_transforms",
-    "14_when_assumptions_fail",
-    "15_capstone",
-    "16_choosing_a_model",
-    "17_splines",
-    "18_shrinkage",
-    "19_causes_and_design",
-    "20_dependent_data",
-    "21_yes_or_no",
-    "A_common_tests",
-    "B_phrasebook",
-]
 
-
-def test_every_chapter_of_the_syllabus_exists():
-    assert [path.stem for path in PATHS] == SYLLABUS
+def test_the_readme_lists_every_chapter_in_order():
+    readme = (NOTEBOOKS.parent / "README.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| \[.+\]\(notebooks/(\w+)\.ipynb\)", readme, re.MULTILINE)
+    assert listed == [path.stem for path in PATHS]
 
 
 def test_eight_chapters_explore_data_with_seaborn():

@@ -6,7 +6,7 @@ import re
 from html import escape
 
 from lmteach.errors import LmteachError
-from lmteach.practice.exercise import Choice, Exercise
+from lmteach.practice.checked import Choice, Exercise
 
 from .verdicts import verdict_table
 

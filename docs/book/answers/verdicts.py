@@ -10,8 +10,8 @@ from typing import Any
 
 from lmteach.display.html import as_html
 from lmteach.practice.accepted import parts_of
+from lmteach.practice.checked import Exercise, Function
 from lmteach.practice.compare import Verdict
-from lmteach.practice.exercise import Exercise, Function
 from lmteach.practice.general_slips import DISTORTIONS
 from lmteach.practice.notes import OUTCOMES, paragraphs
 from lmteach.practice.plain import plain

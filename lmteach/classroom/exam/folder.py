@@ -8,11 +8,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from lmteach.classroom.course import SECRET_FILE, replace
+from lmteach.classroom.course import SECRET_FILE
 from lmteach.classroom.roster import LONGEST_FOLDER, Student
 from lmteach.classroom.student import identity
 from lmteach.errors import LmteachError, listing
-from lmteach.practice.exercise import Chapter
+from lmteach.files import write_atomically
+from lmteach.practice.ids import Chapter
 from lmteach.progress_bar import batches
 
 RECORD_FILE = "exam.json"
@@ -96,9 +97,9 @@ class Folder:
         record.files |= {output.path: output.fingerprints for output in missing}
         # The record goes first, so that an interrupted run leaves no file that it does not list.
         if missing:
-            replace(self.path / RECORD_FILE, json.dumps(asdict(record), indent=1))
+            write_atomically(self.path / RECORD_FILE, json.dumps(asdict(record), indent=1))
         for output, content in zip(missing, contents, strict=True):
-            replace(self.path / output.path, content)
+            write_atomically(self.path / output.path, content)
         return [output.path for output in missing]
 
     def _require_same(self, record: Record, present: Sequence[Output]) -> None:

@@ -12,11 +12,11 @@ import typst
 
 from lmteach.classroom.exam.own_questions import blamed_on
 from lmteach.classroom.exam.question import HOW_TO_ROUND, Question
+from lmteach.classroom.exam.typst_maths import string
+from lmteach.classroom.exam.typst_page import PRELUDE, as_typst, inline
 from lmteach.display.blocks import Bullets, Page, Picture
 from lmteach.display.markup import remark, strong
 from lmteach.display.text import plain
-from lmteach.display.typst import PRELUDE, as_typst, inline
-from lmteach.display.typst_maths import string
 from lmteach.errors import LmteachError
 
 PRINT_DPI = 200

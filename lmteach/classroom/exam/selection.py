@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from lmteach.errors import LmteachError, listing, suggestion
 from lmteach.practice import catalogue
 from lmteach.practice.drawn import Kind
-from lmteach.practice.exercise import Chapter, chapter_of
+from lmteach.practice.ids import Chapter, chapter_of
 
 USUAL_COUNT = 12
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from lmteach.classroom.course import replace
+from lmteach.files import write_atomically
 
 VERSIONS = [version(package) for package in ("lmteach", "numpy", "pandas", "scipy")]
 
@@ -28,4 +28,4 @@ class Cache:
         return None
 
     def write(self, result: Any) -> None:
-        replace(self._path, json.dumps({"digest": self._digest, "result": result}))
+        write_atomically(self._path, json.dumps({"digest": self._digest, "result": result}))

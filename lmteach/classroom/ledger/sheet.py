@@ -9,7 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypedDict
 
-from lmteach.classroom.course import replace
 from lmteach.classroom.grading.results import Row
 from lmteach.classroom.ledger.accounts import comment_slot
 from lmteach.classroom.ledger.fingerprint import fingerprint
@@ -17,6 +16,7 @@ from lmteach.classroom.ledger.posting import Bookkeeper
 from lmteach.classroom.master import Master
 from lmteach.classroom.spreadsheet import as_text, csv_text, number
 from lmteach.errors import LmteachError
+from lmteach.files import write_atomically
 
 TO_CONFIRM, VERSION = "to_confirm", "version"
 OWN_COLUMNS = ("id", "name", "late_penalty", "total", "out_of", "status", "note")
@@ -66,7 +66,9 @@ def write_sheet(path: Path, rows: list[Row], keeper: Bookkeeper) -> None:
     keeper.book.commit()
     text = csv_text([table[0].keys() if table else OWN_COLUMNS, *map(dict.values, table)])
     try:
-        replace(path, f"\ufeff{text}")  # The byte order mark tells Excel that this is UTF-8.
+        write_atomically(
+            path, f"\ufeff{text}"
+        )  # The byte order mark tells Excel that this is UTF-8.
     except PermissionError:
         raise locked(path) from None
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from lmteach.classroom.course import replace
 from lmteach.classroom.ledger.accounts import Work
 from lmteach.classroom.ledger.sheet import VERSION, Version, locked
 from lmteach.errors import LmteachError
+from lmteach.files import write_atomically
 from lmteach.tables.text import decode
 
 Cells = dict[str, str]
@@ -69,7 +69,7 @@ def _keep_copy(path: Path) -> None:
     content, folder = path.read_bytes(), path.parent / "edited"
     if all(copy.read_bytes() != content for copy in folder.glob("*.csv")):
         saved = datetime.fromtimestamp(path.stat().st_mtime)
-        replace(folder / f"{saved:%Y-%m-%d-%H%M%S-%f}.csv", content)
+        write_atomically(folder / f"{saved:%Y-%m-%d-%H%M%S-%f}.csv", content)
 
 
 def _paired(saved: Cells, versions: list[Version]) -> SavedRow:

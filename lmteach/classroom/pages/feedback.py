@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lmteach.classroom.course import Course, replace
+from lmteach.classroom.course import Course
 from lmteach.classroom.grading.assess import Assessment
 from lmteach.classroom.grading.results import Row
 from lmteach.classroom.ledger.accounts import comment_slot
@@ -20,6 +20,7 @@ from lmteach.classroom.submission.files import (
     handed_in,
 )
 from lmteach.errors import listing
+from lmteach.files import write_atomically
 
 PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% macro comments_on(name) %}{% for text, outdated in comments[name] %}
@@ -78,11 +79,13 @@ def write_feedback(course: Course, master: Master, rows: list[Row]) -> list[str]
         folder = course.folder("feedback", master.assignment, row.student)
         receipts = _receipts(result.folder)
         for name, content in receipts.items():
-            replace(course.folder("autograded", master.assignment, row.student) / name, content)
+            write_atomically(
+                course.folder("autograded", master.assignment, row.student) / name, content
+            )
         # `nbgrader release_feedback` stops at the first page that lacks either receipt.
         for name, content in (_stand_in_receipts(result.folder) | receipts).items():
-            replace(folder / name, content)
-        replace(folder / f"{master.path.stem}.html", feedback_page(row, result, master))
+            write_atomically(folder / name, content)
+        write_atomically(folder / f"{master.path.stem}.html", feedback_page(row, result, master))
         (by_exchange if EXCHANGE_SECRET in receipts else by_hand).append(row.student.id)
     if by_exchange and by_hand:
         return [f"The exchange has no work from {listing(by_hand)}: send their feedback yourself."]

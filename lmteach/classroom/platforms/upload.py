@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
-from lmteach.classroom.course import Course, replace
+from lmteach.classroom.course import Course
 from lmteach.classroom.platforms.class_list import ClassList, Platform, plain_heading
 from lmteach.classroom.roster import Student, load_roster
 from lmteach.classroom.spreadsheet import FORMULA_STARTS, csv_text, number_or_text
+from lmteach.files import write_atomically
 
 #: The columns by which each importer finds a student, in the order that it demands.
 WHO = {
@@ -59,7 +60,7 @@ def write_upload(
         table = [[*table[0], "End-of-Line Indicator"], *([*row, "#"] for row in table[1:])]
 
     path = course.folder("grades", assignment) / f"{platform.lower()}.csv"
-    replace(path, csv_text(table, quote_all=platform is Platform.BLACKBOARD))
+    write_atomically(path, csv_text(table, quote_all=platform is Platform.BLACKBOARD))
     lines = [
         f"Import {path.relative_to(course.root)} into {platform}. "
         f"It has the totals of {marked} of {len(roster.rows)} students."

@@ -6,7 +6,6 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import matplotlib as mpl
@@ -14,6 +13,7 @@ import matplotlib.font_manager  # Builds the font list that workers are given.
 
 from lmteach.classroom.course import SETTINGS_FILE
 from lmteach.errors import LmteachError
+from lmteach.files import PACKAGE, shipped_folder
 
 # Collecting garbage during the imports would add a tenth to their time.
 SERVE = "import gc; gc.disable(); import lmteach.classroom.runner.worker as w; w.serve()"
@@ -90,7 +90,7 @@ def confined(course_root: Path) -> Launcher:
 
 def _copies_of_lmteach(shown: set[Path]) -> Iterator[Path]:
     """Where masters are: in this installation, and in that of any other Python in sight."""
-    yield Path(str(files("lmteach.notebooks"))).resolve()
+    yield shipped_folder("notebooks").resolve()
     for folder in shown:
         for pattern in ("lmteach", "python*/*-packages/lmteach"):
             yield from (path.resolve() for path in folder.glob(pattern))
@@ -123,12 +123,12 @@ def _mounts(shown: set[Path], private: set[Path]) -> Iterator[str]:
 
 
 def _library() -> Iterator[str]:
-    """lmteach itself, without its notebooks, laid out alike for a wheel and a checkout."""
-    parts = {path.name: path for path in Path(str(files("lmteach"))).iterdir()}
-    parts["data"] = Path(str(files("lmteach.data")))
-    parts.pop("notebooks", None)
+    """lmteach, its data and the tutor's answers, laid out alike for a wheel and a checkout."""
+    parts = {f"lmteach/{path.name}": path for path in PACKAGE.iterdir() if path.name != "notebooks"}
+    parts["lmteach/data"] = shipped_folder("data")
+    parts["notebooks/answers"] = shipped_folder("notebooks") / "answers"
     for name, path in parts.items():
-        yield from ["--ro-bind", str(path.resolve()), f"{LIBRARY}/lmteach/{name}"]
+        yield from ["--ro-bind", str(path.resolve()), f"{LIBRARY}/{name}"]
         for course in sorted(_courses_in({path})):
-            cover = str(Path(LIBRARY, "lmteach", name, course.relative_to(path.resolve())))
+            cover = str(Path(LIBRARY, name, course.relative_to(path.resolve())))
             yield from ["--size", "4096", "--tmpfs", cover]

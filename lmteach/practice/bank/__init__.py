@@ -1,1 +1,0 @@
-"""The bank of drawn questions, with a module for each teaching chapter."""

@@ -1,1 +1,0 @@
-"""The exercises: one module for each chapter, imported when it is first asked for."""

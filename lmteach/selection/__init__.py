@@ -1,0 +1,1 @@
+"""Choosing a model: deleting terms, stepwise and exhaustive search, and cross-validation."""

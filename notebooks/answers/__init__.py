@@ -1,0 +1,1 @@
+"""Each chapter's exercises, problems and drills. `lmteach.answers` imports them."""

@@ -1,0 +1,82 @@
+import subprocess
+import sys
+from importlib.resources import files
+
+import pytest
+
+import lmteach as lt
+from lmteach.cli import main
+from lmteach.practice import start
+from lmteach.practice.saved_sliders import WIDGET, drop_sliders
+from lmteach.practice.saved_work import lessons
+
+
+@pytest.fixture
+def chapters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def names(folder):
+    return sorted(path.name for path in folder.rglob("*"))
+
+
+def test_the_installed_chapters_are_copied(tmp_path):
+    assert main(["start", str(tmp_path / "my course"), "--no-launch"]) == 0
+    installed = [entry.name for entry in files("lmteach.notebooks").iterdir()]
+    assert names(tmp_path / "my course") == sorted(n for n in installed if n.endswith(".ipynb"))
+
+
+def test_masters_are_left_out_of_the_default_folder(chapters, tmp_path):
+    assert main(["start", "--no-launch"]) == 0
+    assert names(tmp_path / "lmteach-course") == [lesson.file for lesson in lessons()]
+
+
+def test_a_second_run_adds_what_is_missing_and_keeps_work(chapters, tmp_path):
+    main(["start", "mine", "--no-launch"])
+    (tmp_path / "mine/00_start.ipynb").write_text("my work")
+    (tmp_path / "mine/01_correlation.ipynb").unlink()
+    assert start.copy_chapters(tmp_path / "mine") == ["01_correlation.ipynb"]
+    assert (tmp_path / "mine/00_start.ipynb").read_text() == "my work"
+
+
+def test_lab_opens_the_first_chapter_with_this_interpreter(chapters, tmp_path, monkeypatch):
+    launched, popen = [], subprocess.Popen
+
+    def record(command, cwd):
+        launched.append((command, cwd))
+        return popen([sys.executable, "-c", "raise SystemExit(3)"])
+
+    monkeypatch.setattr("lmteach.errors.find_spec", lambda module: object())
+    monkeypatch.setattr(subprocess, "Popen", record)
+    assert main(["start", "mine"]) == 3
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root"]
+    command.append("--LabApp.default_url=/lab/tree/00_start.ipynb")
+    command.append("--ServerApp.contents_manager_class=lmteach.practice.saved_sliders.Contents")
+    assert launched == [(command, (tmp_path / "mine").resolve())]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "extra"), [(["start"], "[lab]"), (["course", "init", "x"], "[classroom]")]
+)
+def test_a_missing_extra_is_named(chapters, monkeypatch, capsys, arguments, extra):
+    monkeypatch.setattr("lmteach.errors.find_spec", lambda module: None)
+    assert main(arguments) == 1
+    assert extra in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("folder", ["notes.txt", "notes.txt/course"])
+def test_a_file_in_the_way_is_one_message(chapters, tmp_path, capsys, folder):
+    (tmp_path / "notes.txt").write_text("notes")
+    assert main(["start", folder, "--no-launch"]) == 1
+    (message,) = capsys.readouterr().err.splitlines()
+    assert "notes.txt" in message
+    assert (tmp_path / "notes.txt").read_text() == "notes"
+
+
+def test_a_slider_is_saved_as_its_text_and_other_widgets_are_left_alone():
+    slider = lt.plot.sliders.outlier()._repr_mimebundle_()
+    outputs = [{"data": dict(slider)}, {"data": {WIDGET: {}, "text/plain": "Button()"}}]
+    drop_sliders({"type": "notebook", "content": {"cells": [{"outputs": outputs}]}})
+    assert WIDGET in slider
+    assert [WIDGET in output["data"] for output in outputs] == [False, True]
+    assert outputs[0]["data"]["text/plain"].startswith("Run this cell")
