@@ -8,7 +8,7 @@ LIBRARY_TESTS := tests/formula tests/model tests/inference tests/selection tests
 	tests/tables tests/plot tests/explanation tests/reference tests/test_fit.py
 JOBS ?= 2
 
-.PHONY: lab test lowest notebooks book bench
+.PHONY: lab test sweeps lowest notebooks book bench
 
 lab: .venv/has-lab
 	$(BIN)/lmteach start my-course
@@ -20,6 +20,9 @@ test: .venv/has-test
 	$(BIN)/lint-imports
 	$(ONE_THREAD) $(BIN)/lmteach verify --jobs $(JOBS) notebooks
 	$(ONE_THREAD) $(BIN)/python $(PYTEST)
+
+sweeps: .venv/has-test
+	$(ONE_THREAD) $(BIN)/python $(PYTEST) -m sweep
 
 lowest: .venv/has-test
 	rm -rf build/lowest
