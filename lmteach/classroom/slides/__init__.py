@@ -1,0 +1,1 @@
+"""`lmteach course slides`: lectures and tutorials, from notebooks to pages that need no network."""
