@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _reports(paths: list[Path], jobs: int, store: bool) -> Iterator[Report]:
-    """Each notebook's report, in order. None is queued, as Ctrl-C could not take it back."""
+    """Each notebook's report, in order. No job waits in a queue, so Ctrl-C stops them all."""
     started: list[Future[Report]] = []
     with ProcessPoolExecutor(jobs, initializer=_set_environment) as pool:
         for path in paths:
@@ -107,20 +107,24 @@ def _visible(folder: Path, pattern: str) -> list[Path]:
 def check(path: Path, *, store: bool) -> Report:
     """What is wrong with one notebook, in the order of its cells."""
     # These need the `verify` extra, which the other commands do without.
-    from lmteach.verify.notebook import parse
+    from lmteach.verify.execute import execute, update
+    from lmteach.verify.notebook import parse, slide_type
     from lmteach.verify.quoted import Evidence
     from lmteach.verify.rerun import rerun
-    from lmteach.verify.update import update
 
     try:
         content = path.read_bytes()
         notebook = parse(content)
-        found = update(path, content, notebook) if store else rerun(path, notebook)
+        has_outputs = any(cell.get("outputs") for cell in notebook.cells)
+        if is_deck := any(map(slide_type, notebook.cells)) and not has_outputs:
+            found = execute(notebook, path.parent)
+        else:
+            found = update(path, content, notebook) if store else rerun(path, notebook)
     except OSError as error:
         return Report([f"{error.strerror or error}."])
     except (LmteachError, RuntimeError) as error:  # The second is a kernel that did not start.
         return Report([str(error)])
-    if not (store and found):  # After a failed update, the outputs are still the old ones.
+    if not (found and (store or is_deck)):  # A run that failed gave no fresh outputs.
         found += Evidence(notebook).faults()
     found.sort(key=lambda fault: fault.cell)
     advice = [line for fault in found for line in fault.advice.splitlines()]

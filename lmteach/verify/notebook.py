@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from textwrap import indent, shorten
+from textwrap import shorten
 from typing import Any
 
 import nbformat
@@ -17,6 +17,8 @@ SECONDS_PER_CELL = 2000  # As in nbval.
 IF_FAILED = (
     "Tag a cell `nbval-raises-exception` if it should fail, or `nbval-skip` to leave it out."
 )
+DID_NOT_RAISE = "It is tagged to raise an exception, but it ran without one."
+MOST_LINES = 16
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -32,7 +34,10 @@ class Fault:
     def describe(self, notebook: NotebookNode) -> str:
         start = shorten(notebook.cells[self.cell].source, 50, placeholder=" ...")
         heading = f'cell {self.cell + 1} ("{start}"): {self.message}'
-        return f"{heading}\n{indent(COLOURS.sub('', self.detail), '    ')}".rstrip()
+        lines = [line[:200] for line in COLOURS.sub("", self.detail).splitlines()]
+        if len(lines) > MOST_LINES:
+            lines[MOST_LINES:] = [f"and {len(lines) - MOST_LINES} more lines"]
+        return "\n    ".join([heading, *lines])
 
 
 def parse(content: bytes) -> NotebookNode:
@@ -63,10 +68,16 @@ def foreign_kernel(notebook: NotebookNode) -> str | None:
     return name
 
 
+def slide_type(cell: NotebookNode) -> str:
+    """A cell's part in a slide show, such as "slide" or "notes". It is empty if there is none."""
+    return str(cell.metadata.get("slideshow", {}).get("slide_type") or "").strip("-")
+
+
 def markers(cell: NotebookNode) -> dict[str, bool]:
     """What a cell's tags and comments ask of nbval: `check`, `check_exception` and `skip`."""
     asked = [*find_metadata_tags(cell.metadata), *find_comment_markers(cell.source)]
-    return {"check": True, "check_exception": False, "skip": False} | dict(asked)
+    is_skipped = "skip-execution" in cell.metadata.get("tags", [])  # This is Jupyter's own tag.
+    return {"check": True, "check_exception": False, "skip": is_skipped} | dict(asked)
 
 
 def printed(outputs: list[Any]) -> str:

@@ -14,22 +14,37 @@ NUMBER = re.compile(
 EVERYDAY = "part|week|lab|volume|example|step|figure|table|cell"
 PART = (
     r"(?:(?i:chapter|section|appendix|page|lecture|edition|exercise|problem|question|assumption"
-    rf"|equation|theorem|version)|{EVERYDAY.title()}|{EVERYDAY.upper()})"
+    r"|equation|theorem|lemma|definition|algorithm|listing|task|slide|version)"
+    rf"|{EVERYDAY.title()}|{EVERYDAY.upper()})"
 )
 NO_ARTICLE = "".join(rf"(?<!\b(?i:{word}) )" for word in ("a", "an", "the", "each", "every", "per"))
-LABEL = r"[A-Z]?\.?\d+(?:\.\d+)*"
+LABEL = r"(?:[A-Z]?\.?\d+(?:\.\d+)*[a-z]?\b)"
+EQUATION = rf"\$?\({LABEL}\)\$?"
 COUNT = r"\d\d?(?![\d%]|[.,]\d)"
-MORE_LABELS = rf"(?:(?:[,–-]|,?\s+(?:and|or|to))\s*{LABEL})*"
+AND = r"(?:[,–-]|,?\s+(?:and|or|to))\s*"
+MORE_LABELS = rf"(?:{AND}{LABEL})*"
 YEAR = r"(?:1[6-9]|20)\d\d[a-z]?(?![\w%]|[.,]\d)"
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+DAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
+CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+|,\d{3}(?= ))?)?(?: ?[AP]M)?(?:Z| ?[-+]\d\d:?00| UTC)?"
+# A date or a time in an output. A bare 10:30 may be a ratio or a slice, so it does not count.
+DATE_OR_TIME = re.compile(
+    rf" *(?<![\w.])(?:{DAY}{MONTH} +\d\d? {CLOCK}(?: [A-Z]{{3,4}})? {YEAR}"
+    rf"|{DAY}(?:\d{{4}}[-/][01]\d[-/][0-3]\d|\d\d?/\d\d?/(?:19|20)?\d\d|\d\d\.\d\d\.\d{{4}}"
+    rf"|(?:\d\d?[ -]{MONTH}[ -]|{MONTH} \d\d?, ){YEAR})(?:(?:T|,? | at ){CLOCK})?"
+    rf"|(?:(?=\d+:\d\d(?::| ?[AP]M))|(?<=[Tt]ime: )|(?<=\bat )){CLOCK}"
+    r"|datetime\.date(?:time)?\([\d, ]+)(?!\.?\d) *"
+)
 # Numbers that name something, and so are no result.
 NAMES = re.compile(
     "|".join(
         [
             rf"\b(?:{PART}[sS]|[Pp]p\.)\s+{LABEL}{MORE_LABELS}",
             rf"(?:\b{PART}|(?i:\b(?:ch|fig|eq|vol)\.)|§)\s*{LABEL}|\bModel \d\b",
+            rf"(?i:\b(?:equations?|eqn?s?\.?))\s*{EQUATION}(?:{AND}{EQUATION})*",
+            rf"{NO_ARTICLE}\b(?:figure|table)s?\s+{LABEL}{MORE_LABELS}",
             rf"{NO_ARTICLE}\b(?:{EVERYDAY})(?:s\s+{COUNT}{MORE_LABELS}|\s*{COUNT})",
-            r"\b(?:Python|R|pandas|numpy|scipy|statsmodels) \d+\.\d+\.\d+|\bPython \d[\d.]*",
+            r"\b(?i:python|pandas|numpy|scipy|statsmodels|matplotlib|CC.BY[-A-Z]*) \d[\d.]*",
             r"\b\d+(?:st|nd|rd|th|-?D)\b|\b[A-Z]{2,}-\d+\b",
             rf"\b\d{{4}}-\d\d-\d\d\b|(?:\b\d\d? )?\b{MONTH}(?: \d\d?\b,?)? {YEAR}",
             r"\b\d{3}0s\b",
@@ -37,7 +52,7 @@ NAMES = re.compile(
             rf"(?i:\b(?:in|since|until|before|after|year))\s+{YEAR}",
             rf"\b(?:of|for)\s+{YEAR}(?!\s+(?!from\b)\w)",  # Unless a unit or a noun follows.
             rf"\b(?:[Ff]rom|[Bb]etween)\s+{YEAR}\s+(?:to|and)\s+{YEAR}",
-            r"^#+ [\d.]+ |^[ >]*\d+[.)] |\[\^?\d+\](?!\()",  # Headings, lists and footnotes.
+            r"^#+ [*(]*\d[\d.]*|^[ >]*\d+[.)] |\[\^?\d+\](?!\()",  # Headings, lists and footnotes.
             r"(?<=\[)\d\d?\b(?![.,%])(?=[^\]]*\]\()|\]\([^)]*\)|https?://\S+|\bdoi:\S+",  # Links.
             r'\b(?:check|hint|solution)\(\s*"[\w.]+"|`"\w+\.\d+"`',  # The ids of exercises.
         ]
@@ -54,8 +69,8 @@ def plain(text: str) -> str:
     >>> plain(r"x_1^2 is −1{,}200 \times 10^{-3}, or 5 per cent")
     'x{}{} is -1,200e-3, or 5%'
     """
-    text = text.replace("−", "-").replace("{,}", ",").replace("{.}", ".")
-    text = re.sub(r"\\[,;! ]|\\tag\{[^}]*\}", " ", text)
+    text = text.replace("−", "-").replace("{,}", ",").replace("{.}", ".").replace("+/-", "±")
+    text = re.sub(r"\\[,;! ]|\\(?:tag\*?|label|eqref|ref)\{[^}]*\}", " ", text)
     text = re.sub(r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda m: f"^{{{m[0].translate(SUPERSCRIPTS)}}}", text)
     text = re.sub(r"(?<=\d)_(?=\d{3})", "", text)
     text = re.sub(r"(?<![^\s(*])_+(?=[-.\d])", "", text)  # Markdown's emphasis, as in _3.9_.

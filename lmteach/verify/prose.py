@@ -17,8 +17,8 @@ HTML = re.compile(
     r"<!--.*?-->|<(style|script|svg)\b.*?</\1>|</?[a-zA-Z]\w*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#\w+;",
     re.DOTALL,
 )
-FENCED = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
-CODE = re.compile(rf"{FENCED.pattern}|`[^`]+`", FENCED.flags)
+FENCED = re.compile(r"^[ >]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ >]*\1|\Z)", re.DOTALL | re.MULTILINE)
+CODE = re.compile(r"`[^`]+`")
 MATHS = re.compile(r"\$\$.*?\$\$|(?<!\\)\$(?=\S)[^$]*(?<=\S)\$(?!\d)", re.DOTALL)
 # A whole number in maths is algebra, unless the formula does no more than state it: `$n = 236$`.
 RESULT = re.compile(r"\$+(?:\D*[=≈])?\s*-?\d[\d,]*[\s.]*\$+")
@@ -31,6 +31,15 @@ HEDGE = re.compile(
     r"[\s$*£€\\]*(?:[\d,]+ (?:to|and) )?$",
     re.IGNORECASE,
 )
+# The words before the bound in "p < 0.001".
+P_BOUND = re.compile(
+    r"\b[pP][$*_]*(?:[- ]values?)?(?: (?:is|are|was|were|of|all|both|well|far))*[\s$]*"
+    r"(?:(?P<p_under>[<≤]=?|&lt;|\\l(?:t|eq?)|below|under|less than)"
+    r"|(?P<p_over>[>≥]=?|&gt;|\\g(?:t|eq?)|above|over|greater than))[\s$]*$"
+)
+# In a sentence with one of these words, "p < 0.05" states the usual rule, and is no result.
+RULE = re.compile(r"\b(?:if|when|whenever|unless|whether)\b", re.IGNORECASE)
+PLUS = re.compile(r"(?<![\w)\]}%+])\+$")
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Figure:
 
     text: str
     cell: int = 0
-    hedge: str | None = None  # "about", "over" or "under", if such a word leads up to it.
+    hedge: str | None = None  # The name of the group of HEDGE or P_BOUND that leads up to it.
     may_be_typed: bool = False  # Whether a number in the code is evidence, as an output is.
     context: str = field(default="", compare=False)
 
@@ -49,11 +58,15 @@ class Figure:
 
     @property
     def is_whole(self) -> bool:
-        return self.text.lstrip("-").isdigit()
+        return self.text.lstrip("+-").isdigit()
+
+    @property
+    def is_bound(self) -> bool:
+        return self.hedge in P_BOUND.groupindex
 
     @property
     def is_constant(self) -> bool:
-        return self.text.lstrip("-") in CONSTANTS
+        return self.text.lstrip("+-") in CONSTANTS and not self.is_bound
 
     def ranges(self) -> list[tuple[Decimal, Decimal]]:
         """The lowest and highest numbers that round to this, in each of its readings."""
@@ -65,7 +78,7 @@ class Figure:
         found = [(value - below, value + above)]
         if self.text.endswith("%"):
             found += [(low / 100, high / 100) for low, high in found]
-        if not self.text.startswith("-"):  # The sign may be in words: "falls by 0.7".
+        if not self.text.startswith(("+", "-")):  # The sign may be in words: "falls by 0.7".
             found += [(-high, -low) for low, high in found]
         return found
 
@@ -75,7 +88,7 @@ class Figure:
             if old.isdigit():
                 for new in "0123456789".replace(old, ""):
                     text = self.text[:place] + new + self.text[place + 1 :]
-                    if not re.match(r"-?0\d", text):
+                    if not re.match(r"[-+]?0\d", text):
                         yield replace(self, text=text)
 
 
@@ -90,10 +103,8 @@ def quoted(source: str, cell: int = 0, *, in_assignment: bool = False) -> list[F
     >>> [figure.text for figure in quoted("In Chapter 3, $x_1$ has mean 4.5 over 236 rows.")]
     ['4.5', '236']
     """
-    # A comment in a block of code would pass for a heading.
-    source = FENCED.sub(lambda block: re.sub("(?m)^#", " #", block[0]), source)
     figures = []
-    for part in HEADING.split(HTML.sub(" ", source)):
+    for part in HEADING.split(HTML.sub(" ", FENCED.sub(" ", source))):
         if not (PROBLEM_HEADING.match(part) or SOURCES_HEADING.match(part)):
             is_question = in_assignment or bool(EXERCISE_HEADING.match(part))
             figures += _figures_under_heading(part, cell, is_question)
@@ -101,7 +112,7 @@ def quoted(source: str, cell: int = 0, *, in_assignment: bool = False) -> list[F
 
 
 def _figures_under_heading(part: str, cell: int, is_question: bool) -> list[Figure]:
-    """A question sets its own whole numbers, and its decimals may be typed in the answer's cell."""
+    """The figures of one section. In a question, whole numbers are givens and are left out."""
     part = NAMES.sub(" ", part)
     figures = [
         Figure(number, cell, may_be_typed=True, context=code.strip("`\n")[:60])
@@ -118,7 +129,11 @@ def _figures_under_heading(part: str, cell: int, is_question: bool) -> list[Figu
         if is_whole and (is_question or (formula and not RESULT.fullmatch(formula))):
             continue
         context = " ".join(f"{before[-30:]}{match[0]}{after[:30]}".split())
-        lead = HEDGE.search(before[-40:])
+        sentence = re.split(r"\.\s", before[-200:])[-1] + re.split(r"\.\s", after[:200])[0]
+        is_rule = is_question or (number in ("0.05", ".05") and RULE.search(sentence))
+        is_claim = "%" not in number and Decimal(number) < 1 and not is_rule
+        lead = (is_claim and P_BOUND.search(before[-40:])) or HEDGE.search(before[-40:])
         hedge = lead.lastgroup if lead else None
-        figures.append(Figure(number, cell, hedge, is_whole or is_question, context))
+        signed = f"+{number}" if PLUS.search(before[-2:]) else number
+        figures.append(Figure(signed, cell, hedge, is_whole or is_question, context))
     return figures

@@ -15,8 +15,8 @@ from decimal import Decimal
 from nbformat import NotebookNode
 
 from lmteach.tables.bundled import DESCRIPTIONS, load
-from lmteach.verify.notebook import Fault, printed
-from lmteach.verify.numbers import numbers
+from lmteach.verify.notebook import Fault, printed, slide_type
+from lmteach.verify.numbers import DATE_OR_TIME, numbers
 from lmteach.verify.prose import Figure, givens, quoted
 
 NEAR = 2  # How many code cells with numbers, on each side of the prose, count as beside it.
@@ -24,6 +24,7 @@ ADVICE = """\
 For a figure that is right, print it in a code cell beside the prose, or quote more digits.
 For one that is no result, mark it in its Markdown cell, as in <!-- given: 180, 2.5 -->"""
 LEGENDS = re.compile(r"^Signif\. codes.*|<Figure size.*", re.MULTILINE)
+MINUTES = re.compile(r"(?<![\d.])(?:\d+(?:[-–]| to | or ))?\d+[ -]min(?:ute)?s?\b")
 LOADED = re.compile(r"""\bload\(\s*["'](\w+)["']\s*\)""")
 
 
@@ -39,11 +40,15 @@ class CodeCell:
         return bool(self.printed or (figure.may_be_typed and self.typed))
 
     def shows(self, figure: Figure) -> bool:
+        if figure.is_bound:
+            low, high = (0, figure.value) if figure.hedge == "p_under" else (figure.value, 1)
+            # A bare 0 or 1 is a row's label or a count, but 0.000 is a rounded p-value.
+            return any(low <= x <= high and not str(x).isdigit() for x in self.printed)
         for low, high in figure.ranges():
             place = bisect_left(self.printed, low)
             if place < len(self.printed) and self.printed[place] <= high:
                 return True
-        readings = {figure.value, -figure.value}
+        readings = {figure.value} if figure.text[0] == "+" else {figure.value, -figure.value}
         if figure.text.endswith("%"):
             readings.add(figure.value / 100)
         return figure.may_be_typed and not self.typed.isdisjoint(readings)
@@ -57,20 +62,30 @@ class Evidence:
         self.givens: list[Figure] = []
         self.code: list[CodeCell] = []
         is_assignment = any("nbgrader" in cell.metadata for cell in notebook.cells)
+        whole_numbers = notebook.metadata.get("lmteach", {}).get("whole_numbers")
         for index, cell in enumerate(notebook.cells):
             if cell.cell_type == "markdown":
-                self.figures += quoted(cell.source, index, in_assignment=is_assignment)
+                # A speaker's notes say how long a slide takes.
+                prose = MINUTES.sub("", cell.source) if slide_type(cell) == "notes" else cell.source
+                figures = quoted(prose, index, in_assignment=is_assignment)
+                self.figures += [f for f in figures if whole_numbers or not f.is_whole]
                 self.givens += [Figure(number, index) for number in givens(cell.source)]
             elif cell.cell_type == "code":
-                shown = _values(LEGENDS.sub("", printed(cell.outputs)))
-                self.code.append(CodeCell(index, sorted(shown), _values(cell.source)))
+                shown = numbers(LEGENDS.sub("", DATE_OR_TIME.sub(" ", printed(cell.outputs))))
+                typed = set(_values(numbers(cell.source)))
+                self.code.append(CodeCell(index, _values(shown), typed))
         loaded = {name for cell in notebook.cells for name in LOADED.findall(cell.source)}
         # Once a figure is known in one place, the prose may repeat it anywhere.
         self.known = {str(len(load(name))) for name in loaded if name in DESCRIPTIONS}
         for figure in [*self.givens, *filter(self._is_shown, self.figures)]:
-            self.known |= {figure.text, figure.text.lstrip("-")}
+            if not figure.is_bound:
+                self.known |= {figure.text, figure.text.lstrip("+-")}
+        self.known |= {f"+{figure.text}" for figure in self.givens}
 
     def supports(self, figure: Figure) -> bool:
+        if figure.is_bound:  # Each "p < 0.001" is about another test, so it needs its own evidence.
+            is_given = Figure(figure.text, figure.cell) in self.givens
+            return is_given or self._nearest(figure)[0] <= NEAR
         return figure.is_constant or figure.text in self.known or self._is_shown(figure)
 
     def faults(self) -> list[Fault]:
@@ -83,6 +98,8 @@ class Evidence:
 
     def _complaint(self, figure: Figure) -> str:
         distance, index = self._nearest(figure)
+        if figure.is_bound:
+            return f"{figure.text} is given as a bound on a p-value, but no output near it agrees."
         if distance == math.inf:
             return f"{figure.text} matches no output."
         return f"{figure.text} matches no output near it. Cell {index + 1} may do so by luck."
@@ -92,7 +109,7 @@ class Evidence:
         if distance == math.inf:
             return False
         # Every table has all the single digits, so none of them could ever be unmistakable.
-        if distance <= NEAR or len(figure.text.lstrip("-")) == 1:
+        if distance <= NEAR or len(figure.text.lstrip("+-")) == 1:
             return True
         return all(self._nearest(slip)[0] > distance for slip in figure.with_one_digit_changed())
 
@@ -110,5 +127,5 @@ class Evidence:
         return min(matches, default=(math.inf, figure.cell))
 
 
-def _values(text: str) -> set[Decimal]:
-    return {Decimal(number.removesuffix("%")) for number in numbers(text)}
+def _values(written: list[str]) -> list[Decimal]:
+    return sorted(Decimal(number.removesuffix("%")) for number in written)

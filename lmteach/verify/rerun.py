@@ -5,19 +5,33 @@ import io
 import os
 from contextlib import redirect_stdout
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 import pytest
 from nbformat import NotebookNode
-from nbval.plugin import NbCellError
+from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
+from nbval.plugin import IPyNbFile, NbCellError
 
 from lmteach.errors import LmteachError
-from lmteach.verify.nbval_file import NotebookFile
-from lmteach.verify.notebook import IF_FAILED, SECONDS_PER_CELL, Fault, markers, printed
+from lmteach.verify import notebook as cells
+from lmteach.verify.notebook import Fault, foreign_kernel, markers, printed
+from lmteach.verify.numbers import DATE_OR_TIME
 
-MOST_LINES = 16
 IF_UNRUN = "To store fresh outputs, run the same command with --update."
 IF_CHANGED = f"{IF_UNRUN}\nTag a cell `nbval-ignore-output` if it differs in every run, or redraws."
+# Pictures hold dates and random ids. nbval itself leaves out only PNG and JPEG.
+VECTOR_PICTURES = ("image/svg+xml", "application/pdf")
+# What is new in every run, or on every computer, and so is not compared.
+INCIDENTAL = {
+    DATE_OR_TIME.pattern: " (date or time) ",
+    r"\bat 0x[0-9a-fA-F]{6,}": "at 0x",  # An object's address.
+    r"\bT_[0-9a-f]{5}": "T_",  # The id of a styled pandas table.
+    r"(?m)^.*\.py:\d+: (?=\w*Warning: )": "",  # The file that a warning came from.
+    r"(?m)^(CPU times|Wall time): .*": r"\1",  # What %time prints.
+    r"(?m)^.* per loop \(mean ± std\. dev\. of .*": "per loop",  # What %timeit prints.
+    r"(?m)^Overwriting (?=.+$)": "Writing ",  # What %%writefile prints the second time.
+}
 
 
 def rerun(path: Path, notebook: NotebookNode) -> list[Fault]:
@@ -25,7 +39,7 @@ def rerun(path: Path, notebook: NotebookNode) -> list[Fault]:
     run = OneNotebook(path.absolute(), notebook)
     # No pytest settings or conftest.py of the user's project should have a say.
     arguments = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider", "-p", "nbval.plugin"]
-    arguments += ["--nbval", f"--nbval-cell-timeout={SECONDS_PER_CELL}", "--capture=no"]
+    arguments += ["--nbval", f"--nbval-cell-timeout={cells.SECONDS_PER_CELL}", "--capture=no"]
     with redirect_stdout(io.StringIO()) as log:
         status = pytest.main(arguments, plugins=[run])
     passed = status in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
@@ -40,6 +54,46 @@ def rerun(path: Path, notebook: NotebookNode) -> list[Fault]:
     return [*run.faults.values(), *unrun]
 
 
+class Kernel(RunningKernel):  # type: ignore[misc]
+    """A kernel that records its last failure, since nbval misses those with no traceback."""
+
+    failure = ""
+
+    def get_message(self, stream: str, timeout: float | None = None) -> Any:
+        message = super().get_message(stream, timeout)
+        if stream == "shell" and message["content"].get("status") == "error":
+            self.failure = "{ename}: {evalue}".format_map(message["content"])
+        return message
+
+    def execute_cell_input(self, cell_input: str, allow_stdin: bool | None = None) -> object:
+        self.failure = ""
+        # IPython looks in its history for the semicolon that hides a cell's value.
+        return self.kc.execute(
+            cell_input, store_history=True, allow_stdin=allow_stdin, stop_on_error=False
+        )
+
+    def await_reply(self, msg_id: str, timeout: float) -> None:
+        """Wait a second at a time, so that a kernel that has died is noticed."""
+        for _ in range(int(timeout)):
+            try:
+                super().await_reply(msg_id, timeout=1)
+                return
+            except Empty:
+                if not self.is_alive():
+                    raise RuntimeError("The kernel died.") from None
+        raise Empty
+
+
+class NotebookFile(IPyNbFile):  # type: ignore[misc]
+    """nbval's runner for one file, with our kernel and our list of what is not compared."""
+
+    def setup(self) -> None:
+        self.skip_compare += VECTOR_PICTURES
+        self.sanitize_patterns.update(INCIDENTAL)
+        name = foreign_kernel(self.nb) or CURRENT_ENV_KERNEL_NAME
+        self.kernel = Kernel(name, cwd=str(self.path.parent))
+
+
 class OneNotebook:
     """A pytest plugin that hands nbval one notebook, and keeps what went wrong in it."""
 
@@ -52,6 +106,8 @@ class OneNotebook:
         # As an argument, a path with brackets in it would be read as the name of a test.
         file = NotebookFile.from_parent(session, path=self.path, nodeid=self.path.name)
         session.items = list(file.collect())
+        for item in session.items:
+            item.options.update(markers(item.cell))  # type: ignore[attr-defined]
         session.testscollected = len(session.items)
         return True
 
@@ -59,19 +115,23 @@ class OneNotebook:
         error = call.excinfo.value if call.excinfo else None
         if isinstance(error, pytest.skip.Exception) or (error is None and call.when != "call"):
             return
-        is_unexpected = call.when == "call" and not item.options["check_exception"]
-        failure = item.parent.kernel.failure if is_unexpected else ""
+        raised = item.parent.kernel.failure if call.when == "call" else ""
+        should_raise = item.options["check_exception"]
+        failure = "" if should_raise else raised
         verdict = str(error) if isinstance(error, NbCellError) and not failure else ""
         index = self.code_cells[item.cell_num]
-        if verdict == "Cell outputs differ":
-            detail = _first_lines(_difference(item) or "\n".join(item.comparison_traceback))
+        if should_raise and not raised and (verdict or not error):
+            self.faults[index] = Fault(index, cells.DID_NOT_RAISE)
+        elif verdict == "Cell outputs differ":
+            detail = _difference(item) or "\n".join(item.comparison_traceback)
             self.faults[index] = Fault(index, "Its outputs have changed.", detail, IF_CHANGED)
         elif verdict.startswith("Unrun"):
             return  # It is reported with the unrun cells that have no outputs.
         elif failure or error:
             message = "It failed, and later cells were not run."
-            detail = _first_lines(failure or str(error))
-            self.faults.setdefault(index, Fault(index, message, detail, IF_FAILED))
+            self.faults.setdefault(
+                index, Fault(index, message, failure or str(error), cells.IF_FAILED)
+            )
             item.session.shouldfail = True
 
 
@@ -86,10 +146,3 @@ def _difference(item: Any) -> str:
     lines = difflib.unified_diff(stored.splitlines(), fresh.splitlines(), n=0)
     labels = {"-": "stored: ", "+": "now:    "}
     return "\n".join(labels[line[0]] + line[1:] for line in list(lines)[2:] if line[0] in labels)
-
-
-def _first_lines(text: str) -> str:
-    lines = [line[:200] for line in text.splitlines()]
-    if len(lines) > MOST_LINES:
-        lines[MOST_LINES:] = [f"and {len(lines) - MOST_LINES} more lines"]
-    return "\n".join(lines)

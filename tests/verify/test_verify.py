@@ -14,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from lmteach.classroom.course import init
 from lmteach.cli import main
 from lmteach.verify.command import notebooks_in
+from lmteach.verify.numbers import DATE_OR_TIME
 
 from ..lessons.notebook import PATHS, each, images, read
 
@@ -62,6 +63,9 @@ def sample(tmp_path_factory):
         "%time rows = 3\n%timeit -n 1 -r 1 rows",
         "%%writefile ../written.py\nrows = 3",
         "",
+        tagged("raise SystemError", "skip-execution", outputs=[kept]),
+        "from datetime import datetime\nprint(datetime.now(), 0.25)",
+        "def greet(name):\n    !echo {name}\ngreet('Ada')",
         kernelspec=KERNEL,
         jupytext={"formats": "ipynb,py"},
     )
@@ -89,7 +93,8 @@ def test_update_changes_nothing_but_outputs(sample):
     assert before.metadata.items() <= after.metadata.items()
     for old, new in zip(before.cells, after.cells, strict=True):
         assert (old.id, old.source, old.metadata) == (new.id, new.source, new.metadata)
-    assert after.cells[7] == before.cells[7]
+    assert (after.cells[7], after.cells[12]) == (before.cells[7], before.cells[12])
+    assert [output.text.strip() for output in after.cells[14].outputs] == ["Ada"]
 
 
 def test_an_updated_folder_passes_and_is_left_alone(copy, verify, monkeypatch):
@@ -131,6 +136,52 @@ def test_a_mistyped_magic_fails_even_where_outputs_are_ignored(tmp_path, verify)
     status, report = verify(write(tmp_path / "a.ipynb", cell))
     assert status == 1
     assert "It failed" in report and "UsageError" in report
+
+
+@pytest.mark.parametrize("options", [[], ["--update"]])
+def test_a_cell_tagged_to_raise_must_raise(options, tmp_path, verify):
+    path = write(tmp_path / "a.ipynb", tagged("x = 1", "raises-exception", execution_count=1))
+    status, report = verify(*options, path)
+    assert status == 1
+    assert "It is tagged to raise an exception, but it ran without one." in report
+
+
+def test_a_failed_shell_command_replaces_no_result(tmp_path, verify):
+    result = [nbformat.v4.new_output("stream", text="0.78\n")]
+    lines = ["!no-such-program", "!exit 3\n!echo done", "!no-such-program | sort", "!echo fine"]
+    path = write(tmp_path / "a.ipynb", *(new_code_cell(line, outputs=result) for line in lines))
+    before = path.read_bytes()
+    status, report = verify("--update", path)
+    assert (status, report.count("A shell command failed")) == (1, 3)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("options", [[], ["--update"]])
+def test_a_slide_deck_is_held_to_fresh_outputs_and_stores_none(options, tmp_path, verify):
+    slide = new_markdown_cell("0.25, not 0.35", metadata={"slideshow": {"slide_type": "slide"}})
+    path = write(tmp_path / "a.ipynb", slide, "1 / 4")
+    before = path.read_bytes()
+    status, report = verify(*options, path)
+    assert (status, report.count(": cell ")) == (1, 1)
+    assert "0.35 matches no output" in report
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [
+        "Sat, 02 Jan 2027",
+        "16:58:09",
+        "4:58 PM",
+        "2027-01-02 16:58",
+        "2027-01-02T16:58:09.123456+00:00",
+        "Sat Jan  2 16:58:09 UTC 2027",
+        "January 2, 2027",
+        "01/02/27",
+    ],
+)
+def test_a_date_or_time_is_passed_over_but_not_the_numbers_beside_it(clock):
+    assert DATE_OR_TIME.sub("|", f"3.12 {clock}   -79.3 12 x[10:20]") == "3.12|-79.3 12 x[10:20]"
 
 
 def test_a_kernel_that_dies_is_reported(tmp_path, verify):
@@ -235,4 +286,4 @@ def test_says_which_extra_is_missing(tmp_path, verify, monkeypatch):
 def test_a_chapter_opens_in_any_learners_jupyter(path):
     """`--update` keeps a notebook's metadata, so an author's own must not be left in it."""
     assert read(path).metadata.kernelspec.name == "python3"
-    assert set(read(path).metadata) == {"kernelspec", "language_info"}
+    assert set(read(path).metadata) - {"lmteach"} == {"kernelspec", "language_info"}

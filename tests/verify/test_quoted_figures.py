@@ -9,8 +9,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from lmteach.verify.prose import quoted
 from lmteach.verify.quoted import Evidence
 
-from .notebook import PATHS, each, read
+from ..lessons.notebook import PATHS, each, read
 
+WHOLE_NUMBERS = {"lmteach": {"whole_numbers": True}}
 OUTPUT = "r = 0.7707306, slope -0.3184, p = 2.43e-09, R2 0.594, mean 3932.7997, 236 rows, 48 lost"
 PROSE = (
     r"So $r=0.77$, it falls by 0.318, $p = 2.4 \times 10^{-9}$, 59.4% and \$3,932.80, "
@@ -18,9 +19,10 @@ PROSE = (
 )
 
 
-def unsupported(*cells):
+def unsupported(*cells, metadata=WHOLE_NUMBERS):
     cells = [new_markdown_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-    return [fault.message.split()[0] for fault in Evidence(new_notebook(cells=cells)).faults()]
+    faults = Evidence(new_notebook(cells=cells, metadata=metadata)).faults()
+    return [fault.message.split()[0] for fault in faults]
 
 
 def printing(text, source=""):
@@ -29,7 +31,7 @@ def printing(text, source=""):
 
 @cache
 def evidence_of(path):
-    return Evidence(read(path))
+    return Evidence(new_notebook(cells=read(path).cells, metadata=WHOLE_NUMBERS))
 
 
 @each(PATHS)
@@ -39,11 +41,14 @@ def test_each_figure_in_the_prose_matches_an_output(path):
         pytest.fail("\n".join([*faults, "See docs/verifying.md."]), pytrace=False)
 
 
+@pytest.mark.sweep
 def test_few_changed_digits_in_the_course_would_match_by_luck():
     changed, lucky = Counter(), Counter()
     for evidence in map(evidence_of, PATHS):
         for figure in filter(evidence.supports, evidence.figures):
-            kind = min(len(figure.text.lstrip("-")), 3) if figure.is_whole else "decimal"
+            if figure.is_bound:
+                continue
+            kind = min(len(figure.text.lstrip("+-")), 3) if figure.is_whole else "decimal"
             slips = list(figure.with_one_digit_changed())
             changed[kind] += len(slips)
             lucky[kind] += sum(map(evidence.supports, slips))
@@ -90,6 +95,14 @@ def test_changing_any_digit_of_a_figure_fails():
         ("## 3 Results\n\n3. An item[^4], as in [12]", []),
         ('<img src="a.png" width="300"> <!-- 45 --> `head(10)` [07 Factors](07_a.ipynb)', []),
         ('`lt.hint("4.2")` [a link](https://example.org/10.1000)', []),
+        (
+            "```python\nx = 1.25\n```\n\n~~~\n3.75\n~~~\n\n> ````\n> ```\n> 4.5\n> ````\n6.5",
+            ["6.5"],
+        ),
+        (r"$$y \tag{5.1}$$ Equation (5.1), equations (5.1) and (D.2), eq. (3.2), Slide 3", []),
+        ("See figure 3.1, tables 2.1 and 2.2, Algorithm 6.1 and pandas 2.2 (CC BY 4.0)", []),
+        ("By equation (5.1), 3.75 (4.25)", ["3.75", "4.25"]),
+        ("It is +0.78, $a+0.77$ or +/-0.76", ["+0.78", "0.77", "0.76"]),
         ("## References\n\n*The American Statistician* 27, 17–21.", []),
     ],
 )
@@ -152,3 +165,50 @@ def test_only_an_exercise_takes_decimals_from_its_code():
 def test_an_assignment_sets_its_own_whole_numbers():
     task = new_markdown_cell("In 150 words, explain 0.83.", metadata={"nbgrader": {"task": True}})
     assert unsupported(task) == ["0.83"]
+
+
+def test_whole_numbers_are_checked_only_on_request():
+    assert unsupported("Take 180 rows, and 2.75.", metadata={}) == ["2.75"]
+    assert unsupported("Take 180 rows, and 2.75.") == ["180", "2.75"]
+
+
+def test_a_plus_sign_counts():
+    assert unsupported(printing("-0.7812"), "It falls by 0.78, and r is +0.78.") == ["+0.78"]
+    assert unsupported(printing("0.7812"), "r is +0.78.") == []
+
+
+@pytest.mark.parametrize(
+    ("words", "output", "passes"),
+    [
+        ("p < 0.001", "0.31", False),
+        ("$p < .05$", "0  -2.5  0.31", False),
+        (r"$p \le 0.01$", "0.31", False),
+        ("The p-value is below 0.001", "0.31", False),
+        ("p < 0.002", "0.0024", False),
+        ("*p* > 0.05", "1  0.003  4.2", False),
+        ("p > 0.05", "0.31", True),
+        ("p < 0.001", "P>|t| 0.000", True),
+        ("p < 0.0001", "2.4e-09", True),
+        ("p < 2e-16", "<2e-16", True),
+        ("We reject when p < 0.05", "0.31", True),
+        ("The rule is p < 0.05. <!-- given: 0.05 -->", "0.31", True),
+    ],
+)
+def test_a_bound_on_a_p_value_must_hold(words, output, passes):
+    assert (unsupported(printing(output), words) == []) == passes
+
+
+def test_a_bound_that_holds_for_one_test_says_nothing_of_another():
+    later = printing("5.5"), printing("0.31"), "Again p < 0.001."
+    assert unsupported(printing("0.0002"), "p < 0.001", *later) == ["0.001"]
+
+
+def test_the_clock_is_no_evidence():
+    assert unsupported(printing("Time: 16:58:09"), "There are 58 rows.") == ["58"]
+
+
+def test_only_a_speakers_notes_may_give_minutes_freely():
+    notes = {"slideshow": {"slide_type": "notes"}}
+    words = "Allow 5 minutes, or 10 to 15 min, for Slide 3 and its 48 rows."
+    assert unsupported(new_markdown_cell(words, metadata=notes)) == ["48"]
+    assert unsupported("The mean wait is 15 minutes.") == ["15"]
