@@ -6,6 +6,9 @@ import hmac
 import os
 import re
 import secrets
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -50,7 +53,9 @@ guard(c)
 
 PRIVATE = [SECRET_FILE, "roster.*", "gradebook.db*", "release/", "handouts/", "submitted/"]
 PRIVATE += ["autograded/", "feedback/", "grades/", "grades.csv", "records/", "unplaced/"]
-PRIVATE += ["exams/"]
+PRIVATE += ["exams/", "slides/"]
+#: The shipped folders that an instructor gets a copy of, to teach from and to edit.
+TEACHING_KIT = ("lectures", "tutorials", "project")
 
 
 def init(root: Path) -> str:
@@ -68,9 +73,15 @@ def init(root: Path) -> str:
     contents = {name: text.encode() for name, text in texts.items()}
     if (root / "roster.xlsx").exists():
         del contents["roster.csv"]
-    for master in (shipped_folder("notebooks") / "assignments").iterdir():
-        if master.name.endswith(".ipynb"):
-            contents[f"source/{Path(master.name).stem}/{master.name}"] = master.read_bytes()
+    shipped = shipped_folder("notebooks")
+    for master in shipped.glob("assignments/*.ipynb"):
+        contents[f"source/{master.stem}/{master.name}"] = master.read_bytes()
+    for path in (path for folder in TEACHING_KIT for path in (shipped / folder).rglob("*")):
+        place = path.relative_to(shipped)
+        if path.is_file() and not any(
+            part.startswith((".", "__pycache__")) for part in place.parts
+        ):
+            contents[place.as_posix()] = path.read_bytes()
     added = sum(create(root / name, content) for name, content in contents.items())
     keep_out_of_git(root / ".gitignore")
     if not (root / SECRET_FILE).exists():
@@ -138,6 +149,21 @@ class Course:
     @cached_property
     def students(self) -> Register:
         return Register(self.root / "records" / "students.json")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keep other commands out. SQLite's lock works on any system, and ends with its process."""
+        path = self.root / "records" / ".lock"
+        path.parent.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=0)) as lock:
+            try:
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                raise LmteachError(
+                    "Another lmteach command is at work in this course. Wait for it to end."
+                ) from None
+            yield
 
     def assignments(self) -> list[str]:
         return sorted({path.parent.name for path in self.step("source").glob("[!.]*/*.ipynb")})

@@ -3,10 +3,9 @@
 # mypy: disable-error-code="import-untyped"
 
 import shlex
-import sqlite3
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from nbgrader.api import Gradebook
 
@@ -30,7 +29,7 @@ def open_class(
     """
     students = read_roster(course.root)
     vouched_for = [_on_roster(students, student_id) for student_id in confirmed]
-    with _only_command(course), open_gradebook(course) as gradebook:
+    with course.lock(), open_gradebook(course) as gradebook:
         register = course.students
         if not register.path.exists():
             _start_records(course, gradebook, students)
@@ -124,21 +123,6 @@ def _renamed(old_id: str, student: Student) -> str:
     return f"{old_id} is now {student.id}, with the same data and marks."
 
 
-@contextmanager
-def _only_command(course: Course) -> Iterator[None]:
-    """Lock the course. SQLite's lock works on every system, and ends with its process."""
-    course.step("records").mkdir(exist_ok=True)
-    with closing(sqlite3.connect(course.step("records") / ".lock", timeout=0)) as lock:
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError:
-            raise LmteachError(
-                "Another lmteach command is at work in this course. Wait for it to end."
-            ) from None
-        yield
-
-
 def _start_records(course: Course, gradebook: Gradebook, students: list[Student]) -> None:
     """Fill records/ from what a folder that lacks it has released, and to whom."""
     keep_out_of_git(course.root / ".gitignore")
@@ -182,7 +166,7 @@ def _earlier_holder(course: Course, gradebook: Gradebook, student: Student) -> s
 
 def _store(course: Course, gradebook: Gradebook, students: list[Student]) -> None:
     """Save the register, and bring the gradebook and its folders into line with it."""
-    write_atomically(course.students.path, course.students.text())
+    course.students.save()
     owner_of = course.students.owners(students)
     for old_id in [student.id for student in gradebook.students]:
         if (student := owner_of(old_id)) and student.folder != old_id:

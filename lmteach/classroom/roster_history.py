@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lmteach.classroom.roster import Student
 from lmteach.classroom.student import identity
+from lmteach.files import write_atomically
 
 OwnerOf = Callable[[str], Student | None]
 
@@ -35,8 +36,8 @@ class Register:
         saved = json.loads(path.read_bytes()) if path.exists() else []
         self.people = {identity(person["id"]): Person(**person) for person in saved}
 
-    def text(self) -> str:
-        return json.dumps([asdict(person) for person in self.people.values()], indent=1)
+    def save(self) -> None:
+        write_atomically(self.path, json.dumps(list(map(asdict, self.people.values())), indent=1))
 
     def person(self, student: Student) -> Person:
         return self.people.get(identity(student.id), Person(student.id))
