@@ -89,14 +89,14 @@ def format_p_values(values: Sequence[float], digits: int, eps: float = EPSILON) 
     """
     texts = ["NA"] * len(values)
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
-    plain = [i for i, p in enumerate(values) if p >= smallest_fixed]
+    fixed = [i for i, p in enumerate(values) if p >= smallest_fixed]
     small = [i for i, p in enumerate(values) if eps <= p < smallest_fixed]
     tiny = [i for i, p in enumerate(values) if p < eps]
-    for group in filter(None, (plain, small)):
+    for group in filter(None, (fixed, small)):
         for i, text in zip(group, format_numbers([values[i] for i in group], digits), strict=True):
             texts[i] = text
     if tiny:
-        width = max((len(texts[i]) for i in plain + small), default=0)
+        width = max((len(texts[i]) for i in fixed + small), default=0)
         bound_digits = max(1, digits - 2)
         if width and bound_digits + 6 > width:
             bound_digits = max(1, width - 7)

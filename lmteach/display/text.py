@@ -31,7 +31,7 @@ def as_text(page: Page) -> str:
     return "\n".join([block if isinstance(block, str) else _block(block) for block in page])
 
 
-def plain(cell: Cell, space: str = " ") -> str:
+def cell_text(cell: Cell, space: str = " ") -> str:
     """A paragraph on one line. `space` stands for each space within its mathematics."""
     if isinstance(cell, str):
         return cell
@@ -42,6 +42,9 @@ def plain(cell: Cell, space: str = " ") -> str:
         else:
             pieces.append(f"`{text}`" if kind == "code" else text)
     return "".join(pieces)
+
+
+plain = cell_text  # The name that other packages import.
 
 
 def flowing(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -94,7 +97,7 @@ def _block(block: Block) -> str:
 
 def _filled(cell: Cell, first: str = "", later: str = "") -> str:
     lines = textwrap.wrap(
-        plain(cell, _NO_BREAK),
+        cell_text(cell, _NO_BREAK),
         LINE_WIDTH,
         initial_indent=first,
         subsequent_indent=later,
@@ -108,8 +111,8 @@ def _table_lines(table: Table) -> list[str]:
     labels, rows = ["", *table.rows], [table.columns, *table.cells]
     if table.columns and isinstance(table.columns[0], Paragraph):
         # A table within prose is indented, and has more room than R gives its own.
-        names = [f"    {plain(label)}" for label in labels]
-        lines = right_aligned([list(map(plain, row)) for row in rows], gap=2)
+        names = [f"    {cell_text(label)}" for label in labels]
+        lines = right_aligned([list(map(cell_text, row)) for row in rows], gap=2)
     else:
         names = cast("list[str]", labels)
         lines = right_aligned(cast("list[Sequence[str]]", rows), gap=1)

@@ -19,19 +19,22 @@ from typing import NoReturn
 from lmteach.errors import LmteachError, suggestion
 from lmteach.habits import UnknownNameError, advice
 from lmteach.plot import sliders
-from lmteach.plot.added_variable import added_variable
-from lmteach.plot.arrows import arrows
-from lmteach.plot.boxcox import boxcox
-from lmteach.plot.coefficients import coefficients
-from lmteach.plot.design_matrix import design
-from lmteach.plot.diagnostics import diagnostics, leverage, qq, residuals_fitted, scale_location
-from lmteach.plot.fitted import fit, residuals
-from lmteach.plot.interaction import interaction
-from lmteach.plot.lineup import lineup, real_panel
-from lmteach.plot.means import means, pairwise
+from lmteach.plot.coding import arrows, design
+from lmteach.plot.diagnostics import (
+    boxcox,
+    diagnostics,
+    leverage,
+    lineup,
+    qq,
+    real_panel,
+    residuals_fitted,
+    scale_location,
+)
+from lmteach.plot.fitted import fit, interaction, residuals
+from lmteach.plot.intervals import coefficients, means, pairwise
 from lmteach.plot.selection import selection
 from lmteach.plot.style import PALETTE, use_style
-from lmteach.plot.terms import terms
+from lmteach.plot.terms import added_variable, terms
 
 __all__ = [
     "PALETTE",

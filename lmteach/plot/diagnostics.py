@@ -1,5 +1,6 @@
-"""R's four diagnostic plots."""
+"""Plots that check a model's assumptions: R's four diagnostics, the line-up, and Box-Cox."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,19 +8,35 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
-from lmteach.errors import LmteachError
+from lmteach.arrays import Floats
+from lmteach.errors import LmteachError, require_choice, require_count
 from lmteach.fit import Fit
 from lmteach.habits import with_advice
-from lmteach.plot.diagnostic_panels import leverage_panel, qq_panel, residuals_panel, scale_panel
-from lmteach.plot.layout import Margins, new_panels
-from lmteach.plot.residual_measures import residual_name, row_measures
-from lmteach.plot.row_labels import require_labels
-from lmteach.plot.style import axes
+from lmteach.inference.boxcox import boxcox as estimate_power
+from lmteach.model import model_of
+from lmteach.model.projection import Projection
+from lmteach.plot import marks
+from lmteach.plot.marks import lowess
+from lmteach.plot.row_labels import label_rows, require_labels
+from lmteach.plot.style import (
+    BLUE,
+    GREY,
+    GUIDE,
+    INK,
+    RED,
+    as_label,
+    axes,
+    dots,
+    footnote,
+    new_panels,
+    side_legend,
+)
 from lmteach.plot.variables import Variable, find
 
-MARGINS = Margins(left=0.7, bottom=0.52, right=0.14, top=0.3)
 TITLES = ("Residuals against fitted", "Normal Q-Q", "Scale-location", "Residuals against leverage")
+MOST_POINTS = 1000
 
 
 @with_advice
@@ -90,14 +107,13 @@ def diagnostics(fit: Fit, *, smooth: bool = True, labels: int = 3) -> Figure:
     """`residuals_fitted`, `qq`, `scale_location` and `leverage` in one figure. R: `plot(fit)`."""
     require_labels(labels)
     rows = row_measures(fit)
-    figure, (first, second, third, fourth) = new_panels((8, 5.8), 4, 2, MARGINS)
+    figure, (first, second, third, fourth) = new_panels((8, 5.8), 4, 2)
     residuals_panel(first, rows, residual_name(fit), smooth, labels)
     qq_panel(second, rows["std_resid"], 0, "Standardised residual", labels)
     scale_panel(third, rows, smooth, labels)
     leverage_panel(fourth, rows, fit.rank, smooth, labels)
     for ax, title in zip(figure.axes, TITLES, strict=True):
-        # A title with no fixed height is measured against the ticks at every drawing.
-        ax.set_title(title, loc="center", y=1)
+        ax.set_title(title, loc="center")
     return figure
 
 
@@ -109,3 +125,234 @@ def sample(numbers: Any) -> pd.Series:
     if len(values) < 2 or not np.isfinite(values).all():
         raise LmteachError("qq needs a fit, or one column of at least two finite numbers.")
     return values
+
+
+def residuals_panel(
+    ax: Axes,
+    rows: pd.DataFrame,
+    name: str,
+    smooth: bool,
+    labels: int,
+    groups: Variable | None = None,
+) -> Axes:
+    ax.axhline(0, **GUIDE)
+    x, y = cloud(ax, rows["fitted"].to_numpy(), rows["resid"].to_numpy(), smooth, groups)
+    label_rows(ax, x, y, rows.index, np.abs(y), labels)
+    ax.set_xlabel("Fitted value")
+    ax.set_ylabel(name)
+    return ax
+
+
+def qq_panel(ax: Axes, values: pd.Series, centre: float, name: str, labels: int) -> Axes:
+    y = values.to_numpy()
+    expected = normal_scores(y)
+    ends = np.array([expected.min(), expected.max()])
+    ax.plot(ends, quartile_line(y, ends), gid="reference", **GUIDE)
+    # The tails matter most, and however many rows there are, they hold few points.
+    ax.scatter(expected, y, color=BLUE, gid="data", **dots(min(len(y), 500)))
+    label_rows(ax, expected, y, values.index, np.abs(y - centre), labels)
+    ax.set_xlabel("Normal quantile")
+    ax.set_ylabel(name)
+    return ax
+
+
+def scale_panel(ax: Axes, rows: pd.DataFrame, smooth: bool, labels: int) -> Axes:
+    fitted = rows["fitted"].to_numpy()
+    ax.update_datalim([(fitted[0], 0)])
+    x, y = cloud(ax, fitted, np.sqrt(np.abs(rows["std_resid"].to_numpy())), smooth)
+    label_rows(ax, x, y, rows.index, y, labels)
+    ax.set_xlabel("Fitted value")
+    ax.set_ylabel("√|Standardised residual|")
+    return ax
+
+
+def leverage_panel(ax: Axes, rows: pd.DataFrame, rank: int, smooth: bool, labels: int) -> Axes:
+    hat = rows["hat"].to_numpy()
+    ax.axhline(0, **GUIDE)
+    ax.set_xlim(0, 1.08 * float(hat.max()) or 1.0)
+    ax.set_ymargin(0.12)
+    x, y = cloud(ax, hat, rows["std_resid"].to_numpy(), smooth and bool(np.ptp(hat) > 1e-8))
+    ax.set_ylim(ax.get_ylim())  # The contours run off to infinity.
+    cook_contours(ax, rank)
+    label_rows(ax, x, y, rows.index, rows["cooks_d"].to_numpy(), labels)
+    ax.set_xlabel("Leverage (hat value)")
+    ax.set_ylabel("Standardised residual")
+    return ax
+
+
+def quartile_line(values: Floats, at: Floats) -> Floats:
+    low, high = np.quantile(values, [0.25, 0.75])
+    return np.asarray((low + high) / 2 + at * (high - low) / (2 * ndtri(0.75)), dtype=float)
+
+
+def cloud(
+    ax: Axes, x: Floats, y: Floats, smooth: bool, groups: Variable | None = None
+) -> tuple[Floats, Floats]:
+    """The points and their smoother. Gives the coordinates that were drawn."""
+    if np.ptp(x) <= 1e-13 * np.abs(x).max():
+        x = np.full_like(x, x[0])  # The values differ only by rounding error.
+    if groups:
+        marks.points(ax, x, y, groups)
+        side_legend(ax, marks.group_entries(groups, line=False), as_label(groups.name, 24))
+    else:
+        ax.scatter(x, y, color=BLUE, gid="data", **dots(len(x)))
+    if smooth and np.ptp(x) > 0:
+        ax.plot(*lowess(x, y), color=INK if groups else RED, linewidth=1.6, gid="smooth")
+    return x, y
+
+
+def cook_contours(ax: Axes, rank: int) -> None:
+    """Curves of equal Cook's distance, D = r² h / (p (1 − h)), with their names."""
+    (bottom, top), right = ax.get_ylim(), min(ax.get_xlim()[1], 1)
+    hat = np.linspace(right / 200, right, 200)
+    for distance, dashes in ((0.5, ":"), (1, "--")):
+        size = np.sqrt(distance * rank * (1 - hat) / hat)
+        for curve in (size, -size):
+            ax.plot(hat, curve, color=GREY, linewidth=0.9, linestyle=dashes, gid=f"cook {distance}")
+            inside = np.flatnonzero((bottom < curve) & (curve < top))
+            if len(inside) > 30:  # a shorter stretch leaves no room for its name
+                # One name sits outside its curve and the other inside, so that they never meet.
+                spot, outward = inside[len(inside) // 2], distance == 1
+                ax.annotate(
+                    f"D = {distance}",
+                    (hat[spot], curve[spot]),
+                    ha="left" if outward else "right",
+                    va="bottom" if outward == (curve[spot] > 0) else "top",
+                    fontsize="small",
+                    color="#555555",
+                ).set_in_layout(False)
+
+
+def row_measures(fit: Fit, *, standardised: bool = True) -> pd.DataFrame:
+    """`fit.influence()` with weighted residuals, on the rows that have something to show.
+
+    Without `standardised`, it has only `fitted`, `resid` and each row's `position` in the fit.
+    """
+    model = model_of(fit)
+    used = model.weights.used
+    if not standardised:
+        columns = {"fitted": model.fitted, "resid": model.weighted_residuals}
+        rows = pd.DataFrame(columns, model.source.index)
+        return rows.assign(position=np.arange(len(rows))).iloc[used]
+    if fit.df_residual == 0 or model.is_perfect:
+        raise LmteachError(
+            f"{fit.formula} fits every row exactly, so its residuals have no spread to examine. "
+            "Use more rows or fewer terms, and check that no predictor is the response itself."
+        )
+    rows = fit.influence().assign(resid=model.weighted_residuals[used])
+    # A row with leverage 1 is fitted exactly, and has no standardised residual.
+    return rows[np.isfinite(rows["std_resid"].to_numpy())]
+
+
+def residual_name(fit: Fit) -> str:
+    return "Weighted residual" if model_of(fit).weights.are_given else "Residual"
+
+
+def normal_scores(values: Floats) -> Floats:
+    """The normal quantile that each value's rank would have. R: `qqnorm(values)$x`."""
+    n = len(values)
+    shift = 3 / 8 if n <= 10 else 1 / 2
+    ranks = values.argsort(kind="stable").argsort() + 1
+    return np.asarray(ndtri((ranks - shift) / (n + 1 - 2 * shift)), dtype=float)
+
+
+@with_advice
+def lineup(
+    fit: Fit, *, seed: int = 0, panels: int = 12, kind: str = "residuals", reveal: bool = False
+) -> Figure:
+    """The fit's residual plot, hidden among plots simulated with every assumption true.
+
+    R: `nullabor::lineup(null_lm(...))`. If the model is right, you pick the real one with chance
+    1 / `panels`. `kind` is "residuals" (against fitted values) or "qq". Repeat the call with
+    `reveal=True` to mark the real panel, or get its number from `real_panel`.
+
+    A decoy holds the residuals of normal noise on the same design, scaled to the same residual sum
+    of squares. Past 1,000 rows, every panel shows the same random 1,000.
+    """
+    real = real_panel(fit, seed=seed, panels=panels)
+    require_choice("kind", kind, ["residuals", "qq"])
+    row_measures(fit)  # This refuses a perfect fit, which has no residuals to simulate.
+    rows = row_measures(fit, standardised=False)
+    rng = np.random.default_rng(seed)
+    used = rows["position"].to_numpy()
+    model = model_of(fit)
+    noise = np.zeros((model.weights.size, panels))
+    root_weights = np.sqrt(model.weights.array[used, None])
+    noise[used] = rng.standard_normal((len(used), panels)) / root_weights
+    residuals = Projection(model).weighted_residuals(noise.T).T[used]
+    residuals *= np.linalg.norm(rows["resid"]) / np.linalg.norm(residuals, axis=0)
+    residuals[:, real - 1] = rows["resid"]
+    shown = np.sort(rng.permutation(len(rows))[:MOST_POINTS])
+
+    columns = math.ceil(math.sqrt(panels))
+    lines = math.ceil(panels / columns)
+    size = (min(2 * columns + 0.4, 9), 1.6 * lines + 0.5)
+    figure, grid = new_panels(size, panels, columns)
+    clouds = [
+        (normal_scores(y) if kind == "qq" else rows["fitted"].to_numpy()[shown], y)
+        for y in residuals[shown].T
+    ]
+    corners = np.array([np.min(clouds, axis=(0, 2)), np.max(clouds, axis=(0, 2))])
+    for number, (ax, (x, y)) in enumerate(zip(grid, clouds, strict=True), start=1):
+        marked = reveal and number == real
+        if kind == "qq":
+            ax.axline((0, 0), slope=float(np.sqrt(np.mean(rows["resid"] ** 2))), **GUIDE)
+        else:
+            ax.axhline(0, **GUIDE)
+        ax.scatter(x, y, color=RED if marked else BLUE, gid="data", **dots(6 * len(y)))
+        ax.update_datalim(corners)  # All panels have one scale, or that would give the answer away.
+        title = f"{number}: the real data" if marked else str(number)
+        weight = "bold" if marked else "normal"
+        is_leftmost, is_lowest = (number - 1) % columns == 0, number > panels - columns
+        ax.set_title(title, loc="left", pad=3, fontsize="medium", weight=weight)
+        ax.tick_params(labelsize="small", labelleft=is_leftmost, labelbottom=is_lowest)
+        if is_leftmost:
+            ax.set_ylabel(residual_name(fit), size="small")
+        if is_lowest:
+            ax.set_xlabel("Normal quantile" if kind == "qq" else "Fitted value", size="small")
+    if len(shown) < len(rows):
+        footnote(grid[(lines - 1) * columns], f"{len(shown):,} of {len(rows):,} rows")
+    return figure
+
+
+def real_panel(fit: Fit, *, seed: int = 0, panels: int = 12) -> int:
+    """The real panel's number in the `lineup` of the same arguments. R: `nullabor::decrypt`."""
+    model_of(fit)
+    require_count("seed", seed, 0, 2**63 - 1)
+    require_count("panels", panels, 2, 30)
+    # The model is part of the seed, so that one answer does not give away the next.
+    rng = np.random.default_rng([seed, fit.nobs, *fit.formula.encode()])
+    return int(rng.integers(panels)) + 1
+
+
+@with_advice
+def boxcox(fit: Fit, *, level: float = 0.95, legend: bool = True, ax: Axes | None = None) -> Axes:
+    """The profile log-likelihood of the Box-Cox power λ, with its peak and confidence interval.
+
+    R: `MASS::boxcox`. The axis covers the interval and the nearest familiar powers: λ = 0 is the
+    logarithm, and λ = 1 leaves the response alone.
+    """
+    power = estimate_power(fit, level=level)
+    ends = np.array([power.conf_low, power.estimate, power.conf_high])
+    ends = ends[np.isfinite(ends)]
+    margin = max(0.25, float(np.ptp(ends)) / 2)
+    grid = np.linspace(min(ends.min(), 0) - margin, max(ends.max(), 1) + margin, 61)
+    lambdas = np.union1d(grid, ends)
+    heights = np.asarray(power.log_likelihood(lambdas))
+
+    ax = axes(ax)
+    ax.plot(lambdas, heights, color=BLUE, linewidth=1.8, gid="profile")
+    cutoff = ax.axhline(power.cutoff, gid="cutoff", **GUIDE)
+    band = ax.axvspan(ends.min(), ends.max(), color=BLUE, alpha=0.15, lw=0.5, gid="interval")
+    best = heights[np.searchsorted(lambdas, power.estimate)]
+    peak = ax.plot(power.estimate, best, "o", color=RED, markersize=6, gid="estimate")
+    ax.set(xlabel="Power λ", ylabel="Profile log-likelihood", xlim=(grid[0], grid[-1]))
+    digits = 2 if np.ptp(ends) > 0.05 else 3
+    limits = f"{power.conf_low:.{digits}f} to {power.conf_high:.{digits}f}"
+    entries = [
+        (peak[0], f"best λ = {power.estimate:.{digits}f}"),
+        (band, f"{100 * level:g}% interval:\n{limits}"),
+        (cutoff, "its cutoff"),
+    ]
+    side_legend(ax, [(mark, text.replace("-", "−")) for mark, text in entries] if legend else [])
+    return ax

@@ -1,4 +1,4 @@
-"""Marks that several plots draw: grouped points, boxes and curves."""
+"""Marks that several plots draw: grouped points, boxes, curves and the smoother."""
 
 from typing import Any
 
@@ -7,14 +7,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from lmteach.arrays import Floats
-from lmteach.plot.style import INK, Look, dots, key, looks, name_ticks, plain, side_legend
+from lmteach.plot.style import INK, Look, as_label, dots, legend_key, looks, name_ticks, side_legend
 from lmteach.plot.variables import Variable, level_name
 
 MOST_POINTS_ON_BOXES = 2000
+MOST_BLOCKS = 400
+ROBUST_PASSES = 3
 
 
 def group_looks(by: Variable) -> list[Look]:
@@ -23,13 +26,13 @@ def group_looks(by: Variable) -> list[Look]:
 
 
 def level_labels(factor: Variable) -> list[str]:
-    return [plain(level_name(level), 24) for level in factor.levels]
+    return [as_label(level_name(level), 24) for level in factor.levels]
 
 
 def group_entries(by: Variable, *, line: bool) -> list[tuple[Any, str]]:
     """Legend entries for the groups. A single group needs none."""
     pairs = zip(group_looks(by), level_labels(by), strict=True)
-    return [(key(look, line=line), label) for look, label in pairs] if by.name else []
+    return [(legend_key(look, line=line), label) for look, label in pairs] if by.name else []
 
 
 def points(ax: Axes, x: NDArray[Any], y: Floats, by: Variable) -> None:
@@ -40,10 +43,6 @@ def points(ax: Axes, x: NDArray[Any], y: Floats, by: Variable) -> None:
         ax.scatter(
             x[rows], y[rows], color=look.color, marker=look.marker, gid="data", **dots(len(y))
         )
-
-
-def group_legend(ax: Axes, by: Variable, *, line: bool) -> None:
-    side_legend(ax, group_entries(by, line=line), plain(by.name, 24))
 
 
 def sticks(x: NDArray[Any], start: Floats, end: Floats) -> tuple[NDArray[Any], Floats]:
@@ -120,9 +119,50 @@ def label_axes(
     ax: Axes, across: Variable, ylabel: str, groups: Variable, entries: list[tuple[Any, str]]
 ) -> None:
     """Name both axes and a factor's levels, and add a legend of the `entries`."""
-    ax.set(xlabel=plain(across.name), ylabel=plain(ylabel, 45))
+    ax.set(xlabel=as_label(across.name), ylabel=as_label(ylabel, 45))
     if across.is_factor:
         name_ticks(ax, level_labels(across))
     elif across.values.dtype.kind == "M":
-        ax.tick_params(axis="x", labelrotation=30)
-    side_legend(ax, entries, plain(groups.name, 24) or None)
+        dates = AutoDateLocator(minticks=3, maxticks=7)
+        ax.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))
+    side_legend(ax, entries, as_label(groups.name, 24) or None)
+
+
+def lowess(x: Floats, y: Floats, span: float = 2 / 3) -> tuple[Floats, Floats]:
+    """Cleveland's (1979) robust local lines, as sorted x and smoothed y. R: `lowess(delta = 0)`.
+
+    At each x, a line is fitted to the nearest `span` of the points, the nearer ones counting for
+    more. Later passes give less weight to points far from the curve. Past 400 points,
+    neighbours share a block and its weight, so the cost grows only as the sort does.
+
+    >>> x = np.arange(9.0)
+    >>> lowess(x, 2 * x + 1)[1].round(6).tolist()
+    [1.0, 3.0, 5.0, 7.0, 9.0, 11.0, 13.0, 15.0, 17.0]
+    """
+    order = np.argsort(x, kind="stable")
+    start, width = x[order[0]], float(np.ptp(x)) or 1.0
+    u, y = (x[order] - start) / width, y[order]
+    edges = np.linspace(0, len(u), min(len(u), MOST_BLOCKS) + 1).round().astype(int)
+    centres = np.add.reduceat(u, edges[:-1]) / np.diff(edges)
+
+    distance = np.abs(centres[:, None] - centres)
+    neighbours = min(max(int(span * len(centres) + 1e-7), 2), len(centres))
+    radius = np.partition(distance, neighbours - 1, axis=1)[:, [neighbours - 1]]
+    nearness = (1 - np.minimum(distance / np.maximum(radius, 1e-12), 1) ** 3) ** 3
+
+    powers = np.array([np.ones_like(u), u, u * u, y, u * y])
+    robustness = np.ones_like(u)
+    curve = np.add.reduceat(y, edges[:-1]) / np.diff(edges)
+    for _ in range(ROBUST_PASSES + 1):
+        sums = np.add.reduceat(powers * robustness, edges[:-1], axis=1) @ nearness.T
+        has_weight = sums[0] > 0
+        mean_u, mean_uu, mean_y, mean_uy = sums[1:] / np.where(has_weight, sums[0], 1)
+        variance = mean_uu - mean_u**2
+        slope = (mean_uy - mean_u * mean_y) / np.where(variance > 1e-6, variance, np.inf)
+        curve = np.where(has_weight, mean_y + slope * (centres - mean_u), curve)
+        residuals = np.abs(y - np.interp(u, centres, curve))
+        far = 6 * np.median(residuals)
+        if far <= 1e-7 * np.abs(y).mean():
+            break
+        robustness = (1 - np.minimum(residuals / far, 1) ** 2) ** 2
+    return start + width * centres, curve

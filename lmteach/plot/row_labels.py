@@ -11,12 +11,12 @@ from matplotlib.textpath import text_to_path
 
 from lmteach.arrays import Floats
 from lmteach.errors import require_count
-from lmteach.plot.style import GREY, INK, plain
+from lmteach.plot.style import GREY, INK, as_label, font_points
 
 MOST_LABELS = 50
 # Every length here is in points. A box is its centre and its half-sizes.
 Box = tuple[Floats, Floats]
-FONT_SIZE, DOT_RADIUS, LINE_CLEARANCE = 8, 3.5, 1.5
+DOT_RADIUS, LINE_CLEARANCE = 3.5, 1.5
 GAPS = (5, 13, 22, 32, 44, 58, 74)
 #: Left and right, then above and below: the first of equally good places wins.
 DIRECTIONS = np.array([(-1, 0), (1, 0), *product((0, -0.5, 0.5, -1, 1), (1, -1))])
@@ -58,7 +58,7 @@ def label_rows(
     obstacles = Obstacles(size, distinct(points), points_on_lines(ax, size), boxes)
     ax.plot(x[rows], y[rows], "o", color=INK, markerfacecolor="none", markersize=4.5, mew=0.7)
     for row in rows:
-        text = plain(names[row], 20)
+        text = as_label(names[row], 20)
         half = half_size(text)
         offset = best_offset(points[row], half, obstacles)
         is_beside = offset[1] == 0 and abs(offset[0]) <= half[0] + GAPS[0]
@@ -70,7 +70,7 @@ def label_rows(
             textcoords="offset points",
             ha="center",
             va="center_baseline",
-            fontsize=FONT_SIZE,
+            fontsize="small",
             color=INK,
             gid="row",
             in_layout=False,
@@ -79,9 +79,9 @@ def label_rows(
 
 
 def half_size(text: str) -> Floats:
-    font = FontProperties(size=FONT_SIZE)
+    font = FontProperties(size="small")
     width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-    return np.array([width / 2 + 0.5, FONT_SIZE / 2])
+    return np.array([width / 2 + 0.5, font_points("small") / 2])
 
 
 def distinct(points: Floats) -> Floats:
@@ -103,7 +103,7 @@ def points_on_lines(ax: Axes, size: Floats) -> Floats:
         corners = np.clip(corners[np.isfinite(corners).all(axis=1)], -1, 2) * size
         if line.get_linestyle() != "None" and len(corners) > 1:
             along = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
-            steps = np.arange(0, along[-1], FONT_SIZE / 3)
+            steps = np.arange(0, along[-1], 2.5)
             found.append(np.column_stack([np.interp(steps, along, side) for side in corners.T]))
     return np.vstack(found)
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, require_choice
 from lmteach.habits import with_advice
-from lmteach.plot.interval_rows import draw_intervals, named_rows
-from lmteach.plot.style import BLUE, GUIDE, RED, axes, footnote, name_ticks, plain
+from lmteach.plot.intervals import draw_intervals, named_rows
+from lmteach.plot.style import BLUE, GUIDE, RED, as_label, axes, footnote, name_ticks
 from lmteach.plot.variables import unquoted
 from lmteach.selection.best_subsets import Subsets
 from lmteach.selection.cross_validate import CrossValidation
@@ -28,7 +28,7 @@ def selection(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """A criterion for each model that was weighed, with a ring on the best.
+    """A criterion for each candidate model, with a ring on the best.
 
     Takes the result of `lt.step`, `lt.best_subsets` or `lt.cross_validate`. `criterion` names a
     column of its `tidy()`. A stepwise path shows its own criterion, or "rss". Subsets show "bic",
@@ -55,7 +55,7 @@ def stepwise_path(result: Stepwise, criterion: str | None, ax: Axes | None) -> A
     ax = axes(ax)
     draw_path(ax, np.arange(float(len(values))), values, best=len(values) - 1)
     changes = [re.sub("^-", "−", unquoted(stage.change)) for stage in result.path[1:]]
-    name_ticks(ax, ["start", *(plain(change, 24) for change in changes)])
+    name_ticks(ax, ["start", *(as_label(change, 24) for change in changes)])
     ax.set(xlabel="Change at each step", ylabel=TITLES[criterion])
     return ax
 
@@ -94,7 +94,7 @@ def held_out_errors(result: CrossValidation, ax: Axes | None) -> Axes:
         ax.vlines(places, low, high, BLUE, linewidth=1.2, gid="interval")
         draw_path(ax, places, mse, best)
         name_ticks(ax, numbers)
-        ax.set(xlabel=f"k in {plain(pattern)}", ylabel=quantity)
+        ax.set(xlabel=f"k in {as_label(pattern)}", ylabel=quantity)
     else:
         sides = [f"{i}: {text.split('~', 1)[1]}" for i, text in enumerate(formulas, 1)]
         ax = named_rows(ax, sides)

@@ -10,16 +10,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FixedFormatter, FixedLocator
+from matplotlib.ticker import AutoLocator
 
 from lmteach.errors import LmteachError
-from lmteach.plot.crowded_ticks import thin_crowded_ticks
-from lmteach.plot.layout import USUAL_MARGINS, expect_margin, new_panels
 
 #: Blue, vermilion, green, pink, orange and sky blue from Okabe and Ito's palette for colour-blind
 #: readers, then indigo and grey, which show on white where its yellow does not.
@@ -32,6 +30,7 @@ MARKERS = "o^sDvPX<>"
 DASHES = ("-", "--", "-.", ":", (0, (7, 1.5)), (0, (3, 1, 1, 1, 1, 1)), (0, (2, 2)))
 MOST_LEGEND_ENTRIES = 14
 MOST_TICKS = 40
+LETTER_WIDTH = 0.64  # The width of a digit or a wide letter, as a share of the font's size.
 
 STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -40,19 +39,19 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
-    "axes.titlesize": 11,
+    "axes.titlesize": "medium",
     "figure.constrained_layout.use": True,
     "figure.dpi": 100,
     "figure.figsize": (6.4, 3.9),
     "font.size": 10,
     "grid.color": PALE,
     "image.cmap": "viridis",
-    "legend.fontsize": 9,
+    "legend.fontsize": "small",
     "legend.frameon": False,
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
-    "xtick.labelsize": 9,
-    "ytick.labelsize": 9,
+    "xtick.labelsize": "small",
+    "ytick.labelsize": "small",
 }
 
 
@@ -62,7 +61,7 @@ def use_style() -> None:
 
 
 class Look(NamedTuple):
-    """How one group is told from the others, with or without colour."""
+    """A group's colour, and the marker and dashes that identify it in black and white."""
 
     color: str
     marker: str
@@ -81,10 +80,10 @@ def looks(count: int, *, ordered: bool = False) -> list[Look]:
     ]
 
 
-def plain(text: object, most: int = 60) -> str:
+def as_label(text: object, most: int = 60) -> str:
     r"""A user's text as a label: never read as mathematics, and cut in the middle if too long.
 
-    >>> print(plain("$5 to $10"), plain("abcdefghij", most=7))
+    >>> print(as_label("$5 to $10"), as_label("abcdefghij", most=7))
     \$5 to \$10 abc…hij
     """
     line = " ".join(str(text).split())
@@ -94,22 +93,62 @@ def plain(text: object, most: int = 60) -> str:
     return line.replace("$", r"\$")
 
 
+plain = as_label  # The name that the classroom pages import.
+
+
+def font_points(size: str | float) -> float:
+    """A font size such as "small", in points."""
+    return FontProperties(size=size).get_size_in_points()
+
+
+def letters_across(ax: Axes, size: str | float) -> float:
+    """About how many letters of this font size fit across the panel."""
+    return 72 * ax.bbox.width / ax.figure.dpi / (LETTER_WIDTH * font_points(size))
+
+
+class SpacedLocator(AutoLocator):
+    """matplotlib's choice of x ticks, or every second or third of them if their labels collide."""
+
+    def __call__(self) -> Any:
+        axis: Any = self.axis
+        places = super().__call__()
+        low, high = sorted(axis.get_view_interval())
+        shown = [place for place in places if low <= place <= high]
+        if len(shown) < 3:
+            return places
+        room = letters_across(axis.axes, mpl.rcParams["xtick.labelsize"])
+        longest = max(map(len, axis.get_major_formatter().format_ticks(places)))
+        stride = math.ceil((longest + 0.5) * (high - low) / (shown[1] - shown[0]) / max(room, 1))
+        return places if stride == 1 else shown[::stride]
+
+
 def new_figure(width: float, height: float) -> Figure:
-    """An empty figure, sized in inches, for panels and legends in any arrangement."""
+    """An empty figure, sized in inches. It stretches with any figure size that the user has set."""
+    usual, chosen = STYLE["figure.figsize"], mpl.rcParams["figure.figsize"]
+    if list(chosen) != list(mpl.rcParamsDefault["figure.figsize"]):
+        width, height = width * (chosen[0] / usual[0]), height * (chosen[1] / usual[1])
     return plt.figure(figsize=(width, height), layout="constrained")
+
+
+def new_panels(size: tuple[float, float], count: int, columns: int) -> tuple[Figure, list[Axes]]:
+    """A new figure, and its panels from left to right and then down."""
+    figure = new_figure(*size)
+    grid = figure.add_gridspec(math.ceil(count / columns), columns)
+    return figure, [axes(figure.add_subplot(grid[place])) for place in range(count)]
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -> Axes:
     """The caller's axes, or new ones."""
     if ax is None:
-        return new_panels(size)[1][0]
+        ax = new_figure(*size).add_subplot()
     if not isinstance(ax, Axes):
         raise LmteachError(
             f"ax must be one matplotlib Axes, not {type(ax).__name__}. "
             "After fig, axes = plt.subplots(1, 2), pass ax=axes[0]."
         )
     ax.spines[["top", "right"]].set_visible(False)
-    thin_crowded_ticks(ax)
+    if type(ax.xaxis.get_major_locator()) is AutoLocator:  # The user has not chosen the ticks.
+        ax.xaxis.set_major_locator(SpacedLocator())
     return ax
 
 
@@ -118,18 +157,18 @@ def dots(count: int) -> dict[str, Any]:
     if count > 5000:
         # Hard edges leave few distinct colours, which keeps the PNG small.
         return {"s": 3, "alpha": 0.3, "linewidths": 0, "antialiased": False, "rasterized": True}
-    size = float(np.clip(260 / np.sqrt(max(count, 1)), 5, 30))
+    size = float(np.clip(260 / np.sqrt(max(count, 1)), 5, 30)) * font_points("medium") / 10
     return {"s": size, "alpha": 0.7 if count <= 500 else 0.45, "linewidths": 0}
 
 
-def key(look: Look, *, line: bool = True) -> Line2D:
+def legend_key(look: Look, *, line: bool = True) -> Line2D:
     """A group's sample in a legend."""
     dashes: Any = look.dashes if line else "none"
     return Line2D([], [], color=look.color, marker=look.marker, markersize=5, linestyle=dashes)
 
 
 def side_legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None = None) -> None:
-    """A legend to the right of the axes, where it covers no data. Its text is already `plain`."""
+    """A legend to the right of the axes, where it covers no data. Its text must be escaped."""
     if not entries:
         return
     if len(entries) > MOST_LEGEND_ENTRIES:
@@ -145,7 +184,7 @@ def side_legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None 
         borderaxespad=0,
         alignment="left",
         frameon=False,
-        fontsize=9,
+        fontsize="small",
         handlelength=2.6,
         handler_map={tuple: HandlerTuple(None)},  # Several marks in one key stand side by side.
     )
@@ -154,39 +193,29 @@ def side_legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None 
         text.set_text(label)
 
 
-def label_ticks(axis: Axis, places: Sequence[float], labels: Sequence[str]) -> None:
-    """Like `set_ticks`, which would build an object for every tick."""
-    axis.set_major_locator(FixedLocator(places))
-    axis.set_major_formatter(FixedFormatter(labels))
-
-
 def name_ticks(ax: Axes, labels: Sequence[str]) -> None:
     """Name the positions 0, 1, … of the x axis, slanted or thinned out where they would collide."""
     shown = range(0, len(labels), math.ceil(len(labels) / MOST_TICKS))
-    label_ticks(ax.xaxis, shown, [labels[i] for i in shown])
+    names = [labels[i] for i in shown]
+    style: dict[str, Any] = {}
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    if (longest + 1) * len(shown) > 1.1 * letters_across(ax, mpl.rcParams["xtick.labelsize"]):
+        names = [name.replace("\n", ", ") for name in names]
+        style = {"rotation": 40, "ha": "right", "size": "small"}
+        if len(shown) > 16:
+            style = {"rotation": 90, "size": "x-small"}
+    ax.set_xticks(shown, names, **style)
     ax.set_xlim(-0.6, len(labels) - 0.4)
-    longest = max(len(line) for label in labels for line in [*label.splitlines(), ""])
-    characters_that_fit = 12.5 * ax.bbox.width / ax.figure.dpi
-    if (longest + 1) * len(shown) > characters_that_fit:
-        is_slanted = len(shown) <= 16
-        label_ticks(ax.xaxis, shown, [labels[i].replace("\n", ", ") for i in shown])
-        ax.tick_params(
-            "x", labelrotation=40 if is_slanted else 90, labelsize=9 if is_slanted else 7
-        )
-        for tick in ax.xaxis.majorTicks:  # Any tick that is made later copies the first.
-            tick.label1.set_horizontalalignment("right" if is_slanted else "center")
 
 
 def footnote(ax: Axes, *notes: str, vcov: object = None) -> None:
     """Small print under the x label: the notes, and which standard errors if not the usual ones."""
     if vcov is not None:
-        notes = (*notes, f"Standard errors: {plain(vcov)}")
-    width = max(int(15 * ax.bbox.width / ax.figure.dpi), 24)
+        notes = (*notes, f"Standard errors: {as_label(vcov)}")
+    width = max(int(1.15 * letters_across(ax, "small")), 24)
     text = "\n".join(textwrap.fill(note, width) for note in notes if note)
     if not text:
         return
-    lines = text.count("\n") + ax.get_xlabel().count("\n") + 1
-    expect_margin(ax, "bottom", USUAL_MARGINS.bottom + 0.05 + 0.14 * lines)
     ax.annotate(
         text,
         (0.5, 0),
@@ -195,7 +224,7 @@ def footnote(ax: Axes, *notes: str, vcov: object = None) -> None:
         textcoords="offset points",
         ha="center",
         va="top",
-        fontsize=8,
+        fontsize="small",
         color="#555555",
         annotation_clip=False,
     )

@@ -1,19 +1,23 @@
-"""Which variable goes on the x axis, and which one sets the colours."""
+"""The variables of a plot: what goes on each axis, and what sets the colours."""
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Integers
-from lmteach.errors import LmteachError, listing, suggestion
+from lmteach.arrays import Floats, Integers
+from lmteach.errors import LmteachError, listing, require_choice, suggestion
 from lmteach.fit import Fit
+from lmteach.formula.response_scale import ResponseScale, response_scale, reversible_scale
 from lmteach.formula.values import Basis
-from lmteach.model import model_of
+from lmteach.model import Model, model_of
+from lmteach.plot.style import PALETTE
 
 MOST_GROUPS = 500
+Choice = str | pd.Series | None
+MOST_BOXES = 24
 
 
 @dataclass(frozen=True)
@@ -143,3 +147,97 @@ def outside_variable(fit: Fit, values: pd.Series, option: str) -> Variable:
         )
     variable = Variable(str(option if values.name is None else values.name), values)
     return variable if values.dtype.kind in "iufM" else as_factor(variable)
+
+
+def choose(fit: Fit, x: Choice, by: Choice) -> tuple[Variable, Variable]:
+    """The variables for the x axis and the colours. With no `by`, all rows form one group."""
+    model = model_of(fit)
+    colours = None if by is None else find(fit, by, "by")
+    across = None if x is None else find(fit, x, "x")
+    if across is None or colours is None:
+        data, variables = fit.data, model_variables(fit)
+        free = [natural_form(data[column], variables) for column in model.source.predictors]
+        free = [variable for variable in free if not variable.name.startswith("offset(")]
+        across = across or max(apart_from(colours, free), key=axis_rank, default=one_group(model))
+        colours = colours or default_groups(model, across, apart_from(across, free))
+    if set(across.columns) & set(colours.columns):
+        raise LmteachError(
+            f"x and by both use {across.columns[0]}. Choose two different variables."
+        )
+    return across.grouped() if across.is_factor else across, colours.grouped()
+
+
+def one_group(model: Model) -> Variable:
+    """A nameless factor that puts every row in one group."""
+    rows = model.source.index
+    one_level = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index(["all rows"]))
+    return Variable("", pd.Series(one_level, rows))
+
+
+def apart_from(taken: Variable | None, variables: list[Variable]) -> list[Variable]:
+    return [other for other in variables if not taken or other.columns[0] not in taken.columns]
+
+
+def axis_rank(variable: Variable) -> tuple[bool, int]:
+    """A sort key for the x axis: numbers rank above factors, and many levels above few."""
+    if variable.is_factor:
+        return False, len(variable.levels)
+    return (True, 0) if variable.values.nunique() > 2 else (False, 2)
+
+
+def default_groups(model: Model, across: Variable, others: list[Variable]) -> Variable:
+    """The first factor, preferring one with few levels, and then one that interacts with x.
+
+    Boxes need more room than lines, so a factor that would crowd them is passed over.
+    """
+    groups = [other.grouped() for other in others if is_grouping(other)]
+    if across.is_factor:
+        most = min(MOST_BOXES // len(across.levels), len(PALETTE))
+        groups = [group for group in groups if len(group.levels) <= most]
+    terms = [model.source.formula.sources_of(term.codings) for term in model.design.terms]
+    partners = {column for term in terms if term & set(across.columns) for column in term}
+
+    def merit(group: Variable) -> tuple[bool, bool]:
+        return len(group.levels) <= len(PALETTE), group.columns[0] in partners
+
+    return max(groups, key=merit, default=one_group(model))
+
+
+def is_grouping(variable: Variable) -> bool:
+    if variable.is_factor:
+        return len(variable.levels) <= MOST_GROUPS
+    return variable.values.nunique() == 2
+
+
+class ResponseAxis(NamedTuple):
+    """What a plot's `scale=` asks for. If `is_undone`, log(mass) is drawn as mass."""
+
+    scale: ResponseScale
+    is_undone: bool
+
+    @property
+    def name(self) -> str:
+        return unquoted(self.scale.original if self.is_undone else self.scale.transformed)
+
+    def place(self, values: Floats) -> Floats:
+        """Where values of the formula's left side lie on this axis."""
+        return self.scale.undo(values) if self.is_undone else values
+
+    def place_table(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The same for a table's `fit`, and for its `lower` and `upper` if it has them."""
+        if not self.is_undone:
+            return table
+        table = table.assign(fit=self.place(table["fit"].to_numpy()))
+        if "lower" in table:
+            # A falling transform, such as 1 / y, swaps the ends.
+            ends = self.place(table[["lower", "upper"]].to_numpy())
+            table = table.assign(lower=np.min(ends, axis=1), upper=np.max(ends, axis=1))
+        return table
+
+
+def response_axis(model: Model, scale: str) -> ResponseAxis:
+    require_choice("scale", scale, ("model", "response"))
+    if scale == "model":
+        return ResponseAxis(response_scale(model.source), is_undone=False)
+    found = reversible_scale(model.source)
+    return ResponseAxis(found, found.is_transformed)

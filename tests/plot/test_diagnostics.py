@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import lmteach as lt
-from lmteach.plot.lowess import lowess
+from lmteach.plot.marks import lowess
 
 
 def row_labels(ax):

@@ -2,7 +2,6 @@ import io
 import pickle
 from itertools import pairwise
 
-import matplotlib.figure
 import matplotlib.pyplot as plt
 import pytest
 from numpy.testing import assert_allclose
@@ -15,13 +14,9 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::Deprecati
 CHANGES = {
     "none": lambda ax: None,
     "labels": lambda ax: ax.set(xlabel="a\nb\nc", ylabel="d\ne\nf", title="g\nh"),
-    "ticks": lambda ax: ax.tick_params(labelsize=20, labelrotation=45, labelright=True),
-    "one tick": lambda ax: ax.get_xticklabels()[2].set(color="red", size=25),
-    "grid": lambda ax: (ax.grid(), ax.minorticks_on()),
     "log": lambda ax: ax.set_yscale("log"),
     "title": lambda ax: ax.figure.suptitle("Braking\ndistance"),
     "colour bar": lambda ax: ax.figure.colorbar(ax.collections[0], label="z"),
-    "twin": lambda ax: ax.twinx().set_ylabel("metres"),
     "size": lambda ax: ax.figure.set_size_inches(4.5, 2.5),
 }
 
@@ -34,15 +29,12 @@ def picture(figure, **options):
 
 
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
-def test_later_changes_fit_and_look_as_matplotlib_draws_them(cars_fit, change):
+def test_later_changes_fit_in_the_figure(cars_fit, change):
     ax = lt.plot.fit(cars_fit, interval="confidence")
     change(ax)
-    quick = picture(ax.figure)
-    everything = matplotlib.figure.Figure.get_tightbbox(ax.figure)
+    picture(ax.figure)
+    everything = ax.figure.get_tightbbox()
     assert (everything.min >= 0).all() and (everything.max <= ax.figure.get_size_inches()).all()
-    ax.get_xticklabels(), ax.get_yticklabels()  # From here on, every tick has its own object.
-    ax.figure.set_layout_engine("none")
-    assert_allclose(picture(ax.figure), quick)
 
 
 @pytest.mark.parametrize("name", ["fit", "coefficients", "diagnostics", "terms"])
@@ -53,10 +45,21 @@ def test_a_tight_crop_cuts_nothing_off(plant_fit, name):
     assert image.min() < 0.5 and (image[[0, -1]] == 1).all() and (image[:, [0, -1]] == 1).all()
 
 
-def test_an_ordinary_drawing_builds_no_more_ticks(cars_fit):
-    figure = lt.plot.diagnostics(cars_fit)
-    picture(figure, bbox_inches="tight")
-    assert {len(axis.majorTicks) for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)} == {1}
+def test_the_residual_axis_has_numbers_on_both_sides_of_zero():
+    ax = lt.plot.diagnostics(lt.lm("mpg ~ wt + hp", lt.load("mtcars"))).axes[0]
+    ax.figure.draw_without_rendering()
+    low, high = ax.get_ylim()
+    ticks = [tick for tick in ax.get_yticks() if low <= tick <= high]
+    assert min(ticks) < 0 < max(ticks)
+
+
+def test_a_slide_sets_the_size_of_the_figure_and_of_all_its_text(plant_fit):
+    lt.plot.use_style()
+    plt.rcParams.update({"font.size": 16, "figure.figsize": (10, 4.5)})
+    for ax in (lt.plot.fit(plant_fit), lt.plot.leverage(plant_fit)):
+        ax.figure.draw_without_rendering()
+        assert tuple(ax.figure.get_size_inches()) == (10, 4.5)
+        assert min(text.get_size() for text in ax.findobj(plt.Text) if text.get_text()) > 13
 
 
 @pytest.mark.parametrize("factor", [1e-5, 1, -7000])

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lmteach as lt
-from lmteach.plot.sliders.overfitting import SIGMA, true_mean
+from lmteach.plot.sliders.flexibility import SIGMA, true_mean
 
 
 @pytest.mark.parametrize(("degree", "n"), [(1, 25), (9, 60), (15, 20)])

@@ -7,14 +7,9 @@ The other keywords set where the sliders start. All data are synthetic and seede
 function names its data set.
 """
 
-from lmteach.plot.sliders.lines import beat_the_line, interaction
-from lmteach.plot.sliders.lost_digits import conditioning
-from lmteach.plot.sliders.one_point import leverage, outlier
-from lmteach.plot.sliders.overfitting import complexity
-from lmteach.plot.sliders.powers import boxcox
-from lmteach.plot.sliders.ridge_penalty import ridge
-from lmteach.plot.sliders.sampling import collinearity, sample_size
-from lmteach.plot.sliders.splines import spline
+from lmteach.plot.sliders.flexibility import complexity, ridge, spline
+from lmteach.plot.sliders.lines import beat_the_line, boxcox, interaction, leverage, outlier
+from lmteach.plot.sliders.precision import collinearity, conditioning, sample_size
 
 __all__ = [
     "beat_the_line",

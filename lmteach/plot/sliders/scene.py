@@ -1,6 +1,8 @@
 """What every slider is made of. A scene draws the fixed parts once, and returns its `move`."""
 
+import importlib.util
 from collections.abc import Callable
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from lmteach.arrays import Floats
-from lmteach.plot.style import BLUE, INK, axes
+from lmteach.errors import LmteachError
+from lmteach.plot.style import BLUE, INK, axes, new_figure
 
 SIZE = (8.0, 3.7)
 
@@ -36,7 +39,7 @@ def panels(figure: Figure, count: int = 2) -> list[Axes]:
 
 def headline(ax: Axes) -> Text:
     """The text above a panel, which reports its numbers."""
-    return ax.set_title(" ", loc="left", fontsize=10, color=INK)
+    return ax.set_title(" ", loc="left", fontsize="medium", color=INK)
 
 
 def dot_line(ax: Axes, color: str = BLUE, marker: str = "o", **options: Any) -> Line2D:
@@ -46,7 +49,7 @@ def dot_line(ax: Axes, color: str = BLUE, marker: str = "o", **options: Any) -> 
 
 
 def legend_below(figure: Figure) -> None:
-    figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=9)
+    figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
 
 
 def standardise(values: Floats) -> Floats:
@@ -56,3 +59,21 @@ def standardise(values: Floats) -> Floats:
 def signed(value: float, digits: int = 2) -> str:
     """A rounded number with a true minus sign, and never −0."""
     return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def present(scene: Callable[[Figure], Move], sliders: list[Slider], static: bool) -> Any:
+    """The scene as a widget, or as an ordinary figure."""
+    for name, _, value, low, high, step in sliders:
+        whole = isinstance(step, int)
+        if not (isinstance(value, Real) and low <= value <= high) or (whole and value % 1):
+            kind = "a whole number" if whole else "a number"
+            raise LmteachError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}.")
+    if static:
+        figure = new_figure(*SIZE)
+        scene(figure)(**{slider.name: slider.value for slider in sliders})
+        return figure
+    if importlib.util.find_spec("ipywidgets") is None:
+        raise LmteachError("Sliders need ipywidgets: pip install ipywidgets, or pass static=True.")
+    from lmteach.plot.sliders.widget import Explorer
+
+    return Explorer(scene, sliders)
