@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmteach.classroom.data_files import is_file_of, to_text
 from lmteach.errors import LmteachError
 from lmteach.practice.compare import compare
 from lmteach.practice.plain import UnansweredError, UnreadableError, plain
@@ -51,7 +52,10 @@ class Expectation:
 
 @dataclass
 class Sitting:
-    """Whose data the running notebook gets, and the hidden tests that it has stated so far."""
+    """The data of the running notebook, and the hidden tests that it has stated so far.
+
+    `given` is the text of the data file that was released, and `drawn` is the recipe's for `seed`.
+    """
 
     seed: int = 0
     given: str | None = None
@@ -71,7 +75,9 @@ def recipe(draw: Recipe) -> Recipe:
     table = draw(np.random.default_rng(sitting.seed))
     if not isinstance(table, pd.DataFrame):
         raise LmteachError(f"A recipe must return a data frame, not {type(table).__name__}.")
-    sitting.drawn = table.to_csv(index=False, lineterminator="\n")
+    sitting.drawn = to_text(table)
+    if sitting.given and is_file_of(sitting.given, table):
+        sitting.drawn = sitting.given
     return draw
 
 

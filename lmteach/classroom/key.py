@@ -20,10 +20,14 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @dataclass(frozen=True)
 class Key:
-    """The text of a student's data file, and the hidden tests of each question."""
+    """The text of a student's data file, and the hidden tests of each question.
+
+    `recipe_changed` says that the recipe no longer draws these data.
+    """
 
     data: str
     tests: dict[str, list[Expectation]]
+    recipe_changed: bool = False
 
     def confusions(self) -> list[str]:
         """The answers for which, on these data, a known mistake would pass as right."""
@@ -36,20 +40,20 @@ def without_magics(source: str) -> str:
 
 
 def solve(master: Master, seed: int, given: str | None = None) -> Key:
-    """Run the master on the data that `seed` draws, or on the `given` data file's text."""
+    """Run the master on the `given` data file's text, or else on the data that `seed` draws."""
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
         plt.switch_backend("Agg")
         author.sitting = Sitting(seed, given)
         try:
             with mpl.rc_context():
                 tests = _run(master)
-            data = given or author.sitting.drawn
+            drawn = author.sitting.drawn
         finally:
             author.sitting = Sitting()
             plt.close("all")
-    if data is None:
+    if (data := given or drawn) is None:
         raise LmteachError(f"{master.path.name} has no function marked @recipe to draw its data.")
-    return Key(data, tests)
+    return Key(data, tests, data != drawn)
 
 
 def _run(master: Master) -> dict[str, list[Expectation]]:

@@ -1,33 +1,52 @@
-"""`lmteach course release`: the class's notebook, and each student's data."""
+"""`lmteach course release`: try the handout as a student gets it, and write everyone's data."""
 
-# mypy: disable-error-code="no-untyped-call"
+# mypy: disable-error-code="import-untyped, no-untyped-call"
 
 import io
+import re
+import threading
 import zipfile
 from collections import Counter
+from functools import lru_cache
+from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
+from nbgrader.utils import is_solution, is_task
 from tqdm import tqdm
 
-from lmteach.classroom.check_handout import try_handout
 from lmteach.classroom.course import Course
+from lmteach.classroom.data_files import class_text, identity
 from lmteach.classroom.enrol import open_class, rename_advice
 from lmteach.classroom.gradebook import Book
+from lmteach.classroom.grading.marking import mark
 from lmteach.classroom.key import Key, solve
-from lmteach.classroom.master import Master
-from lmteach.classroom.roster import Student
-from lmteach.classroom.student import OWN_FILE, class_file
+from lmteach.classroom.master import Master, cell_name, is_written
+from lmteach.classroom.roster import Student, load_roster
+from lmteach.classroom.runner.execute import Run, Step, execute, plan
+from lmteach.classroom.runner.sandbox import confined, unconfined
+from lmteach.classroom.settings import Limits
+from lmteach.classroom.student import OWN_FILE, WHOLE_CLASS_FILE, class_file
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 
+MODEL_ANSWER = re.compile(
+    r"\A[\s#*_>]*(model answer|model solution|solution)[*_]*[:.\n]\W*\w", re.I
+)
+MARK_SCHEME = re.compile(r"BEGIN MARK SCHEME.*", re.DOTALL)
+#: A shorter line of a model answer could stand in the question by chance.
+TELLING_LENGTH = 60
+HOW_TO_MARK = "Make it an answer cell in the Create Assignment panel, or tag it `instructor`."
+
 
 def release(course: Course, assignment: str, *, force: bool = False) -> str:
-    """Write release/ASSIGNMENT for the exchange and handouts/ASSIGNMENT for a learning platform."""
+    """Write the class's handout, a zip for each student, and the folder for the exchange."""
     master = Master.of(course, assignment)
     name, notebook = master.assignment, nbformat.writes(master.handout)
     shared, zips = course.folder("release", name), course.folder("handouts", name)
+    class_zip = zips.with_name(f"{name}.zip")
     with open_class(course) as (gradebook, students, lines):
-        keys, changed = _keys(course, master, students, force)
+        keys = _keys(course, master, students, force)
         try_handout(course, master)
         handouts = {
             zips / f"{student.folder}.zip": _zipped(
@@ -35,7 +54,7 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
             )
             for student, key in keys.items()
         }
-        if changed:
+        if changed := [student.id for student, key in keys.items() if key.recipe_changed]:
             lines.append(
                 f"The recipe, the secret or this machine now draws other data for "
                 f"{listing(changed)}, who keep those that were released. If nobody has started, "
@@ -45,7 +64,11 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
             if all(p.is_file() and p.read_bytes() == new for p, new in handouts.items()):
                 raise LmteachError(lines[-1])
         Book(gradebook, course, master).register()
-        lines += _newcomers(course, name, students)
+        class_data, left_out = _class_data(course, name, keys)
+        handouts[class_zip] = _zipped(
+            {f"{name}/{master.path.name}": notebook, f"{name}/{WHOLE_CLASS_FILE}": class_data}
+        )
+        lines += _newcomers(course, name, students) + left_out
         for student, key in keys.items():
             write_atomically(course.data_file(name, course.released_as(name, student)), key.data)
             write_atomically(shared / class_file(student.id), key.data)
@@ -61,7 +84,8 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
     ]
     opening = [
         f"Released {name}. Students: {len(students)}.",
-        f"  For a learning platform: a zip for each student in {zips.relative_to(course.root)}",
+        f"  To post once for the whole class: {class_zip.relative_to(course.root)}",
+        f"  To send privately: a zip for each student in {zips.relative_to(course.root)}",
         f"  For nbgrader's exchange: nbgrader release_assignment {name}",
     ]
     return "\n".join(opening + lines)
@@ -69,16 +93,23 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
 
 def _keys(
     course: Course, master: Master, students: list[Student], force: bool
-) -> tuple[dict[Student, Key], list[str]]:
-    """Everyone's key, and the ids of those who keep data that the recipe no longer draws."""
-    name, keys, changed = master.assignment, {}, []
+) -> dict[Student, Key]:
+    """Everyone's key. Data that were released are kept, unless `force` draws them again."""
+    name, keys = master.assignment, {}
     for student in tqdm(students, desc=f"Drawing {name}", unit="student", disable=None):
-        seed, given = course.seed(name, student), course.released_data(name, student)
-        keys[student] = solve(master, seed)
-        if given not in (None, keys[student].data) and not force:
-            keys[student] = solve(master, seed, given)
-            changed.append(student.id)
-    return keys, changed
+        given = None if force else course.released_data(name, student)
+        keys[student] = solve(master, course.seed(name, student), given)
+    return keys
+
+
+def _class_data(course: Course, assignment: str, keys: dict[Student, Key]) -> tuple[str, list[str]]:
+    """The file of everyone's data, and a line about anyone who cannot get theirs from it."""
+    roster, salt = load_roster(course.root), f"{course.secret_number(f'salt of {assignment}'):x}"
+    ids = {student: roster.ids(student) for student in keys}
+    text, shared = class_text([(ids[s], key.data) for s, key in keys.items()], salt)
+    if left_out := [s.id for s in keys if set(map(identity, ids[s])) <= shared]:
+        return text, [f"Send {listing(left_out)} their own zip: their ids are not unique."]
+    return text, []
 
 
 def _newcomers(course: Course, assignment: str, students: list[Student]) -> list[str]:
@@ -99,3 +130,83 @@ def _zipped(contents: dict[str, str]) -> bytes:
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def try_handout(course: Course, master: Master) -> None:
+    """Refuse a handout that would show a model answer, or that fails in a student's hands."""
+    fault = _shown_prose(master) or _fault_in_code(
+        course.root, course.limits, master.path, master.path.read_bytes()
+    )
+    if fault:
+        raise LmteachError(f"{master.path.name} was not released. {fault}")
+
+
+def _shown_prose(master: Master) -> str | None:
+    """What gives away a written answer: its mark scheme, its heading, or its very words."""
+    sources = {cell.get("id"): cell.source for cell in master.notebook.cells}
+    model_lines = {
+        line.strip()
+        for cell in master.handout.cells
+        if is_written(cell) and is_solution(cell)
+        for line in master.rubric(cell_name(cell)).source.split("\n")
+        if len(line.strip()) >= TELLING_LENGTH and line not in cell.source
+    }
+    cells = master.handout.cells
+    for cell, following in zip(cells, [*cells[1:], None], strict=True):
+        if is_solution(cell) or not cell.source.strip():
+            continue
+        # A mark scheme may also stand with the question, which is a task or precedes its answer.
+        asks = is_task(cell) or (following is not None and is_solution(following))
+        has_scheme = MARK_SCHEME.search(sources.get(cell.id, "")) and not asks
+        has_heading = cell.cell_type != "code" and MODEL_ANSWER.match(cell.source)
+        if has_scheme or has_heading or any(line in cell.source for line in model_lines):
+            return f"Students would see a model answer in {_place(cell)}. {HOW_TO_MARK}"
+    return None
+
+
+@lru_cache
+def _fault_in_code(root: Path, limits: Limits, path: Path, content: bytes) -> str | None:
+    """Run the handout untouched, and then with the solutions typed in. `content` keys the cache."""
+    master = Master(path)
+    key = solve(master, seed=0)
+    cells = master.handout.cells
+    steps = [*plan(master.handout, key), Step("Restarting", "restart", {"run": "%reset -f"})]
+    for number, cell in enumerate(cells, len(cells) + 1):
+        if cell.cell_type == "code":
+            source = master.rubric(cell_name(cell)).source if is_solution(cell) else cell.source
+            steps.append(Step(f"Cell {number - len(cells)}", str(number), {"run": source}))
+    try:
+        run = execute(steps, key.data, confined(root), limits, threading.Event())
+    except LmteachError:  # There is no sandbox, and this is the instructor's own code.
+        run = execute(steps, key.data, unconfined(), limits, threading.Event())
+    if run.first_stop:
+        return f"In the handout, {run.first_stop}. See the limits in lmteach.toml."
+    if scored := [m.name for marks in mark(run, key).values() for m in marks if m.share == 1]:
+        return (
+            f"The handout already holds the answer to {listing(scored)}. Put that code in an "
+            "'Autograded answer' cell, between `### BEGIN SOLUTION` and `### END SOLUTION`."
+        )
+    return _crash(run, cells)
+
+
+def _crash(run: Run, cells: list[NotebookNode]) -> str | None:
+    """The first error that the student is not to blame for."""
+    for number, raised in run.errors.items():
+        # The cells are numbered on through both passes: untouched, and then solved.
+        solved, position = divmod(number - 1, len(cells))
+        cell, message = cells[position], raised.get("message", "")
+        if not solved and raised["error"] not in ("SyntaxError", "IndentationError"):
+            continue  # Until the questions are answered, cells that use the answers must fail.
+        missing = re.match(r"name '(\w+)' is not defined", message)
+        if is_solution(cell) and missing and not re.search(rf"\b{missing[1]}\b", cell.source):
+            return None  # Only the solution leans on a hidden cell, and students write their own.
+        return (
+            f"For a student, {_place(cell)} would raise {raised['error']}: {message.rstrip('.')}. "
+            "Students get only the notebook and their data, without the recipe, the hidden tests "
+            "and the cells tagged `instructor`."
+        )
+    return None
+
+
+def _place(cell: NotebookNode) -> str:
+    return f"the cell that begins {cell.source.strip()[:40]!r}"

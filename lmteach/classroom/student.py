@@ -4,40 +4,58 @@ import getpass
 import hashlib
 import os
 import sys
-import tempfile
-import unicodedata
 from pathlib import Path
 
 import pandas as pd
 
 from lmteach.classroom import author
+from lmteach.classroom.data_files import find_in_class, from_text
+from lmteach.classroom.data_files import identity as identity
 from lmteach.errors import LmteachError
 from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain
-from lmteach.tables.read import read_table
 
-OWN_FILE = "data.csv"
+OWN_FILE, WHOLE_CLASS_FILE = "data.csv", "class_data.json"
+#: Where the id that a student gave is kept, so that they are asked only once.
+ID_FILE = ".my_id"
 MOST_SHOWN = 6
 
 
-def identity(student_id: str) -> str:
-    """An id in the form in which ids are compared: `Ab12` and `ab12` are one student."""
-    return unicodedata.normalize("NFC", student_id.strip()).casefold()
-
-
 def class_file(student_id: str) -> Path:
-    """A student's file among the whole class's, named so that the folder is no class list."""
+    """A student's file in the folder for nbgrader's exchange. Its name does not show their id."""
     return Path("data", f"{hashlib.sha256(identity(student_id).encode()).hexdigest()[:16]}.csv")
 
 
-def my_data() -> pd.DataFrame:
-    """Your own table for this assignment, from the files that came with the notebook."""
-    text = author.sitting.given or author.sitting.drawn
-    if text is None:
-        return read_table(_own_file())
-    with tempfile.TemporaryDirectory() as folder:  # Read exactly as the student's file is.
-        path = Path(folder, OWN_FILE)
-        path.write_bytes(text.encode())
-        return read_table(path)
+def my_data(student: str | int | None = None) -> pd.DataFrame:
+    """Your own table for this assignment, from the files that came with the notebook.
+
+    If the whole class was given one handout, you are asked once for your login, email address or
+    student id. You can also pass it as `student`. Grading always uses your own data.
+    """
+    if text := author.sitting.given or author.sitting.drawn:
+        return from_text(text)
+    if Path(WHOLE_CLASS_FILE).is_file():
+        return from_text(_from_class_handout(student))
+    return from_text(_own_file().read_text("utf-8-sig"))
+
+
+def _from_class_handout(student: str | int | None) -> str:
+    how = 'run my_data("your login, email address or student id") in a new cell'
+    if student is None and Path(ID_FILE).is_file():
+        student = Path(ID_FILE).read_text("utf-8")
+    if student is None:
+        try:
+            student = input("Your login, email address or student id: ")
+        except (EOFError, NotImplementedError):  # The notebook is being run with no keyboard.
+            raise LmteachError(f"To get your own data, first {how}.") from None
+    data = find_in_class(Path(WHOLE_CLASS_FILE).read_text("utf-8"), str(student))
+    if data is None:
+        raise LmteachError(
+            f"There are no data for {student!r}. Check the spelling, or try another id: {how}. "
+            "If you joined the class late, ask your instructor for a new handout."
+        )
+    Path(ID_FILE).write_text(str(student), "utf-8")
+    print(f"These are the data of {student}. If that is not you, {how}.")
+    return data
 
 
 def _own_file() -> Path:
@@ -45,8 +63,8 @@ def _own_file() -> Path:
         return Path(OWN_FILE)
     if not Path("data").is_dir():
         raise LmteachError(
-            f"Your {OWN_FILE} is not in {Path.cwd()}. Unpack the whole zip file that you were "
-            f"given, and keep {OWN_FILE} in the same folder as this notebook."
+            f"Your data are not in {Path.cwd()}. Unpack the whole zip file that you were given, "
+            f"and keep its {OWN_FILE} or {WHOLE_CLASS_FILE} in the same folder as this notebook."
         )
     login = getpass.getuser()
     if login == "jovyan":  # nbgrader's rule, so the data match the name that work is filed under.

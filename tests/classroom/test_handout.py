@@ -4,9 +4,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from lmteach.classroom.check_handout import try_handout
 from lmteach.classroom.course import Course
 from lmteach.classroom.master import Master
+from lmteach.classroom.release import try_handout
 from lmteach.errors import LmteachError
 
 from .school import cell, small_master

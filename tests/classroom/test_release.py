@@ -1,4 +1,5 @@
 import getpass
+import io
 import shutil
 import stat
 import subprocess
@@ -163,3 +164,40 @@ def test_the_notebook_picks_its_students_file(released, tmp_path, monkeypatch):
     monkeypatch.setattr(getpass, "getuser", lambda: "visitor")
     with pytest.raises(LmteachError, match="'visitor'"):
         my_data()
+
+
+def test_one_handout_gives_each_student_their_own_data(course, tmp_path, monkeypatch, capsys):
+    rows = [
+        "id,name,email,login",
+        "007,Ann Abara,ann@example.edu,aabara",
+        "48406,Bo Brandt,,bbrandt",
+    ]
+    (course / "roster.csv").write_text("\n".join(rows))
+    shutil.rmtree(course / "records")
+    (course / "gradebook.db").unlink()
+    assert main(RELEASE) == 0
+    shutil.unpack_archive(course / "handouts/small.zip", tmp_path / "desk")
+    monkeypatch.chdir(tmp_path / "desk/small")
+    posted = repr(contents(tmp_path / "desk")).lower()
+    assert not any(word in posted for word in ("abara", "brandt", "example.edu", "48406", "gamma"))
+
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    with pytest.raises(LmteachError, match=r"first run my_data\("):
+        my_data()
+    monkeypatch.setattr("sys.stdin", io.StringIO("abara\n Ann@Example.edu\n"))
+    with pytest.raises(LmteachError, match="no data for 'abara'"):
+        my_data()
+    assert my_data().equals(data_of(course, "007"))
+    assert my_data().equals(data_of(course, "007"))  # Nothing is left to read, so it did not ask.
+    for name in (48406, "bbrandt", None):
+        assert my_data(name).equals(data_of(course, "48406"))
+    assert "These are the data of bbrandt." in capsys.readouterr().out
+
+
+def test_data_in_the_form_of_an_earlier_release_stay_as_they_are(course, capsys):
+    old = data_of(course, "ann").to_csv(index=False, lineterminator="\n")
+    Course(course).data_file("small", Student("ann")).write_bytes(old.encode())
+    assert main(RELEASE) == 0
+    assert "other data" not in capsys.readouterr().out
+    with zipfile.ZipFile(course / "handouts/small/ann.zip") as archive:
+        assert archive.read("small/data.csv").decode() == old

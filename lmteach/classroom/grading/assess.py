@@ -71,6 +71,7 @@ class Assessor:
     force: bool
     cancelled: threading.Event
     follower: Follower = field(init=False)
+    _keys: dict[tuple[int, str | None], Key] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.follower = Follower(self.master, self.launcher, self.course.limits, self.cancelled)
@@ -109,7 +110,9 @@ class Assessor:
             if question := self.master.question_of(cell):
                 result.notes.append(f"Answer {question.number} was Markdown, and was run as code.")
         result.copied = copied_from(self.master, result.work.notebook)
-        key = self._key(result)
+        key = self._key(result.student)
+        if key.recipe_changed:
+            result.notes.append("Graded on the released data, as the recipe now draws others.")
         result.run = self._run(result, key)
         result.notes[:0] = [f"{subject} {reason}." for subject, reason in result.run.stops.items()]
         if not any("value" in answer for answer in result.run.answers.values()):
@@ -128,14 +131,12 @@ class Assessor:
             error = textwrap.shorten(errors[0][1], 160, placeholder=" …").rstrip(".")
             result.notes.append(f"Answers not found: {lost}, after {error}.")
 
-    def _key(self, result: Assessment) -> Key:
-        seed = self.course.seed(self.master.assignment, result.student)
-        key = solve(self.master, seed)
-        given = self.course.released_data(self.master.assignment, result.student)
-        if given in (None, key.data):
-            return key
-        result.notes.append("Graded on the released data, as the recipe now draws others.")
-        return solve(self.master, seed, given)
+    def _key(self, student: Student) -> Key:
+        name = self.master.assignment
+        inputs = self.course.seed(name, student), self.course.released_data(name, student)
+        if inputs not in self._keys:
+            self._keys[inputs] = solve(self.master, *inputs)
+        return self._keys[inputs]
 
     def _run(self, result: Assessment, key: Key) -> Run:
         """Run the notebook, unless the very same steps have already run to the end."""
