@@ -6,9 +6,11 @@ ONE_THREAD := OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1
 PYTEST := -m pytest -q -n auto --maxprocesses 4 --dist loadscope
 LIBRARY_TESTS := tests/formula tests/model tests/inference tests/selection tests/display \
 	tests/tables tests/plot tests/explanation tests/reference tests/test_fit.py
+# The notebooks that are stored with their outputs.
+STORED := notebooks/*.ipynb notebooks/assignments notebooks/project
 JOBS ?= 2
 
-.PHONY: lab test sweeps lowest notebooks book bench
+.PHONY: lab test sweeps lowest notebooks slides book bench
 
 lab: .venv/has-lab
 	$(BIN)/lmteach start my-course
@@ -18,7 +20,7 @@ test: .venv/has-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(ONE_THREAD) $(BIN)/lmteach verify --jobs $(JOBS) notebooks
+	$(ONE_THREAD) $(BIN)/lmteach verify --jobs $(JOBS) $(STORED)
 	$(ONE_THREAD) $(BIN)/python $(PYTEST)
 
 sweeps: .venv/has-test
@@ -31,7 +33,11 @@ lowest: .venv/has-test
 	$(ONE_THREAD) build/lowest/bin/python $(PYTEST) $(LIBRARY_TESTS)
 
 notebooks: .venv/has-test
-	$(ONE_THREAD) $(BIN)/lmteach verify --update --jobs $(JOBS) notebooks
+	$(ONE_THREAD) $(BIN)/lmteach verify --update --jobs $(JOBS) $(STORED)
+
+slides: .venv/has-book
+	$(ONE_THREAD) $(BIN)/lmteach verify --jobs $(JOBS) notebooks/lectures notebooks/tutorials
+	$(ONE_THREAD) $(BIN)/python scripts/check_slides.py
 
 book: .venv/has-book
 	$(BIN)/python scripts/build_book.py

@@ -73,7 +73,7 @@ def page_faults(page: Page, path: Path, pictures: Path | None = None) -> list[st
     page.set_viewport_size({"width": 1280, "height": 720})
     visit(page, path.as_uri())
     faults = [f"shows raw TeX: {tex}" for tex in re.findall(r"\\[a-z]{2,}", page.evaluate(PROSE))]
-    match page.get_attribute("body", "class"):
+    match page.evaluate("document.body.classList[0]"):
         case "deck":
             page.wait_for_function("Reveal.isReady()")
             faults += deck_faults(page, pictures and pictures / path.stem)

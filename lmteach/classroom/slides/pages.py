@@ -20,18 +20,15 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from lmteach.errors import LmteachError
+from lmteach.verify.notebook import slide_type
 
 TITLE = re.compile(r"^#{1,2} +(.+)", re.MULTILINE)
 FIGURE_TEXT = re.compile(r"^# Figure: (.+(?:\n# .+)*)\n?")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
-def slide_type(cell: NotebookNode) -> str:
-    return str(cell.metadata.get("slideshow", {}).get("slide_type") or "-")
-
-
 def tags(cell: NotebookNode) -> list[str]:
-    return list(cell.metadata.get("tags", []))
+    return [tag.lower() for tag in cell.metadata.get("tags", [])]
 
 
 @dataclass
@@ -89,7 +86,7 @@ class Source:
             if for_teacher or not {"notes", "answer"}.intersection(classes):
                 try:
                     yield classes, Markup("").join(self._html(cell, slide.title))
-                except (LatexError, ValueError) as error:
+                except ValueError as error:
                     raise LmteachError(f"{self.place(index)} cannot be typeset. {error}") from None
 
     def _html(self, cell: NotebookNode, title: str) -> Iterator[Markup]:
@@ -132,13 +129,20 @@ class _WithMathML(IPythonRenderer):
     """Jupyter's Markdown, with formulas that a browser shows without a script."""
 
     def inline_math(self, body: str) -> str:
-        return LatexToMathML().convert_with_local_state(body, displaystyle=False)
+        return _mathml(body, displayed=False)
 
     def block_math(self, body: str) -> str:
-        return LatexToMathML().convert_with_local_state(body, displaystyle=True)
+        return _mathml(body, displayed=True)
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+
+def _mathml(tex: str, *, displayed: bool) -> str:
+    try:
+        return LatexToMathML().convert_with_local_state(tex, displaystyle=displayed)
+    except LatexError as error:
+        raise LmteachError(f"Mend the formula ${' '.join(tex.split()):.200}$: {error}") from None
 
 
 def _from_reveal(name: str) -> str:
