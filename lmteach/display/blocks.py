@@ -25,11 +25,15 @@ Cell: TypeAlias = str | Paragraph
 
 
 class Table(NamedTuple):
-    """A matrix of formatted cells, row by row, with its column and row labels."""
+    """A matrix of formatted cells, row by row, with its column and row labels.
+
+    An export draws a rule above each row whose number is in `rules`.
+    """
 
     columns: Sequence[Cell]
     rows: Sequence[Cell]
     cells: Sequence[Sequence[Cell]]
+    rules: Sequence[int] = ()
 
     def grid(self) -> list[list[Cell]]:
         """The headings and then each row, led by the row's label if any row has one."""

@@ -6,6 +6,20 @@ from collections.abc import Iterable, Sequence
 from lmteach.arrays import EPSILON
 
 
+class PrintedNumber(str):
+    """A number's text, which keeps the number so that an export can show other digits."""
+
+    value: float
+
+
+def with_values(texts: Iterable[str], values: Iterable[float]) -> list[str]:
+    """Each text as a `PrintedNumber`."""
+    numbers = list(map(PrintedNumber, texts))
+    for number, value in zip(numbers, values, strict=True):
+        number.value = float(value)
+    return [*numbers]
+
+
 def steady(values: Iterable[float]) -> list[float]:
     """Drop the last bits, so that a tie such as 0.41375 rounds the same way on every machine."""
     return [float(f"{value:.11e}") + 0.0 for value in values]

@@ -108,8 +108,8 @@ def _ruled_table(table: Table) -> str:
         return f"<tr>{''.join(cells)}</tr>"
 
     headings, *rows = table.grid()
-    body = [row_html(row, "td") for row in rows[:-1]]
-    body += [row_html(row, "td", "bottom") for row in rows[-1:]]
+    ruled = {len(rows), *table.rules}
+    body = [row_html(row, "td", *["bottom"] * (i in ruled)) for i, row in enumerate(rows, 1)]
     head = f"<thead>{row_html(headings, 'th', 'top', 'bottom')}</thead>"
     opening = '<table style="border-collapse:collapse">'
     return "\n".join([opening, head, "<tbody>", *body, "</tbody></table>"])

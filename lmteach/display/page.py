@@ -10,8 +10,9 @@ from lmteach.display.blocks import NamedVector, Page, Table
 from lmteach.display.html import as_html
 from lmteach.display.latex import as_latex
 from lmteach.display.markdown import as_markdown
+from lmteach.display.paper import for_paper, tidy_table
 from lmteach.display.text import as_text
-from lmteach.errors import suggestion
+from lmteach.errors import LmteachError, require_count, suggestion
 
 __all__ = ["Document", "NamedVector", "Page", "Result", "Table"]
 
@@ -27,9 +28,24 @@ class Document(ABC):
         return as_text(self.page())
 
     @habits.with_advice
-    def to_latex(self) -> str:
-        """What is printed, as LaTeX for the body of a document. R's `knitr::kable`."""
-        return as_latex(self.page()) + "\n"
+    def to_latex(self, caption: str | None = None, digits: int | None = None) -> str:
+        """A table for a paper, as LaTeX that needs no package. R's `knitr::kable`.
+
+        With a `caption`, which is plain text, it is a numbered table. `digits` sets the number of
+        decimal places. A p-value has at least three.
+        """
+        if not isinstance(caption, str | None) or str(caption).endswith(".tex"):
+            raise LmteachError(
+                f"caption must be the table's title, not {caption!r}. To save the table, write "
+                'Path("table.tex").write_text(result.to_latex(), encoding="utf-8").'
+            )
+        if digits is not None:
+            require_count("digits", digits, 0, 10)
+        return as_latex(self._paper_page(digits), caption) + "\n"
+
+    def _paper_page(self, digits: int | None) -> Page:
+        """The blocks that go in a paper."""
+        return self.page()
 
     @habits.with_advice
     def to_markdown(self) -> str:
@@ -53,6 +69,13 @@ class Result(Document):
         """The tidy table of a single test: any `leading` columns, and then these attributes."""
         return pd.DataFrame([leading | {name: getattr(self, name) for name in attributes}])
 
+    def _paper_page(self, digits: int | None) -> Page:
+        summary = getattr(type(self), "summary", None)  # A fit is exported as its summary.
+        page = (summary(self) if summary else self).page()
+        if not summary and not any(isinstance(block, Table) for block in page):
+            page = [tidy_table(self.tidy()), *page]
+        return for_paper(page, digits)
+
     def _repr_html_(self) -> str:
         return as_html(self.page())
 
@@ -71,7 +94,7 @@ class Result(Document):
         # A search is not itself a fit, but holds the one that it chose.
         if "fit" in dir(self) and hasattr(type(self.fit), name):  # type: ignore[attr-defined]
             return f"That belongs to the chosen model: try .fit.{name}"
-        # The table of habits speaks of a fit, so another result's own table comes before it.
+        # The advice in `habits` is written for fits. Other results point to `tidy` first.
         if (ours := habits.advice(name)) and (is_fit or not (is_tabular or name == "fit")):
             return ours
         if is_tabular:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 
-from lmteach.display.digits import format_numbers, format_p_values, steady, zap_small
-from lmteach.display.page import Page, Table
+from lmteach.display.blocks import Page, Table
+from lmteach.display.digits import format_numbers, format_p_values, steady, with_values, zap_small
 
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
@@ -26,6 +26,7 @@ def coefficient_table(rows: Sequence[str], columns: Columns, aliased: Iterable[i
     for row in aliased:
         for column in cells:
             column[row] = "NA"
+    cells = list(map(with_values, cells, (estimates, errors, statistics, p_values)))
     return _starred(list(columns), rows, cells, p_values)
 
 
@@ -39,6 +40,7 @@ def variance_table(rows: Sequence[str], columns: Columns, untested: Container[in
         for row, text in enumerate(texts):
             if text.endswith("NA"):
                 texts[row] = "" if row in untested and heading != "Mean Sq" else "NaN"
+    cells = list(map(with_values, cells, [*numbers, p_values]))
     return _starred(list(columns), rows, cells, p_values)
 
 
@@ -48,7 +50,8 @@ def plain_table(rows: Sequence[str], columns: Columns, digits: int = 7) -> Table
     for heading, column in columns.items():
         values = steady(column)
         is_p = heading.startswith(("Pr(", "p.value"))
-        cells.append(format_p_values(values, 4) if is_p else format_numbers(values, digits, "NA"))
+        texts = format_p_values(values, 4) if is_p else format_numbers(values, digits, "NA")
+        cells.append(with_values(texts, values))
     return Table(list(columns), rows, list(zip(*cells, strict=True)))
 
 
@@ -61,6 +64,7 @@ def _variance_cells(heading: str, values: list[float]) -> list[str]:
 
 
 def stars(p: float) -> str:
+    """R's mark for a p-value."""
     for limit, mark in _STARS:
         if p <= limit:
             return mark

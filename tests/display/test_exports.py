@@ -41,10 +41,9 @@ def compile_latex(body, folder, preamble=""):
     assert done.returncode == 0, done.stdout[-2000:]
 
 
-def test_every_export_has_exactly_the_printed_numbers(results):
+def test_markdown_and_html_have_exactly_the_printed_numbers(results):
     for result in results:
         printed = NUMBER.findall(str(result))
-        assert NUMBER.findall(result.to_latex()) == printed
         for page in pages(result):
             assert NUMBER.findall(page.get_text(" ")) == printed
 
@@ -54,8 +53,6 @@ def test_a_table_keeps_its_cells():
     for page in pages(summary):
         assert cells(page)[-3] == ["", "Estimate", "Std. Error", "t value", "Pr(>|t|)", ""]
         assert cells(page)[-1] == ["speed", "3.9324", "0.4155", "9.464", "1.49e-12", "***"]
-    assert r"speed & 3.9324 & 0.4155 & 9.464 & 1.49e-12 & *** \\" in summary.to_latex()
-    assert r"\begin{tabular}{lrrrrl}" in summary.to_latex()
 
 
 def test_names_stay_text(awkward_fit, awkward_levels):
@@ -104,3 +101,45 @@ def test_latex_compiles_with_no_packages(results, awkward_fit, tmp_path):
     awkward = [awkward_fit, awkward_fit.summary(), lt.pairwise(awkward_fit, "g")]
     parts = [result.to_latex() for result in results + awkward]
     compile_latex("\n".join([*parts, as_latex([Code("if a_b:\n\n    x = {1: '%'}")])]), tmp_path)
+
+
+def test_latex_has_none_of_the_consoles_notation(results):
+    console = r"\de[-+]\d|\.CL|Pr\(|p\.value|t\.ratio|Signif|Call:|lm\(|emmean|conf\\?_|[ (]-\d|NaN"
+    for result in results:
+        assert not re.search(console, result.to_latex())
+        assert r"\begin{tabular}" in result.to_latex()
+
+
+def test_digits_come_from_the_numbers_and_not_from_their_printed_text():
+    fit = lt.lm("dist ~ speed", lt.load("cars"))
+    assert r"speed & 3.9324 & 0.4155 & 9.464 & $<$0.001\rlap{$^{***}$} \\" in fit.to_latex()
+    assert "(Intercept) & $-$17.579095 & 6.758440" in fit.summary().to_latex(digits=6)
+    assert "Residuals & 48 & 11353.5 & 236.5 " in lt.anova(fit).to_latex(digits=1)
+
+
+def test_a_single_test_becomes_a_table():
+    latex = lt.cor_test("~ speed + dist", data=lt.load("cars")).to_latex(digits=2)
+    assert all(text in latex for text in ("0.81 &", "9.46", "0.68", "0.89", r"95\% confidence"))
+
+
+def test_a_caption_is_text_and_a_long_table_continues():
+    fit = lt.lm("read ~ school", lt.load("star"))
+    latex = fit.confint().to_latex("5% of $")
+    assert latex.count(r"\caption{5\% of \$}") == 1 and latex.count("(continued)") == 2
+    assert latex.count("school") == len(fit.coef) - 1
+
+
+@pytest.mark.parametrize("options", [{"caption": "a.tex"}, {"caption": 2}, {"digits": -1}])
+def test_bad_options_are_refused(results, options):
+    with pytest.raises(lt.LmteachError, match=next(iter(options))):
+        results[0].to_latex(**options)
+
+
+@needs_latex
+def test_any_letter_compiles(tmp_path):
+    ranges = [(0xA0, 0x460), (0x1E00, 0x1F00), (0x2000, 0x2300), (0x3000, 0x3010), (0xFB00, 0xFB07)]
+    letters = " ".join(chr(code) for ends in ranges for code in range(*ends))
+    compile_latex(
+        as_latex([letters]) + as_latex([Table(["x"], ["😀"], [["1"]])], "ж 体⁻¹"), tmp_path
+    )
+    assert r"mg L\textsuperscript{$-$1}" in as_latex(["mg L⁻¹"])

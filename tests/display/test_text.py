@@ -37,8 +37,22 @@ def test_only_dollars_that_hug_their_contents_mark_maths(text, maths):
     assert [span.text for span in remark(text, maths=True).spans if span.kind == "maths"] == maths
 
 
-def test_tex_as_text():
-    assert plain_maths(r"\hat{\alpha} \approx \dfrac{\mathbf{a}}{b + 1}") == "α̂ ≈ a / (b + 1)"
+@pytest.mark.parametrize(
+    ("tex", "text"),
+    [
+        (r"\hat{\alpha} \approx \dfrac{\mathbf{a}}{b + 1}", "α̂ ≈ a / (b + 1)"),
+        (r"\log\frac{p}{1-p}", "log(p / (1-p))"),
+        (r"\frac{1}{n} \sum \bigl( y_i(1) - y_i(0) \bigr)", "(1 / n) Σ (y_i(1) - y_i(0))"),
+        (r"\frac{a+b}{2\sigma^2}", "(a+b) / (2σ²)"),
+        (r"\frac{\frac{a}{b}}{\sqrt{np}}", "(a / b) / √(np)"),
+        (r"\left(\frac{a}{b}\right)^2 + \frac12 x", "(a / b)² + (1 / 2) x"),
+        (r"e^{-x}y + \log\lambda", "e^(-x) y + log λ"),
+        (r"\begin{pmatrix} 1 & r \\ r & 1 \end{pmatrix}", "[1, r; r, 1]"),
+        (r"\begin{aligned} a &= b \\ &= c \end{aligned}", "a = b = c"),
+    ],
+)
+def test_tex_as_text(tex, text):
+    assert plain_maths(tex) == text
 
 
 def test_typesetting_leaves_words_in_text_alone():

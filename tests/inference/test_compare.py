@@ -39,3 +39,43 @@ def test_aliasing_and_different_rows_are_shown(toy):
 def test_only_fits_are_taken(toy):
     with pytest.raises(lt.LmteachError, match="needs a fit"):
         lt.compare([lt.lm("y ~ x", toy)])
+
+
+def test_an_omitted_term_leaves_one_row():
+    star = lt.load("star")
+    fits = lt.lm("read ~ class", star), lt.lm("read ~ class + school", star)
+    result = lt.compare(*fits, names=["Pooled", "Schools"], omit="school")
+    rows = rows_of(result)
+    assert rows[0] == ["Pooled", "Schools"] and ["school", "no", "yes"] in rows and len(rows) < 20
+    assert list(result.tidy()["model"].unique()) == ["Pooled", "Schools"]
+
+
+@pytest.mark.parametrize("options", [{"omit": "z"}, {"omit": 1}, {"names": ["a", "b"]}])
+def test_bad_options_are_refused(toy, options):
+    with pytest.raises(lt.LmteachError, match=next(iter(options))):
+        lt.compare(lt.lm("y ~ x", toy), **options)
+
+
+def test_levels_with_colons_keep_their_own_rows():
+    data = pd.DataFrame({"g": ["0", "1:2:3", "1:3:2"] * 2, "y": [0, 10, 50, 2, 12, 52]})
+    fits = lt.lm("y ~ g", data), lt.lm("y ~ g", data[data["g"] != "1:2:3"])
+    rows = {row[0]: [x.rstrip("*") for x in row[1:]] for row in rows_of(lt.compare(*fits))}
+    assert rows["g1:2:3"] == ["10.000"] and rows["g1:3:2"] == ["50.000", "50.000"]
+
+
+def test_the_columns_of_an_interaction_keep_their_names():
+    fit = lt.lm("mpg ~ factor(cyl) * poly(wt, 2)", lt.load("mtcars"))
+    assert [row[0] for row in rows_of(lt.compare(fit))[2:20:2]] == [
+        name.split()[0] for name in fit.coef.index
+    ]
+
+
+def test_the_selected_model_is_named():
+    fit = lt.lm("mpg ~ wt + hp + drat", lt.load("mtcars"))
+    assert "the terms of (2) were selected" in str(lt.compare(fit, lt.step(fit).fit))
+
+
+def test_latex_aligns_the_decimal_points():
+    latex = lt.compare(lt.lm("mpg ~ wt + disp", lt.load("mtcars"))).to_latex()
+    assert r"wt & $-$3.351\rlap{$^{**}$}\phantom{0} \\" in latex
+    assert r"disp & $-$0.0177\rlap{$^{+}$} \\" in latex
