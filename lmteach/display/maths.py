@@ -47,6 +47,7 @@ def plain_maths(maths: str, *, stacked: bool = False) -> str:
     """
     maths = " ".join(re.sub(_SIZES, "", maths).split()).replace(r" \, ", " ").replace("{,}", ",")
     maths = re.sub(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}", _environment, maths)
+    maths = re.sub(r"(\\math\w+|\\boldsymbol) (\w)", r"\1{\2}", maths)
     maths = re.sub(r"(\\[dt]?frac) ?(\d) ?(\w)", r"\1{\2}{\3}", maths)
     maths = re.sub(r"(\\(?:log|ln|exp|tanh|min|max))(?=\\(?![,;!]|[dt]?frac)|\d)", r"\1 ", maths)
     maths = re.sub(r"(\^\\top|\bW) (?=[A-Za-z(]|\\hat|\\beta)", r"\1", maths)
@@ -97,7 +98,7 @@ def _as_factor(text: str) -> str:
 
 def _as_product(text: str) -> str:
     """The text, in brackets if it holds a space or an operation."""
-    return f"({text})" if re.search(r" |.(?<!\de)[-+/±]", _outline(text)) else text
+    return f"({text})" if re.search(r" |.(?<!\de)[-+/±=]", _outline(text)) else text
 
 
 def _without_braces(found: re.Match[str], stacked: bool) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import chain
 
 import pandas as pd
 
@@ -53,7 +54,8 @@ _WORDING = {
 def for_paper(page: Page, digits: int | None) -> Page:
     """The page, with `digits` decimal places if they are given, and otherwise the printed ones."""
     blocks: Page = []
-    for block in page:
+    lines = (block.split("\n") if isinstance(block, str) else [block] for block in page)
+    for block in chain.from_iterable(lines):
         if isinstance(block, Table):
             blocks.append(_table(block, digits))
         elif isinstance(block, str):

@@ -140,7 +140,8 @@ class SideBySide(Result):
         if chosen := [x for x, fit in zip(headings, self.models, strict=True) if fit.was_selected]:
             notes.append(
                 f"Note: the terms of {' and '.join(chosen)} were selected using the same rows. "
-                "Their p-values and standard errors ignore that selection, so they tend to be too small."
+                "Their p-values and standard errors ignore that selection, "
+                "so they tend to be too small."
             )
         return notes
 

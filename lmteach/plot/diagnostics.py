@@ -237,7 +237,8 @@ def row_measures(fit: Fit, *, standardised: bool = True) -> pd.DataFrame:
     if fit.df_residual == 0 or model.is_perfect:
         raise LmteachError(
             f"{fit.formula} fits every row exactly, so its residuals have no spread to examine. "
-            "Use more rows or fewer terms, and check that no predictor is the response itself."
+            "Check that it has more rows than coefficients, and that no predictor was computed "
+            "from the response."
         )
     rows = fit.influence().assign(resid=model.weighted_residuals[used])
     # A row with leverage 1 is fitted exactly, and has no standardised residual.

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
-from lmteach.arrays import Flags, Integers
+from lmteach.arrays import Integers
 from lmteach.errors import (
     LmteachError,
     LmteachWarning,
@@ -21,12 +21,11 @@ from lmteach.errors import (
     warn,
 )
 from lmteach.fit import Fit
-from lmteach.formula.values import as_factor
 from lmteach.habits import with_advice
-from lmteach.inference.covariance import Vcov
-from lmteach.inference.means import MarginalMeans, means
-from lmteach.inference.reference_grid import MAX_MEANS
-from lmteach.model import model_of
+from lmteach.inference.covariance import Vcov, covariance
+from lmteach.inference.hypothesis import Estimates, LinearHypothesis, t_multiplier
+from lmteach.inference.reference_grid import MAX_MEANS, ReferenceGrid
+from lmteach.model import Model, model_of
 from lmteach.plot import marks
 from lmteach.plot.style import GREY, INK, RED, as_label, axes, footnote
 from lmteach.plot.variables import (
@@ -65,10 +64,10 @@ def fit(
     unless that would crowd the boxes. A numeric `by` gets lines at its 10th, 50th and 90th
     percentiles. A column outside the model is passed as a Series: `by=davis["sex"]`.
 
-    The plot says what became of the other predictors. A factor's means are averaged over them, as
-    in `lt.means`, and a line holds each at its mean or commonest level. `interval` is "confidence"
-    or "prediction", and `vcov` is as in `fit.predict`. The y axis is the response as the formula
-    writes it, and `scale="response"` undoes a transform such as the log.
+    Other factors are averaged equally, as in `lt.means`, and other numbers are at their means. The
+    plot says so. `interval` is "confidence" or "prediction". A prediction interval is for one row,
+    so it holds other factors at their commonest levels. `vcov` is as in `fit.predict`.
+    `scale="response"` undoes a transform of the response, such as the log.
     """
     model = model_of(fit)
     across, groups = choose(fit, x, by)
@@ -76,10 +75,10 @@ def fit(
     table, note = fitted_values(fit, across, groups, interval, level, vcov)
     y, table = response.place(model.y), response.place_table(table)
     ax = axes(ax)
-    entries = marks.group_entries(groups, line=splits(across, groups))
+    entries = marks.group_entries(groups, line=has_own_lines(across, groups))
     if across.is_factor:
         marks.boxed_points(ax, across, y, groups)
-        entries += draw_means(ax, table[has_rows(table, across, groups)], groups)
+        entries += draw_means(ax, table, groups)
     else:
         marks.points(ax, across.values.to_numpy(), y, groups)
         marks.draw_curves(ax, table, groups)
@@ -87,7 +86,7 @@ def fit(
         band = Line2D([], [], color=INK) if across.is_factor else Patch(color=GREY, alpha=0.25)
         entries.append((band, f"{100 * level:g}% {interval}\ninterval"))
     marks.label_axes(ax, across, response.name, groups, entries if legend else [])
-    footnote(ax, note, vcov=vcov)
+    footnote(ax, note, *marks.interval_notes(model_of(fit), table), vcov=vcov)
     return ax
 
 
@@ -130,21 +129,22 @@ def residuals(
         )
     marks.points(ax, along, y, groups)
     has_lines = not held(fit, across, groups)
-    entries = marks.group_entries(groups, line=has_lines and splits(across, groups))
+    entries = marks.group_entries(groups, line=has_lines and has_own_lines(across, groups))
     if not has_lines:
         dashes = ax.plot(along, fitted, "_", color=INK, markersize=5, gid="fitted")
         entries.append((dashes[0], "fitted value"))
-    elif across.is_factor:
-        table = response.place_table(predictions(fit, across, groups))
-        centres = marks.dodge(table["x"], table["group"], groups)
-        ax.hlines(table["fit"], centres - width / 2, centres + width / 2, INK, lw=1.8, gid="fitted")
     else:
-        marks.draw_curves(ax, response.place_table(predictions(fit, across, groups)), groups)
+        table = response.place_table(fitted_values(fit, across, groups, None, 0.95, None)[0])
+        if across.is_factor:
+            left = marks.dodge(table["x"], table["group"], groups) - width / 2
+            ax.hlines(table["fit"], left, left + width, INK, linewidth=1.8, gid="fitted")
+        else:
+            marks.draw_curves(ax, table, groups)
     marks.label_axes(ax, across, response.name, groups, entries if legend else [])
     return ax
 
 
-def splits(across: Variable, groups: Variable) -> bool:
+def has_own_lines(across: Variable, groups: Variable) -> bool:
     """Whether each group has a line of its own."""
     return bool(groups.columns) and not across.is_factor
 
@@ -174,10 +174,9 @@ def interaction(
 ) -> Axes:
     """Fitted means along `x`, one line for each level of `by`. No interaction: parallel lines.
 
-    R: `emmeans::emmip`, or `interaction.plot` for a model with every interaction. Two factors are
-    drawn at their marginal means, as `lt.means` gives them. With a numeric variable, the lines are
-    those of `lt.plot.fit`. `interval=None` leaves out the confidence intervals. `scale` and
-    `vcov` are as in `lt.plot.fit`.
+    R: `emmeans::emmip`, or `interaction.plot` for a model with every interaction. Other predictors
+    are treated as in `lt.plot.fit`, and so are `scale` and `vcov`. `interval=None` leaves out the
+    confidence intervals.
     """
     across, groups = choose(fit, x, by)
     require_choice("interval", interval, [None, "confidence"])
@@ -199,53 +198,18 @@ def interaction(
     entries = marks.group_entries(groups, line=True) if legend else []
     quantity = "Fitted" if response.is_undone else "Fitted mean of"
     marks.label_axes(ax, across, f"{quantity} {response.name}", groups, entries)
-    footnote(ax, note, vcov=vcov)
+    footnote(ax, note, *marks.interval_notes(model_of(fit), table), vcov=vcov)
     return ax
 
 
 def fitted_values(
     fit: Fit, across: Variable, groups: Variable, interval: str | None, level: float, vcov: Vcov
 ) -> tuple[pd.DataFrame, str]:
-    """The table of `predictions`, and a note on what became of the other predictors.
+    """A table of `x`, `group` and `fit`, and a note on what became of the other predictors.
 
-    The levels of factors are drawn at their marginal means. Otherwise the others are held fixed.
+    An interval adds `lower` and `upper`. Other factors are averaged as in `means`. Where that is
+    impossible, and for a prediction interval, they are held at their commonest levels.
     """
-    others = held(fit, across, groups)
-    factors = [across, groups] if groups.name else [across]
-    can_average = bool(others) and all(is_model_factor(fit, factor) for factor in factors)
-    can_average = can_average and len(across.levels) * len(groups.levels) <= MAX_MEANS
-    if can_average and (interval == "confidence" or (interval is None and vcov is None)):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Not estimable", LmteachWarning)
-            result = means(fit, [factor.columns[0] for factor in factors], level=level, vcov=vcov)
-        table = means_table(fit, result, factors)
-        # An average over an empty cell is unknown, where a prediction at one level may not be.
-        # A nested factor brings its outer factors along, and the plot has no place for them.
-        is_drawable = table["fit"][has_rows(table, across, groups)].notna().all()
-        if is_drawable and len(result.by) == len(factors):
-            table = table.dropna(subset="fit")
-            averaged = listing([as_label(name, 20) for name in result.averaged], 4)
-            at_means = held_note({x: others[x] for x in others if x not in result.averaged})
-            note = ". ".join(filter(None, [averaged and f"Averaged over {averaged}", at_means]))
-            return (table if interval else table.drop(columns=["lower", "upper"])), note
-    return predictions(fit, across, groups, interval, level, vcov), held_note(others)
-
-
-def has_rows(table: pd.DataFrame, across: Variable, groups: Variable) -> Flags:
-    """For each row of a table of two factors' levels, whether the data have that combination."""
-    count = len(groups.levels)
-    return np.isin(table["x"] * count + table["group"], across.codes * count + groups.codes)
-
-
-def predictions(
-    fit: Fit,
-    across: Variable,
-    groups: Variable,
-    interval: str | None = None,
-    level: float = 0.95,
-    vcov: Vcov = None,
-) -> pd.DataFrame:
-    """A table of `x`, `group` and `fit`, with `lower` and `upper` for an interval."""
     require_choice("interval", interval, [None, "confidence", "prediction"])
     require_level(level)
     if interval == "prediction" and model_of(fit).weights.are_given:
@@ -255,7 +219,52 @@ def predictions(
         )
     if vcov is not None and interval is None:
         raise LmteachError('vcov changes only the intervals. Add interval="confidence".')
-    places, new = settings(fit, across, groups)
+    others, (places, new) = held(fit, across, groups), settings(fit, across, groups)
+    can_average = others and interval != "prediction" and len(across.columns) == 1
+    if can_average and len(groups.columns) <= 1:
+        shown = new[[*across.columns, *groups.columns]]
+        if average := averages(model_of(fit), shown, places["group"], vcov):
+            estimates, averaged = average
+            table = places.assign(fit=estimates.estimate)
+            if interval:
+                limits = estimates.interval(t_multiplier(level, estimates.df))
+                table = table.assign(lower=limits["conf_low"], upper=limits["conf_high"])
+            names = listing([as_label(name, 20) for name in averaged], 4)
+            at_means = held_note({x: others[x] for x in others if x not in averaged})
+            return table, ". ".join(filter(None, [f"Averaged over {names}", at_means]))
+    return places.join(predictions(fit, across, new, interval, level, vcov)), held_note(others)
+
+
+def averages(
+    model: Model, shown: pd.DataFrame, groups: pd.Series, vcov: Vcov
+) -> tuple[Estimates, list[str]] | None:
+    """The marginal mean at each row of `shown`, and the predictors that it averages over.
+
+    It is None if there is nothing to average, or if some mean does not exist.
+    """
+    columns, matrices, offsets = list(shown.columns), [], []
+    for _, rows in shown.groupby(groups.to_numpy()):
+        try:
+            grid = ReferenceGrid(model, {x: list(rows[x].drop_duplicates()) for x in columns})
+            averaged = [x for x in grid.levels if len(grid.levels[x]) > 1 and x not in columns]
+            if not averaged or grid.with_outer_factors(columns) != columns:
+                return None
+            _, matrix, offset = grid.averages(columns)
+        except LmteachError:  # The grid is too large, or a predictor has no levels or mean.
+            return None
+        matrices.append(matrix)
+        offsets.append(offset)
+    matrix, offset = np.vstack(matrices), np.concatenate(offsets)
+    if len(matrix) != len(shown) or not model.combine(matrix)[2].all():
+        return None
+    errors, labels = covariance(model, vcov), [""] * len(matrix)
+    return LinearHypothesis(model, matrix, labels, errors, offset=offset).estimates, averaged
+
+
+def predictions(
+    fit: Fit, across: Variable, new: pd.DataFrame, interval: str | None, level: float, vcov: Vcov
+) -> pd.DataFrame:
+    """`fit.predict`, with messages that speak of the plot."""
     with warnings.catch_warnings():
         # Its row numbers would be those of the plot's own grid, which the caller never sees.
         warnings.filterwarnings("ignore", "The prediction is not estimable", LmteachWarning)
@@ -266,32 +275,9 @@ def predictions(
             f"held fixed, because of aliasing ({listing(fit.coef.index[fit.coef.isna()])})."
         )
         if predicted["fit"].count() < 2:
-            raise LmteachError(f"{problem} Drop what is aliased, or use lt.plot.residuals.")
+            raise LmteachError(f"{problem} lt.plot.residuals shows each row's fitted value.")
         warn(f"{problem} They are left out of the plot.")
-    return places.join(predicted)
-
-
-def is_model_factor(fit: Fit, variable: Variable) -> bool:
-    """Whether the variable's levels are the values of one column, which `means` can compare."""
-    if not variable.is_factor or len(variable.columns) != 1:
-        return False
-    (column,) = variable.columns
-    raw = fit.data[column]
-    is_grouping = raw.dtype.kind not in "iufM" or column in model_of(fit).source.formula.as_groups
-    return len(variable.levels) == raw.nunique() and (is_grouping or raw.nunique() == 2)
-
-
-def means_table(fit: Fit, result: MarginalMeans, factors: list[Variable]) -> pd.DataFrame:
-    """Marginal means, with the columns that `predictions` gives."""
-    names = {"estimate": "fit", "conf_low": "lower", "conf_high": "upper"}
-    table = result.tidy().rename(columns=names).assign(group=0)
-    for name, factor in zip(("x", "group"), factors, strict=False):
-        (column,) = factor.columns
-        examples = np.unique(factor.codes, return_index=True)[1]
-        raw = as_factor(result.model.source.conform(column, fit.data[column].iloc[examples]))
-        places = {raw.levels[code]: place for place, code in enumerate(raw.codes)}
-        table[name] = result.grid[column].map(places)
-    return table
+    return predicted
 
 
 def held_note(values: dict[str, Any]) -> str:
@@ -334,6 +320,9 @@ def settings(fit: Fit, x: Variable, by: Variable) -> tuple[pd.DataFrame, pd.Data
             columns: dict[str, Any] = {x.name: distinct}
         else:
             # A transform cannot be undone in general, so observed rows supply its columns.
+            if len(distinct) > MAX_MEANS:
+                some = np.linspace(0, len(distinct) - 1, MAX_MEANS).round().astype(np.intp)
+                distinct, first = distinct[some], first[some]
             columns = {c: data[c].array[members[first]] for c in x.columns}
         example = example_row(fit, by, level, members)
         columns |= {column: data[column].iloc[example] for column in by.columns}

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from lmteach.inference.pairwise import PairwiseDifferences
 from lmteach.inference.pairwise import pairwise as estimate_differences
 from lmteach.inference.reference_grid import ReferenceGrid
 from lmteach.model import model_of
+from lmteach.plot.marks import interval_notes
 from lmteach.plot.style import (
     BLUE,
     GREY,
@@ -82,7 +84,7 @@ def coefficients(
     mark_no_effect(ax, ratios=response.is_undone)
     quantity = f"Ratio of {as_label(response.name, 24)}" if response.is_undone else "Estimate"
     ax.set(xlabel=with_interval(quantity, level), ylabel="Coefficient")
-    footnote(ax, vcov=vcov)
+    footnote(ax, *interval_notes(model_of(fit), table), vcov=vcov)
     return ax
 
 
@@ -104,15 +106,14 @@ def chosen_names(fit: Fit, terms: Names | None, omit: Names | None, intercept: b
 def columns_of(fit: Fit, wanted: str | Sequence[str]) -> list[str]:
     """The coefficients that some names stand for. A term's name stands for all of its own."""
 
-    def key(name: object) -> tuple[str, ...]:
-        return tuple(sorted(loosely(name).split(":")))
-
     refuse_column(wanted, fit.predictors)
     exact = {name: [name] for name in fit.coef.index} | fit.term_columns
-    loose = {key(name): columns for name, columns in exact.items()}
+    loose = {loosely(name): columns for name, columns in exact.items()}
     found: list[str] = []
     for name in wanted if is_list_like(wanted) else [wanted]:
-        columns = exact.get(str(name)) or loose.get(key(name))
+        columns = exact.get(str(name)) or loose.get(loosely(name))
+        with suppress(LmteachError):  # A term's variables may come in any order.
+            columns = columns or exact[model_of(fit).design.term_named(name).label]
         if not columns:
             known = dict.fromkeys([*fit.terms, *exact])
             raise LmteachError(
@@ -166,7 +167,7 @@ def means(
     name = as_label(ResponseAxis(result.scale, result.is_undone).name, 40)
     quantity = f"Estimated {name}" if result.is_undone else f"Mean {name}"
     ax.set_xlabel(with_interval(quantity, result.level))
-    footnote(ax, *notes(result), vcov=result.errors.option)
+    footnote(ax, *notes(result), *interval_notes(result.model, table), vcov=result.errors.option)
     return ax
 
 
@@ -204,7 +205,8 @@ def pairwise(
     quantity = f"Ratio of {name}" if compared.is_undone else f"Difference in {name}"
     ax.set_xlabel(with_interval(quantity, compared.level))
     ax.set_ylabel(as_label(", ".join(result.compared), 24))
-    footnote(ax, adjustment_note(result), *notes(compared), vcov=result.errors.option)
+    cautions = interval_notes(result.model, table)
+    footnote(ax, adjustment_note(result), *notes(compared), *cautions, vcov=result.errors.option)
     return ax
 
 
@@ -296,6 +298,10 @@ def draw_intervals(
     width, size = (2, 6) if len(table) <= MOST_NAMES else (1, 2)
     ax.hlines(rows, table["conf_low"], table["conf_high"], look.color, lw=width, gid="interval")
     ax.plot(table["estimate"], rows, look.marker, color=look.color, ms=size, gid="estimate")
+    unknown = table["conf_low"].isna().to_numpy() & table["estimate"].notna().to_numpy()
+    if unknown.any():  # A solid point with no bar would look exact.
+        hollow: dict[str, Any] = {"mec": look.color, "mfc": "white", "ms": size, "gid": "no error"}
+        ax.plot(table["estimate"][unknown], rows[unknown], look.marker, **hollow)
     across_the_axes = ax.get_yaxis_transform()
     for row in rows[table["estimate"].isna()][:MOST_NAMES]:
         ax.text(

@@ -12,6 +12,7 @@ from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from lmteach.arrays import Floats
+from lmteach.model import Model
 from lmteach.plot.style import INK, Look, as_label, dots, legend_key, looks, name_ticks, side_legend
 from lmteach.plot.variables import Variable, level_name
 
@@ -113,6 +114,17 @@ def draw_curves(ax: Axes, table: pd.DataFrame, groups: Variable) -> None:
         if "lower" in curve:
             low, high = curve["lower"], curve["upper"]
             ax.fill_between(along, low, high, color=color, alpha=0.15, lw=0, gid="interval")
+
+
+def interval_notes(model: Model, table: pd.DataFrame) -> list[str]:
+    """What a reader must know of the intervals in a table of fitted values or of estimates."""
+    value, low = ("fit", "lower") if "fit" in table else ("estimate", "conf_low")
+    if low not in table:
+        return []
+    notes = ["The intervals ignore that a search selected this model"] * model.was_selected
+    if (table[value].notna() & table[low].isna()).any():
+        notes.append("An estimate drawn with no interval has no standard error")
+    return notes
 
 
 def label_axes(

@@ -122,12 +122,17 @@ class SpacedLocator(AutoLocator):
         return places if stride == 1 else shown[::stride]
 
 
-def new_figure(width: float, height: float) -> Figure:
-    """An empty figure, sized in inches. It stretches with any figure size that the user has set."""
+def stretched(width: float, height: float) -> tuple[float, float]:
+    """A size in inches, stretched as much as the user has stretched the usual figure size."""
     usual, chosen = STYLE["figure.figsize"], mpl.rcParams["figure.figsize"]
-    if list(chosen) != list(mpl.rcParamsDefault["figure.figsize"]):
-        width, height = width * (chosen[0] / usual[0]), height * (chosen[1] / usual[1])
-    return plt.figure(figsize=(width, height), layout="constrained")
+    if list(chosen) == list(mpl.rcParamsDefault["figure.figsize"]):
+        return width, height
+    return width * (chosen[0] / usual[0]), height * (chosen[1] / usual[1])
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure, for panels and legends in any arrangement."""
+    return plt.figure(figsize=stretched(width, height), layout="constrained")
 
 
 def new_panels(size: tuple[float, float], count: int, columns: int) -> tuple[Figure, list[Axes]]:

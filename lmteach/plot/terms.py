@@ -82,7 +82,8 @@ def terms(
     figure, grid = (None, [axes(ax)]) if is_single else panel_grid(panels)
     for panel, place in zip(panels, grid, strict=True):
         panel.draw(place, residuals, smooth)
-        footnote(place, *notes(model, panel.predictor), vcov=vcov)
+        cautions = marks.interval_notes(model, panel.table)
+        footnote(place, *notes(model, panel.predictor), *cautions, vcov=vcov)
     if figure is None:
         return grid[0]
     bottoms, tops = zip(*(place.get_ylim() for place in grid), strict=True)

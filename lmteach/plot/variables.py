@@ -51,7 +51,7 @@ class Variable:
         if len(values.cat.categories) > MOST_GROUPS:
             raise LmteachError(
                 f"{self.name} has {len(values.cat.categories)} levels, and a plot can show "
-                f"{MOST_GROUPS}. Choose another variable, or merge some levels."
+                f"{MOST_GROUPS}. Choose another variable."
             )
         return Variable(self.name, values, self.columns)
 
@@ -143,7 +143,7 @@ def outside_variable(fit: Fit, values: pd.Series, option: str) -> Variable:
     if values.isna().any():
         raise LmteachError(
             f"{option} is missing in rows {listing(rows[values.isna().to_numpy()])}. "
-            "Fill those values, or fit the model without those rows."
+            "To draw a factor's missing values as a group, give them a level such as 'unknown'."
         )
     variable = Variable(str(option if values.name is None else values.name), values)
     return variable if values.dtype.kind in "iufM" else as_factor(variable)

@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
+import lmteach as lt
 from lmteach.display.blocks import Equation, Matrix, NamedVector, Table
 from lmteach.display.markup import name, prose, remark
 from lmteach.display.maths import plain_maths, typeset
 from lmteach.display.text import as_text
 from lmteach.display.width import width
+from lmteach.practice.catalogue import bank_chapters, kinds, problems
 
 
 @pytest.mark.parametrize(
@@ -57,3 +61,15 @@ def test_tex_as_text(tex, text):
 
 def test_typesetting_leaves_words_in_text_alone():
     assert typeset(r"\text{the RSS} + \dfrac{SS}{2}") == r"\text{the RSS} + \dfrac{\mathrm{SS}}{2}"
+
+
+@pytest.mark.parametrize("chapter", bank_chapters())
+def test_no_tex_is_left_in_a_model_answer_or_a_drill(chapter):
+    texts = [repr(lt.solution(problem.id)) for problem in problems(chapter)]
+    for kind in kinds(chapter):
+        drawn = kind.draw(0)
+        texts += [as_text(drawn.question()), repr(lt.solution(drawn.id))]
+    commands = r"\b(bigg?[lr]|d?frac|mathbf|mathrm|operatorname|qquad|pmatrix)\b|(begin|end|[_^])\{"
+    unbracketed_logarithm = r"\blog [^\s()]+ / "
+    for text in texts:
+        assert not re.search(f"{commands}|{unbracketed_logarithm}", text)

@@ -220,3 +220,15 @@ def test_where_an_average_is_unknown_the_others_are_held(plants, drawn):
     ax, site = lt.plot.fit(fit, "trt"), fit.data["site"].mode()[0]
     expected = fit.predict({"trt": ["control", "high", "low"], "site": site})
     assert_allclose(drawn(ax, "fitted")[0][:, 1], expected)
+
+
+def test_lines_average_the_blocks_as_means_does(plants, drawn):
+    fit = lt.lm("mass ~ ph * trt + site", plants)
+    ax = lt.plot.fit(fit, "ph", "trt", interval="confidence", vcov="HC3")
+    assert "Averaged over site" in ax.texts[0].get_text()
+    for group, (line, band) in enumerate(
+        zip(drawn(ax, "fitted"), drawn(ax, "interval"), strict=True)
+    ):
+        mean = lt.means(fit, "trt", at={"ph": line[0, 0]}, vcov="HC3").tidy().iloc[group]
+        assert line[0, 1] == pytest.approx(mean["estimate"])
+        assert band[0][band[0][:, 0] == line[0, 0], 1].min() == pytest.approx(mean["conf_low"])

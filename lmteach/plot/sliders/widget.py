@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
 from lmteach.plot.sliders.scene import SIZE, Move, Slider
+from lmteach.plot.style import stretched
 
 DPI = 130
 
@@ -23,7 +24,7 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, scene: Callable[[Figure], Move], sliders: list[Slider]) -> None:
         # The figure is not pyplot's, so the notebook neither shows it again nor closes it.
-        self.figure = Figure(figsize=SIZE, dpi=DPI, layout="constrained")
+        self.figure = Figure(figsize=stretched(*SIZE), dpi=DPI, layout="constrained")
         self.canvas = cast(Any, FigureCanvasAgg(self.figure))  # Its methods have no annotations.
         self.move = scene(self.figure)
         self.controls = {slider.name: control(slider) for slider in sliders}
