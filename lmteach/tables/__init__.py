@@ -1,5 +1,5 @@
 """The bundled data sets, and reading the learner's own files.
 
-A file passes through source (bytes), text, separators and delimited or workbook (a grid of cells),
-header, layout (rows of data) and columns (typed values). read.py is the way in.
+Start at read.py. A file becomes bytes (source), text (text) and a grid of cells (delimited or
+workbook). We then find its header (header) and rows of data (layout), and type each column.
 """

@@ -13,11 +13,8 @@ from numpy.typing import NDArray
 from lmteach.tables.columns import Column
 from lmteach.tables.layout import Table
 from lmteach.tables.numbers import MISSING, Notation, is_number
-from lmteach.tables.summaries import SUMS_OR_MEANS
 
 PADDED_INTEGER = re.compile(rb'0[0-9]+(?:[,;|\t\n" ]|$)')
-# From this many rows, text with few distinct values is quicker to handle as codes.
-CODED_ROWS = 5_000
 PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
 # Older pandas can be off in a number's last digit unless it is asked not to be.
 EXACT: dict[str, Any] = {"float_precision": "round_trip"} if PANDAS_VERSION < (3, 1) else {}
@@ -34,6 +31,8 @@ def read_in_bulk(text: str, separator: str, sample: Table, notation: Notation) -
     mark = "," if has_comma else "."
     texts: list[Any] = list(sample.columns)
     numeric = {j for j, cells in enumerate(texts) if _looks_numeric(cells)}
+    if sample.has_row_names and "." in "".join(texts[0]):
+        numeric.discard(0)  # The row names 1.1 and 1.10 differ.
     whole = {j for j in numeric if mark not in "".join(texts[j])}
     if whole and _has_padded_integer(body, separator):
         numeric -= whole  # Only the text tells 007 from 7.
@@ -60,9 +59,8 @@ def read_in_bulk(text: str, separator: str, sample: Table, notation: Notation) -
     if is_spaced and not isinstance(columns[-1], np.ndarray) and "" in columns[-1]:
         return None
     if not is_spaced and not _filled(columns[-1]).all():
-        inside = ("".join(_distinct(c)) for c in columns)
-        cells = ("".join(c) for c, text in zip(columns, inside, strict=True) if separator in text)
-        if rows * (width - 1) + "".join(cells).count(separator) != _count(body, separator):
+        inside = sum("".join(c).count(separator) for c in columns if isinstance(c, list))
+        if rows * (width - 1) + inside != _count(body, separator):
             return None
     return replace(sample, columns=columns, lines=range(first, first + rows))
 
@@ -88,7 +86,7 @@ def _has_padded_integer(body: bytes, separator: str) -> bool:
 
 
 def _settled_columns(parsed: pd.DataFrame, decimals_are_clear: bool) -> list[Column]:
-    """Each column as numbers or as text; none if pandas may have misread a number."""
+    """Each column as numbers or as text. There are none if pandas may have misread a number."""
     columns: list[Column] = []
     for _, series in parsed.items():
         if series.dtype.kind in "if":
@@ -101,37 +99,21 @@ def _settled_columns(parsed: pd.DataFrame, decimals_are_clear: bool) -> list[Col
             columns.append(values)
         elif pd.api.types.infer_dtype(series, skipna=False) == "string":
             # A column that turned out to hold a word has NaN for its gaps.
-            columns.append(_text(series if series.dtype == object else series.fillna("")))
+            columns.append((series if series.dtype == object else series.fillna("")).tolist())
         else:
             return []
     return columns
 
 
-def _text(series: "pd.Series[Any]") -> Column:
-    if len(series) > CODED_ROWS:
-        codes, distinct = pd.factorize(series.to_numpy(object))
-        if 2 * len(distinct) < len(codes) and SUMS_OR_MEANS.isdisjoint(distinct):
-            levels: Any = pd.Index(distinct, dtype=object)
-            return pd.Categorical.from_codes(codes, levels)
-    return series.tolist()
-
-
-def _distinct(column: Column) -> Sequence[str]:
-    if isinstance(column, pd.Categorical):
-        return column.categories.tolist()
-    return () if isinstance(column, np.ndarray) else column
-
-
 def _filled(column: Column) -> NDArray[np.bool_]:
     if isinstance(column, np.ndarray):
         return np.asarray(~np.isnan(column))
-    filled = np.fromiter(map(bool, map(str.strip, _distinct(column))), bool)
-    return filled[column.codes] if isinstance(column, pd.Categorical) else filled
+    return np.fromiter(map(bool, map(str.strip, column)), bool)
 
 
 def _has_odd_row(columns: list[Column]) -> bool:
-    """Whether some row may be a comment, or has one word at most, as a blank row or a note has."""
-    if "\n#" in "\n".join(["", *_distinct(columns[0])]):
+    """Whether some row may be a comment, or has at most one word, like a blank row or a note."""
+    if isinstance(columns[0], list) and "\n#" in "\n".join(["", *columns[0]]):
         return True
     counts = np.zeros(len(columns[0]), int)
     for column in sorted(columns, key=lambda column: not isinstance(column, np.ndarray)):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from lmteach.errors import warn
 from lmteach.tables.dates import read_dates
+from lmteach.tables.grid import Options
 from lmteach.tables.numbers import (
     MISSING,
     MISSING_NUMBER,
@@ -18,10 +19,9 @@ from lmteach.tables.numbers import (
     to_array,
     written_numbers,
 )
-from lmteach.tables.options import Options
 
-# Text as the file has it, the same as codes for its distinct values, or numbers already parsed.
-Column = Sequence[str] | pd.Categorical | NDArray[Any]
+# A column is text as the file has it, or numbers that are already parsed.
+Column = Sequence[str] | NDArray[Any]
 
 # T and F stay text: a column of F is more often female than false.
 LOGICAL = {"true": True, "false": False}
@@ -32,11 +32,6 @@ def typed_column(
     name: str, cells: Column, lines: Sequence[int], notation: Notation, options: Options
 ) -> Any:
     """A column's values, as an array or a list of text. Messages cite `lines`."""
-    if isinstance(cells, pd.Categorical):
-        # Each distinct value is typed once. Their order is that of their first rows.
-        firsts = [lines[row] for row in pd.Series(cells.codes).drop_duplicates().index]
-        typed = typed_column(name, cells.categories.tolist(), firsts, notation, options)
-        return (pd.Index(typed).array if isinstance(typed, list) else typed).take(cells.codes)
     if not isinstance(cells, np.ndarray):
         if options.na:
             cells = ["" if cell.strip() in options.na else cell for cell in cells]

@@ -7,17 +7,17 @@ from contextlib import suppress
 import pandas as pd
 
 from lmteach.errors import LmteachError
-from lmteach.tables.aligned import is_aligned, tabs_for_gaps
 from lmteach.tables.bulk import read_in_bulk
-from lmteach.tables.grid import Grid
+from lmteach.tables.grid import Grid, Options
 from lmteach.tables.header import HEAD_ROWS, find_header
 from lmteach.tables.layout import build_frame, cut_table
 from lmteach.tables.numbers import Notation
-from lmteach.tables.options import Options, lines_to_blank
-from lmteach.tables.separators import SPACES, choose_separator, split
+from lmteach.tables.separators import SPACES, WIDE_GAP, choose_separator, is_aligned, split
 from lmteach.tables.source import MAX_CELLS, MAX_COLUMNS, require_within
 
 EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?[ ,;\t]*(?=\n)')
+# The first rows that are not blank. A cell in quotes may run over several lines.
+HEAD = re.compile(rf'(?:\n*(?:[^\n"]+|"[^"]*"|")+){{0,{HEAD_ROWS}}}')
 BULK_CHARACTERS = 20_000
 
 
@@ -27,16 +27,15 @@ def read_delimited(text: str, options: Options, named_csv: bool) -> pd.DataFrame
         text = text[hint.end() :]
     if options.skip:
         lines = text.removesuffix("\n").split("\n")
-        for place in lines_to_blank(options, len(lines)):
+        for place in options.places_to_skip(len(lines)):
             lines[place] = ""
         text = "\n".join(lines)
-    head_lines = len(text) - len(text.lstrip("\n")) + HEAD_ROWS
-    head = text.split("\n", head_lines)
-    rest = head.pop() if len(head) > head_lines else ""
-    separator = hint[1] if hint else choose_separator(head, options, named_csv)
+    end = next(HEAD.finditer(text)).end()
+    head, rest = text[:end].split("\n"), text[end + 1 :]
+    separator = options.sep or (hint[1] if hint else choose_separator(head, options, named_csv))
     if separator == SPACES and is_aligned(head):
-        separator, text, rest = "\t", tabs_for_gaps(text), tabs_for_gaps(rest)
-        head = list(map(tabs_for_gaps, head))
+        text, rest, *head = (WIDE_GAP.sub("\t", part) for part in [text, rest, *head])
+        separator = "\t"
     if max(map(len, head)) >= MAX_COLUMNS:
         widest = max(len(x.split()) if separator == SPACES else x.count(separator) for x in head)
         require_within(widest, MAX_COLUMNS, "columns")

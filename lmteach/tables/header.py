@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise, takewhile, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from lmteach.errors import LmteachError
-from lmteach.tables.grid import COMMENT, Grid, Row, is_value, is_word, numeric_columns, usual_width
-from lmteach.tables.numbers import MISSING_NUMBER, is_number
-from lmteach.tables.options import Options
-from lmteach.tables.surveys import count_survey_headers
+from lmteach.tables.grid import (
+    COMMENT,
+    Grid,
+    Options,
+    Row,
+    is_name,
+    is_value,
+    is_word,
+    numeric_columns,
+    usual_width,
+)
 
 HEAD_ROWS = 200
+SURVEY_PROMPT = re.compile(r'.* .*\?|\{"', re.DOTALL)  # A question, or a description in JSON.
 YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -21,12 +29,11 @@ class Header(NamedTuple):
     names: list[str]
     top: int
     repeats: Sequence[int] = ()  # the rows below it that look like further headers
+    has_row_names: bool = False
 
 
 def find_header(grid: Grid, options: Options) -> Header:
     """The header, below any titles. A table that seems to have none is refused."""
-    if options.header is not False and _starts_plainly(grid):
-        return Header([name.strip() for name in grid.rows[0]], 0)
     filled = (i for i, row in enumerate(grid.rows) if "".join(row).strip())
     rows = {i: [cell.strip() for cell in grid.rows[i]] for i in islice(filled, HEAD_ROWS)}
     if not rows:
@@ -44,23 +51,7 @@ def find_header(grid: Grid, options: Options) -> Header:
             "number of lines above it as skip=."
         )
     repeats = head.further_headers(top) if options.skip is None else []
-    return Header(head.names(top), top, repeats)
-
-
-def _starts_plainly(grid: Grid) -> bool:
-    """The usual case, settled quickly: a row of words lies on full rows that hold numbers."""
-    rows = grid.rows[:12]
-    return (
-        len(rows) > 1
-        and len(set(map(len, rows))) == 1
-        and all(not name or (name[0].isalpha() and is_word(name)) for name in rows[0])
-        and all(rows[0][1:])
-        and all(row and row[-1] for row in rows)
-        and any(
-            is_number(cell) and is_number(last)
-            for cell, last in zip(rows[1], rows[-1], strict=True)
-        )
-    )
+    return Header(head.names(top), top, repeats, head.has_row_names(top))
 
 
 class Head:
@@ -84,50 +75,83 @@ class Head:
         above = [i for i in self.rows if i < data or (i == data and not self.numeric)]
         if self.options.header is False:
             above = [i for i in above if not self._is_comment(i)]
-        top, *others = [i for i in above if self._could_name_columns(i)] or [data]
+        # A header that is one name short is still the header. Its rows are then refused.
+        short = [i for i in above[-1:] if 1 < len(self.rows[i]) == self.width - 1]
+        short = [
+            i for i in short if all(map(is_word, self.rows[i])) and self.options.header is None
+        ]
+        top, *others = [i for i in above if self._could_name_columns(i)] or short or [data]
         for row in others:
             if self._is_title(top, row):
                 top = row
         return top
 
     def names(self, row: int) -> list[str]:
-        """A row as names. R leaves out the name above its row names, and numpy puts # first."""
+        """A row's cells as names. R leaves out the name above row names, and numpy adds a #."""
         names = self.written[row]
         if self.grid.separator == " " and names[0] == "#" and len(names) == self.width + 1:
             return names[1:]
-        if len(names) != self.width - 1 or self.options.header is False:
-            return names
-        body = [cells for i, cells in self.written.items() if i > row]
-        labels = [cells[0] for cells in body if len(cells) == self.width]
-        is_quoted = self.grid.written(row).startswith('"')
-        has_row_names = (
-            row + 1 in self.rows
-            and len(set(labels)) == len(labels)
-            and any(cells[-1] for cells in body)
-            and (is_quoted or (len(names) > 1 and not self._is_sentence(row)))
-            and (not self.numeric or self._is_data(row + 1))
-        )
-        return ["", *names] if has_row_names else names
+        return ["", *names] if self.has_row_names(row) else names
+
+    def has_row_names(self, row: int) -> bool:
+        """Whether a header is one name short as R writes it, and not because a value was split."""
+        if len(self.rows[row]) != self.width - 1 or self.options.header is False:
+            return False
+        body = [cells for i, cells in self.written.items() if i > row and len(cells) == self.width]
+        if len({cells[0] for cells in body}) < len(body) or not any(cells[-1] for cells in body):
+            return False
+        if len(self.rows.get(row + 1, ())) != self.width:
+            return False
+        line, mark = self.grid.written(row), self.grid.separator
+        if line.startswith('"') and self.grid.written(row + 1).startswith('"'):
+            return not self.numeric or self._is_data(row + 1)
+        # With no quotes, the extra cell may be half of 2,5 or of New York.
+        is_whole = line.startswith("  ") or not any(is_word(c) for r in body for c in r[1:])
+        is_clear = self.options.header or mark == "\t" or (mark == " " and is_whole)
+        return bool(is_clear) and self.width > 2 and self._is_data(row + 1)
 
     def further_headers(self, top: int) -> list[int]:
-        """The rows between the header and the first number, such as units or survey questions."""
+        """The rows between the header and the data, such as units, years or survey questions."""
         below = [i for i, row in self.rows.items() if i > top and self._fits(row)]
-        if not self.numeric:
-            return below[: count_survey_headers([self.rows[i] for i in below])]
-        wordy = takewhile(lambda i: not any(map(is_value, self._over_numbers(self.rows[i]))), below)
-        found = {i: set(self._over_numbers(self.rows[i])) - MISSING_NUMBER for i in wordy}
-        found = {i: words for i, words in found.items() if words and not self._is_comment(i)}
-        if not found:
-            return []
-        first, words = min(found), set().union(*found.values())
-        # One word, such as "absent" beside a name, is data, unless its row has nothing else.
-        is_alone = set(self.rows[first]) <= {*words, ""}
-        is_apart = first - 1 not in self.rows
-        is_unit = min(words).startswith(("(", "["))
-        is_unlabelled = not self.rows[first][self.margin]
-        if len(words) > 1 or is_alone or is_apart or is_unit or is_unlabelled:
-            return list(found)
-        return below[: count_survey_headers([self.rows[i] for i in below])]
+        below = [i for i in below if not self._is_comment(i)]
+        found: list[int] = []
+        for place, row in enumerate(below[:-1][: 5 if self.numeric else 2]):
+            if place == 1 and self.rows[row][0].startswith('{"ImportId"'):
+                return below[:2]  # Qualtrics writes a row of questions, and then one of JSON.
+            if self._is_further_header(row, [self.rows[i] for i in below[place + 1 :]]):
+                found.append(row)
+            elif self.numeric and self._is_data(row):
+                break
+        return found
+
+    def _is_further_header(self, row: int, later: list[list[str]]) -> bool:
+        cells = self.rows[row]
+        columns = list(zip_longest(*later, fillvalue=""))
+        filled = [(cell, column) for cell, column in zip(cells, columns, strict=False) if cell]
+        is_unlabelled = not cells[self.margin] and all(columns[self.margin][1:])
+        if years := [cell for cell in self._over_numbers(cells) if is_value(cell)]:
+            beneath = [x for cell, column in filled if cell in years for x in column]
+            if not all(map(YEAR.fullmatch, years)) or _are_often_years(beneath):
+                return False
+            if len(years) == 1:
+                return is_unlabelled and self.margin not in self.numeric
+            return is_unlabelled or int(max(years)) - int(min(years)) < len(years)
+        is_new = not any(cell in column for cell, column in filled)
+        prompts = sum(
+            bool(SURVEY_PROMPT.match(cell)) and not any(map(SURVEY_PROMPT.match, column[2:]))
+            for cell, column in filled
+        )
+        if is_new and 2 * prompts >= len(filled):
+            return True
+        if not self.numeric:  # A label such as "Response" heads several of a survey's questions.
+            repeats_label = len({cell for cell, _ in filled}) < len(filled)
+            return is_new and is_unlabelled and repeats_label and len(later) > 4
+        words = {c for c in self._over_numbers(cells) if is_name(c) or re.fullmatch("[-=]+", c)}
+        # One word beside a label, as in "Ann, ill", is data.
+        is_alone = set(cells) <= {*words, ""} or row - 1 not in self.rows
+        is_unit = any(word.startswith(("(", "[")) for word in words)
+        is_header = is_unlabelled or is_unit or (is_new and (is_alone or len(words) > 1))
+        return bool(words) and is_header
 
     def _is_data(self, row: int) -> bool:
         cells = self.rows[row]
@@ -149,28 +173,23 @@ class Head:
         return not numeric or 2 * sum(map(is_word, numeric)) > len(numeric)
 
     def _is_title(self, upper: int, lower: int) -> bool:
-        """Whether a row that could name the columns gives way to a later one."""
+        """Whether the upper of two rows of words can only be a title, and not the header."""
         above, below = self.names(upper), self.names(lower)
-        distinct = len({name for name in below[self.margin + 1 :] if name})
-        if distinct < self._breadth(below) and self.numeric:
-            return False  # The same word twice is more likely a mark for a gap.
-        if self._is_comment(upper):
-            return True
-        is_narrower = self._breadth(above) < distinct
-        is_apart = any(i not in self.rows for i in range(upper, lower))
-        # A survey's header has a gap for each further choice, which the next row names.
-        names_first_column = above[self.margin] and not below[self.margin]
-        if names_first_column and self._breadth(above) > 1 and not is_apart:
+        pairs = list(zip(self._over_numbers(above), self._over_numbers(below), strict=True))
+        if not all(is_name(name) for _, name in pairs if name):
             return False
-        if is_narrower and self.numeric:
+        if self._is_comment(upper) or (self._is_sentence(upper) and len(pairs) == self.width):
             return True
-        cannot_be_data = len(self.numeric) > 1 or (bool(self.numeric) and not self.breadth)
-        is_as_broad = distinct >= self._breadth(above) or self._is_sentence(upper)
-        signs = [is_narrower, is_apart, self._is_sentence(upper), cannot_be_data]
-        return is_as_broad and sum(signs) >= 2
+        # A blank line counts only if the file is not double-spaced.
+        if lower + 1 in self.rows and any(i not in self.rows for i in range(upper, lower)):
+            is_spaced = self.grid.separator == " " and len(pairs) in (0, self.width)
+            is_prose = self._is_sentence(upper) or is_spaced or not self.breadth
+            return is_prose or self._breadth(above) < self.breadth
+        # A survey's header has a gap for each further choice, which the next row names.
+        return bool(below[self.margin]) and any(name and not over for over, name in pairs[1:])
 
     def _fits(self, cells: Row) -> bool:
-        """Whether a row spans the table. Cut at its spaces, a long title overshoots."""
+        """Whether a row spans the table. A long title that is cut at spaces is too wide."""
         if self.grid.separator == " ":
             return len(cells) == self.width
         ends = (max(j for j, c in enumerate(row) if c) for row in self.rows.values())
@@ -212,8 +231,12 @@ def _sign_of_data(names: Row, below: Sequence[Row], numeric: list[int]) -> str |
     beneath = [cell for j in values for cell in columns[j][:5] if cell]
     are_years = all(map(YEAR.fullmatch, values.values()))
     if are_years and (is_named or len(values) > 1):
-        if is_named or 4 * sum(bool(YEAR.fullmatch(cell)) for cell in beneath) < len(beneath):
+        if is_named or not _are_often_years(beneath):
             return None
     elif is_named and len(series) == len(values) and all(a < b for a, b in pairwise(series)):
         return None
     return next(iter(values.values()))
+
+
+def _are_often_years(cells: Row) -> bool:
+    return 4 * sum(bool(YEAR.fullmatch(cell)) for cell in cells) >= len(cells)

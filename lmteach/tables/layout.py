@@ -12,14 +12,13 @@ import pandas as pd
 
 from lmteach.errors import LmteachError, warn
 from lmteach.tables.columns import Column, typed_column
-from lmteach.tables.grid import COMMENT, Grid, Row, is_value
+from lmteach.tables.grid import COMMENT, Grid, Options, Row, is_name, is_value, numeric_columns
 from lmteach.tables.header import Header
 from lmteach.tables.numbers import Notation
-from lmteach.tables.options import Options
 from lmteach.tables.source import MAX_CELLS, MAX_COLUMNS, require_within
 from lmteach.tables.summaries import summary_rows
 
-MOST_TO_SKIP = 30
+MOST_TO_SKIP = 500
 
 
 @dataclass
@@ -33,8 +32,11 @@ class Table:
     doubtful: list[int] = field(default_factory=list)  # what only the learner may leave out
     doubts: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # warnings, for when the reading succeeds
-    is_ragged: bool = False
+    is_ragged: bool = False  # whether some row cannot be read as it stands
+    is_data_at_fault: bool = False  # whether that row may be data, which we never advise to skip
+    has_row_names: bool = False
     other_header: list[int] = field(default_factory=list)  # the header, if it may be a title
+    second_header: Sequence[int] = ()  # the lines of the row that would then be the header
 
 
 def cut_table(grid: Grid, header: Header, options: Options) -> Table:
@@ -43,6 +45,7 @@ def cut_table(grid: Grid, header: Header, options: Options) -> Table:
     require_within(width, MAX_COLUMNS, "columns")
     titles = [i for i in range(header.top) if "".join(grid.rows[i]).strip()]
     table = Table(header.names, left_out=[line for i in titles for line in grid.lines_of(i)])
+    table.has_row_names = header.has_row_names
     start = header.top if options.header is False else header.top + 1
     if titles and options.header is False:
         table.remarks.append(f"The text above line {grid.lines[start]} was left out, as a title.")
@@ -77,7 +80,8 @@ def _data_rows(grid: Grid, header: Header, start: int, table: Table, options: Op
             f"The text from line {grid.lines[notes[0]]} on was left out, as a note below the table."
         )
     if header.repeats:
-        table.other_header = list(grid.lines_of(header.top))
+        table.other_header = list(range(grid.lines[header.top], grid.lines[header.repeats[-1]]))
+        table.second_header = grid.lines_of(header.repeats[-1])
         table.doubtful += [line for i in header.repeats for line in grid.lines_of(i)]
         cells = [cell.strip()[:30] for cell in grid.rows[header.repeats[0]] if cell.strip()]
         table.doubts.append(
@@ -99,6 +103,9 @@ def _data_rows(grid: Grid, header: Header, start: int, table: Table, options: Op
     if misfits:
         line, row, table.is_ragged = grid.lines[misfits[0]], grid.rows[misfits[0]], True
         table.doubtful += [line for i in misfits for line in grid.lines_of(i)]
+        has_numbers = any(any(map(is_value, grid.rows[i])) for i in kept[:20])
+        is_data = any(any(map(is_value, grid.rows[i])) for i in misfits)
+        table.is_data_at_fault = is_data or bool(unclosed) or not has_numbers
         table.doubts.append(
             f'A cell on line {line} opens a quote (") that is not closed, or is longer than '
             f"{csv.field_size_limit():,} characters. Close the quote, or remove it."
@@ -107,6 +114,8 @@ def _data_rows(grid: Grid, header: Header, start: int, table: Table, options: Op
             f"{row[0][:40]!r}. Give each row one value per column: write NA for a missing one, "
             'and put "quotes" round a value that holds the separator.'
         )
+        if not kept and len(row) == width + 1 and not options.header:
+            table.doubts.append("If each row starts with its name, as in R, pass header=True.")
     return kept
 
 
@@ -117,7 +126,8 @@ def _closing_notes(grid: Grid, rows: list[int], width: int) -> list[int]:
         row = grid.rows[rows[place]]
         cells = [cell for cell in row if cell.strip()]
         is_prose = len(row) != width and 2 * sum(map(is_value, cells)) < len(cells)
-        if not is_prose and (len(cells) > 1 or is_value(cells[0])):
+        is_level = any(cells[0] in grid.rows[i] for i in rows[:place][:20])
+        if is_level or (not is_prose and (len(cells) > 1 or is_value(cells[0]))):
             break
         if rows[place - 1] < rows[place] - 1:
             end = place
@@ -136,6 +146,12 @@ def build_frame(table: Table, notation: Notation, options: Options) -> pd.DataFr
         name: typed_column(name, table.columns[j], table.lines, notation, options)
         for name, j in zip(names, kept, strict=True)
     }
+    if options.skip is None and (line := _start_of_another_table(given, typed, table.lines)):
+        table.is_data_at_fault = True
+        table.doubts.append(
+            f"A second table seems to start at line {line}, which looks like a header. "
+            "Save each table in a file of its own."
+        )
     if options.skip is None and (rows := summary_rows(list(typed.values()), table.lines)):
         table.doubtful += [table.lines[row] for row in rows]
         table.doubts.append(
@@ -145,9 +161,33 @@ def build_frame(table: Table, notation: Notation, options: Options) -> pd.DataFr
     _refuse_doubts(table, options)
     for remark in table.remarks:
         warn(remark)
-    has_labels = not given[0] and len(names) > 1 and _are_row_names(typed[names[0]])
-    index = pd.Index(typed.pop(names[0])) if has_labels else None
+    index = None
+    if not given[0] and len(names) > 1:
+        labels = pd.Index(typed[names[0]])
+        if table.has_row_names and labels.dtype.kind in "fb":
+            labels = pd.Index(list(table.columns[0]))  # R's row names may be 1.1 and 1.10.
+        if labels.dtype.kind not in "fb" and labels.is_unique and not labels.hasnans:
+            index = labels
+            del typed[names[0]]
     return pd.DataFrame(typed, index, copy=False)
+
+
+def _start_of_another_table(names: Row, typed: dict[str, Any], lines: Sequence[int]) -> int | None:
+    """The line of a row that repeats the header, or that has names over every column of numbers."""
+    texts = [(n, c) for n, c in zip(names, typed.values(), strict=True) if isinstance(c, list)]
+    if len(texts) < sum(not is_value(name) for name in names if name):
+        return None  # A second header would have left every column as text.
+    cells = ([x if isinstance(x, str) else "" for x in column] for _, column in texts)
+    rows = list(map(list, zip(*cells, strict=True)))
+    header, numeric = [name for name, _ in texts], numeric_columns(rows) if rows else []
+    for place, row in enumerate(rows[1:-1], 1):
+        if row == header and len(names) > 1:
+            return lines[place]
+        if numeric and all(is_name(row[j]) for j in numeric):
+            is_apart = lines[place] - lines[place - 1] > 1 and lines[1] - lines[0] == 1
+            if is_apart or row[0] == header[0] or (len(row) > 1 and not any(rows[place - 1][1:])):
+                return lines[place]
+    return None
 
 
 def _refuse_packed_rows(name: str, cells: Column) -> None:
@@ -166,23 +206,18 @@ def _is_filled(cells: Column) -> bool:
     return isinstance(cells, np.ndarray) or any(map(str.strip, cells))
 
 
-def _are_row_names(labels: Any) -> bool:
-    index = pd.Index(labels)
-    return index.dtype.kind not in "fb" and index.is_unique and not index.hasnans
-
-
 def _refuse_doubts(table: Table, options: Options) -> None:
-    """Refuse with one `skip=` for everything, since titles are not judged once it is given."""
+    """Refuse a table in doubt. Any `skip=` keeps titles, so the advice lists them too."""
     if not table.doubts:
         return
     settled = {*(options.skip or ()), *table.left_out}
     advice = []
-    if len(table.doubtful) <= MOST_TO_SKIP:
+    if len(table.doubtful) <= MOST_TO_SKIP and not table.is_data_at_fault:
         lines = settled.union(table.doubtful)
         advice.append(f"To leave out what is not data, pass skip={sorted(lines)}.")
-        if table.other_header:
-            lines = lines.union(table.other_header) - {table.doubtful[0]}
-            advice.append(f"If line {table.doubtful[0]} is the header, pass skip={sorted(lines)}.")
+        if second := table.second_header:
+            lines = lines.union(table.other_header).difference(second)
+            advice.append(f"If line {second[0]} is the header, pass skip={sorted(lines)}.")
     if not table.is_ragged:
         advice.append(f"If it is all data, pass skip={sorted(settled) or 0}.")
     raise LmteachError(" ".join(table.doubts + advice))

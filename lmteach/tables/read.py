@@ -1,21 +1,27 @@
 """Read the learner's own file: text, a workbook or a Stata file."""
 
+import io
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 
-from lmteach.errors import LmteachError
+from lmteach.errors import LmteachError, require_choice
 from lmteach.habits import with_advice
+from lmteach.tables.columns import typed_column
 from lmteach.tables.delimited import read_delimited
-from lmteach.tables.options import Options, missing_codes, skipped_lines
+from lmteach.tables.grid import Options
+from lmteach.tables.numbers import Notation
 from lmteach.tables.source import fetch
-from lmteach.tables.stata import STATA, read_stata
 from lmteach.tables.text import decode
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Before Stata 13, a file opened with its version, its byte order and a 1.
+STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01")
 # Each format's maker, the package that reads it, and the line to type.
 SPSS = ("an SPSS", "pyreadstat", "import pandas as pd; table = pd.read_spss({!r})")
 R = ("an R", "pyreadr", "import pyreadr; table, *others = pyreadr.read_r({!r}).values()")
@@ -28,6 +34,7 @@ def read_table(
     source: str | os.PathLike[str],
     sheet: str | int | None = None,
     *,
+    sep: str | None = None,
     skip: int | Iterable[int] | None = None,
     na: str | float | list[str | float] | None = None,
     header: bool | None = None,
@@ -41,6 +48,7 @@ def read_table(
     that settles it:
 
     - `sheet`: a workbook sheet's name, or its position counted from 0.
+    - `sep`: the character between cells, such as ";". " " stands for any run of spaces or tabs.
     - `skip`: a count of leading lines, or a list of line numbers from 1. Once it is given, no row
       is judged to be a title or a summary.
     - `na`: a further code for a missing value, such as "?", or a list of them.
@@ -60,12 +68,21 @@ def read_table(
             "read_table needs a file's path or web address, such as 'data.csv', "
             f"not a {type(place).__name__}."
         )
-    options = Options(skipped_lines(skip), missing_codes(na), header, decimal, dayfirst)
+    if sep is not None and not (isinstance(sep, str) and re.fullmatch(r'[^"\n\r\0]', sep)):
+        raise LmteachError(
+            f'sep must be one character, such as ";", or " " for any run of spaces, not {sep!r}.'
+        )
+    require_choice("header", header, (True, False, None))
+    require_choice("decimal", decimal, (".", ",", None))
+    require_choice("dayfirst", dayfirst, (True, False, None))
+    options = Options(sep, _skipped_lines(skip), _missing_codes(na), header, decimal, dayfirst)
     try:
         content, charset = fetch(place)
         name = re.split("[?#]", place)[0] if "://" in place else place
         suffix = PurePath(name.lower().removesuffix(".gz")).suffix
         _refuse_other_programs(content, suffix, PurePath(name).name if "://" in place else place)
+        if sep and (content.startswith(WORKBOOK) or STATA.match(content)):
+            raise LmteachError("It is not a text file, so it has no separator. Leave out sep=.")
         if content.startswith(WORKBOOK):
             from lmteach.tables.workbook import read_workbook
 
@@ -73,7 +90,7 @@ def read_table(
         if sheet is not None:
             raise LmteachError("It is not a workbook, so it has no sheets. Leave out sheet=.")
         if STATA.match(content):
-            return read_stata(content, options)
+            return _read_stata(content, options)
         text = decode(content, encoding or charset)
         return read_delimited(text, options, named_csv=suffix in (".csv", ".tsv"))
     except LmteachError as error:
@@ -88,3 +105,56 @@ def _refuse_other_programs(content: bytes, suffix: str, path: str) -> None:
             f"It is {maker} file. Install {package} (pip install {package}), "
             f"and read a saved copy with:\n{line.format(path)}"
         )
+
+
+def _skipped_lines(skip: object) -> Collection[int] | None:
+    """The line numbers that a count or a list stands for."""
+    if skip is None:
+        return None
+    if isinstance(skip, Integral) and not isinstance(skip, bool) and int(skip) >= 0:
+        return range(1, int(skip) + 1)
+    if isinstance(skip, range) and (not skip or min(skip[0], skip[-1]) > 0):
+        return skip
+    lines: list[Any] = list(skip) if isinstance(skip, Iterable) else [None]
+    if not all(isinstance(line, Integral) and int(line) > 0 for line in lines):
+        raise LmteachError(
+            "skip must be a count of leading lines, such as skip=2, or a list of line numbers "
+            f"counted from 1, such as skip=[2, 3]. It cannot be {skip!r}."
+        )
+    return set(map(int, lines))
+
+
+def _missing_codes(na: object) -> frozenset[str]:
+    """The text of each code for a missing value."""
+    if na is None:
+        return frozenset()
+    codes = list(na) if isinstance(na, list | tuple | set) else [na]
+    if not all(isinstance(code, str | Real) for code in codes):
+        raise LmteachError(f'na must be text or a list, such as na=["?", "-99"], not {na!r}.')
+    return frozenset(str(code).strip() for code in codes)
+
+
+def _read_stata(content: bytes, options: Options) -> pd.DataFrame:
+    """The file's table. A column with a label for each of its values becomes a factor."""
+    if options.skip or options.header is False:
+        raise LmteachError("A Stata file has no lines or header row. Leave out skip= and header=.")
+    try:
+        # Stata's one-byte integers would overflow, and an ordered factor gets other contrasts.
+        frame = pd.read_stata(io.BytesIO(content), preserve_dtypes=False, order_categoricals=False)
+    except Exception as error:  # A damaged file fails in many ways.
+        raise LmteachError(
+            f"pandas could not read this Stata file ({' '.join(str(error).split())[:200]}). "
+            "If its labels are at fault, use pd.read_stata(path, convert_categoricals=False)."
+        ) from None
+    lines, notation = range(1, len(frame) + 1), Notation([], ".")
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels = column.cat.categories
+            if all(isinstance(level, str) for level in levels):
+                frame[name] = column.cat.remove_categories(levels.intersection(list(options.na)))
+                continue
+        if len(frame) and column.dtype.kind != "M":
+            is_numeric = column.dtype.kind in "if"
+            cells = column.to_numpy() if is_numeric else [str(x) if x == x else "" for x in column]
+            frame[name] = typed_column(str(name), cells, lines, notation, options)
+    return frame

@@ -3,30 +3,20 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from lmteach.errors import LmteachError
 from lmteach.tables.dates import looks_like_date
-from lmteach.tables.grid import COMMENT, is_word, numeric_columns, usual_width
+from lmteach.tables.grid import COMMENT, Options, is_value, is_word, numeric_columns, usual_width
 from lmteach.tables.numbers import is_number
-from lmteach.tables.options import Options
 
-# Unsettled ties go to the earlier one, since commas also occur in numbers and sentences.
-SEPARATORS = "\t;,|"
+MARKS = "\t;,|"
 SPACES = " "
 ONE_COLUMN = "\x1f"
 SPACED_CELL = re.compile(r""""((?:[^"\\]|\\.|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
+QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|""|(?<=\\)")*?)"(?![^\s,;|])')
+TORN = re.compile(r'" "|[,;]$')
 PAIR = re.compile(r"[-+]?\d+,\d+")
-UNIT_IN_BRACKETS = re.compile(r"\s[(\[].*")
-TWO_NUMBERS = re.compile(r" *[-+.\d]+ +[-+.\d][-+.\d ]*")
-
-
-class Cut(NamedTuple):
-    """How well a separator cuts a file's first lines."""
-
-    names: int  # 2 if some row could name the columns, 1 if it is one short, and 0 otherwise
-    even: float  # the share of lines that have the usual width
-    width: int
+WIDE_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 
 
 def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -45,136 +35,120 @@ def _split_at_spaces(line: str) -> list[str]:
     ]
 
 
+class Cut:
+    """What a separator makes of a file's first lines. The later half is taken to be data."""
+
+    def __init__(self, lines: list[str], mark: str) -> None:
+        rows = [x.split(mark) if mark != SPACES else _split_at_spaces(x) for x in lines]
+        # A cell that holds two quoted cells, or ends in a separator, was cut at the wrong mark.
+        rows = [[] if any(map(TORN.search, row)) else row for row in rows]
+        self.mark, self.width = mark, usual_width(rows)
+        full = [[cell.strip(' "') for cell in row] for row in rows if len(row) == self.width]
+        self.rows = len(full) if self.width > 1 else 0
+        body = rows[len(rows) // 2 :]
+        self.is_even = sum(len(row) == self.width for row in body) > 0.8 * len(body)
+        self.numeric = len(numeric_columns(full))
+        cells = (cell.strip(' "') for row in body[-10:] for cell in row)
+        self.digits = sum(len(cell) for cell in cells if is_value(cell))
+        above = full[: max(len(full) // 2, 1)]
+        self.has_header = any(any(map(is_word, x)) and not any(map(is_value, x)) for x in above)
+
+
 def choose_separator(head: list[str], options: Options, named_csv: bool) -> str:
-    """The separator that cuts most of these lines into the same number of cells."""
-    sample = "\n".join(head)
-    present = [separator for separator in SEPARATORS if separator in sample]
+    """The separator that fits these lines. If two fit and neither is better, the user must say."""
+    present = [mark for mark in MARKS if any(mark in line for line in head)]
     if len(present) == 1 and SPACES not in head[0] and present != ["\t"]:
         counts = {line.count(present[0]) for line in head[:3]}
         if len(counts) == 1 and 0 not in counts and not is_number(head[0]):
             return present[0]
-    lines = [line[:50_000] for line in head if line.strip()]
-    lines = [line for line in lines if not COMMENT.match(line)][:100] or lines
-    if not lines:
-        return ONE_COLUMN
-    cuts = {separator: _cut(lines, separator) for separator in present}
-    if "," in cuts and _has_decimal_commas(lines, options):
-        del cuts[","]
-    cuts = {separator: cut for separator, cut in cuts.items() if cut.width > 1}
-    if not cuts and options.decimal is None and options.header is None:
-        _refuse_pairs_below_title(lines)
-    if not cuts:
-        return SPACES if _is_spaced(lines, options, named_csv) else ONE_COLUMN
-    best = _best(cuts, lines)
-    if best != "\t" and _is_stray(best, lines) and _spaced_numbers(lines):
+    # What stands in quotes says nothing about the separator, and may run over several lines.
+    text = "\n".join(line[:50_000] for line in head)
+    text = QUOTED.sub(lambda quoted: '"1"' if is_value(quoted[1]) else '"a"', text)
+    lines = [line for line in text.split("\n") if line.strip()]
+    lines = [line for line in lines if not COMMENT.match(line)][:100] or lines or [""]
+    if "," in present and _is_column_of_decimals(lines, options):
+        present.remove(",")
+    cuts = [cut for cut in (Cut(lines, mark) for mark in present) if cut.rows]
+    spaced = Cut(lines, SPACES)
+    if tables := [cut for cut in cuts if cut.has_header and cut.numeric and cut.is_even]:
+        return _best(tables).mark
+    if cuts and not all(_is_beaten_by_spaces(cut, spaced) for cut in cuts):
+        return _best([cut for cut in cuts if cut.is_even] or cuts).mark
+    if cuts or _is_spaced(lines, spaced, options, named_csv):
         return SPACES
-    if cuts[best][:2] == (2, 1):
-        return best
-    spaced = _cut(lines, SPACES)
-    is_better = spaced.even > 0.8 and spaced[:2] > cuts[best][:2]
-    return SPACES if is_better and _spaced_numbers(lines) else best
+    # Commas in only some rows make a ragged list, which is refused once it is cut.
+    is_ragged = any(re.search(r",\S", line) and not is_number(line) for line in lines[1:])
+    return "," if is_ragged and "," in present else ONE_COLUMN
 
 
-def _best(cuts: dict[str, Cut], lines: list[str]) -> str:
-    """The most even separator. A tie is settled by a line that has only one, as a header may."""
-    most = max(cut.even for cut in cuts.values())
-    tied = [separator for separator, cut in cuts.items() if cut.even == most]
-    for line in reversed(lines):
-        present = [separator for separator in tied if separator in line.replace(", ", "")]
-        if len(present) == 1:
-            return present[0]
-    return tied[0]
+def _best(cuts: list[Cut]) -> Cut:
+    """The cut that beats the others both in its rows of equal width and in the numbers it finds."""
+    best, *others = sorted(cuts, key=lambda cut: (cut.rows, cut.digits), reverse=True)
+    for other in others:
+        if other.digits > best.digits or (other.rows, other.digits) == (best.rows, best.digits):
+            first, second = (cut.mark.replace("\t", r"\t") for cut in (best, other))
+            raise LmteachError(
+                f'Two separators fit its lines. Pass sep="{first}" or sep="{second}".'
+            )
+    return best
 
 
-def _cut(lines: list[str], separator: str) -> Cut:
-    # Line by line, so that a quote misread under the wrong separator spoils one line only.
-    rows = [next(split([line], separator)) for line in lines]
-    body = rows[len(rows) // 2 :][-20:]
-    width = usual_width(rows)
-    even = sum(0.5 if _is_torn(row) else 1 for row in body if len(row) == width) / len(body)
-    for names, length in [(2, width), (1, width - 1)]:
-        if any(len(row) == length and _could_be_names(row) for row in rows[:-1][:30]):
-            return Cut(names, even, width)
-    return Cut(0, even, width)
+def _is_beaten_by_spaces(cut: Cut, spaced: Cut) -> bool:
+    """Spaces also stand inside names, so they need more rows than a mark, or far more numbers."""
+    if not (spaced.is_even and spaced.numeric) or spaced.rows != cut.rows:
+        return spaced.is_even and spaced.numeric > 0 and spaced.rows > cut.rows
+    needed = spaced.width if cut.numeric else spaced.width / 2
+    return spaced.digits > cut.digits and spaced.numeric >= needed
 
 
-def _could_be_names(row: list[str]) -> bool:
-    return bool(row) and all(map(is_word, reversed(row[1:] or row))) and not _is_torn(row)
-
-
-def _is_torn(row: list[str]) -> bool:
-    """Whether the cells show signs of another separator."""
-    return not any(row[1:]) or any(
-        cell.count('"') % 2 or cell.endswith((",", ";")) or _holds_two_numbers(cell) for cell in row
-    )
-
-
-def _holds_two_numbers(cell: str) -> bool:
-    return bool(TWO_NUMBERS.fullmatch(cell)) and not is_number(cell)
-
-
-def _has_decimal_commas(lines: list[str], options: Options) -> bool:
+def _is_column_of_decimals(lines: list[str], options: Options) -> bool:
     """Whether the file is one column of numbers such as 2,5."""
+    first, *body = lines
+    words = re.split(r"[\s,]+", re.sub(r"\s[(\[].*", "", first).strip())
     is_named = options.header is not False and any("," not in line for line in lines[:2])
-    is_numeric = all(is_number(line) for line in lines[1:] if "," in line)
+    is_numeric = all(is_number(line) for line in body if "," in line)
+    is_open = options.decimal is None and options.header is None and is_named and len(words) > 1
+    if is_open and all(PAIR.fullmatch(line.strip()) for line in body):
+        raise LmteachError(
+            f"{lines[-1].strip()!r} could be one number or two. If it is one, in a column called "
+            f'{first.strip()[:40]!r}, pass decimal=",". If two, below a title, pass header=False.'
+        )
     return is_numeric and (is_named or options.decimal == ",")
 
 
-def _refuse_pairs_below_title(lines: list[str]) -> None:
-    """Refuse lines such as 2,4 unless what stands above them is plainly one column's name."""
-    first, *body = lines
-    words = re.split(r"[\s,]+", UNIT_IN_BRACKETS.sub("", first).strip())
-    if len(words) > 1 and body and all(PAIR.fullmatch(line.strip()) for line in body):
-        raise LmteachError(
-            f"{body[0].strip()!r} could be one number or two. If it is one, in a column called "
-            f'{first.strip()[:40]!r}, pass decimal=",". If two, below a title, pass header=False.'
-        )
-
-
-def _is_stray(mark: str, lines: list[str]) -> bool:
-    """Whether a mark is only text, in lines that spaces cut alike."""
-    if not _is_rectangular(lines):
-        return False
-    sets_off_numbers = bool(numeric_columns([next(split([x], mark)) for x in lines]))
-    if all(mark in line for line in lines):
-        # Spaces win if they find a row of numbers, even in the first line, and the mark finds none.
-        first = next(split(lines, SPACES))
-        return not sets_off_numbers and 2 * sum(map(is_number, first)) >= len(first)
-    # The first line may be a title, if the mark sets off a column of numbers below it.
-    return not (sets_off_numbers and all(mark in line for line in lines[1:]))
-
-
-def _is_rectangular(lines: list[str]) -> bool:
-    widths = set(map(len, split(lines, SPACES)))
-    return len(widths) == 1 and widths != {1}
-
-
-def _spaced_numbers(lines: list[str]) -> int:
-    """How many columns of numbers there are, if spaces separate the columns."""
-    return len(numeric_columns(list(split(lines, SPACES)), is_number))
-
-
-def _is_spaced(lines: list[str], options: Options, named_csv: bool) -> bool:
+def _is_spaced(lines: list[str], cut: Cut, options: Options, named_csv: bool) -> bool:
     """Whether spaces separate the columns, and do not just stand inside names or numbers."""
-    cut, last = _cut(lines, SPACES), lines[-1].strip()
-    if cut.width == 1 or looks_like_date(last):
+    last = lines[-1].strip()
+    if not cut.rows or looks_like_date(last):
         return False
-    numbers = _spaced_numbers(lines)
-    one_name = cut.names < 2 and len(lines[0].split()) == 1 and options.header is not False
+    one_name = not cut.has_header and len(lines[0].split()) == 1 and options.header is not False
     if all(map(is_number, lines[len(lines) // 2 :])):
-        if numbers < cut.width or one_name or (named_csv and options.decimal):
+        if cut.numeric < cut.width or one_name or (named_csv and options.decimal):
             return False
-        if named_csv and cut.even == 1:
+        if named_csv and cut.is_even:
             raise LmteachError(
                 f"{last!r} could be one number or two. If it is one, pass "
-                f'decimal="{"," if "," in last else "."}". If two, end the file\'s name in .txt.'
+                f'decimal="{"," if "," in last else "."}". If two, pass sep=" ".'
             )
         return not named_csv
-    if last.count('"') > 1 or numbers == cut.width or (numbers > 1 and cut.even > 0.8):
+    if last.count('"') > 1 or cut.numeric == cut.width:
         return True
-    if named_csv:
-        # Names may end in a whole number, as Plot 1 does.
-        return cut.names == 2 and numbers > 0 and bool(re.search(r"\d\.\d|  ", "\n".join(lines)))
-    if numbers:
-        return not one_name
-    return _is_rectangular(lines)
+    if cut.numeric > 1 and cut.is_even:
+        return not (one_name and named_csv)
+    if named_csv:  # A name may end in a whole number, as Plot 1 does.
+        return bool(cut.has_header and cut.numeric and re.search(r"\d\.\d|  ", "\n".join(lines)))
+    return not one_name if cut.numeric else cut.rows == len(lines)
+
+
+def is_aligned(head: list[str]) -> bool:
+    """Whether only gaps of two or more spaces separate the cells, as they do round New York."""
+    lines = [line for line in head if line.strip()]
+    if len({len(line.split()) for line in lines}) < 2 or re.search('["\t]', "".join(lines)):
+        return False
+    names, *rows = (WIDE_GAP.split(line.strip()) for line in lines)
+    if len(names) < 2 or any(len(row) != len(names) for row in rows):
+        return False
+    # R indents its header above row names, and may leave only one space beside a wide number.
+    is_indented = lines[0].startswith(" ") and not all(line.startswith(" ") for line in lines)
+    words = (word for row in rows for cell in row if " " in cell for word in cell.split())
+    return not is_indented and not any(map(is_number, words))

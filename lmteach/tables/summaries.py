@@ -9,145 +9,139 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-LAST_ROWS = 6
-MOST_SUBTOTALS = 20
-# The largest chance of a coincidence at which an unlabelled row still counts as a row of means.
-CHANCE, CHANCE_IF_SET_APART = 0.0005, 0.1
-
-
-def _spellings(words: str) -> frozenset[str]:
-    cases = (str.lower, str.capitalize, str.title, str.upper)
-    return frozenset(
-        case(word) + end for word in words.split(",") for case in cases for end in ("", ":")
-    )
-
-
-SUMS_OR_MEANS = _spellings(
-    "total,totals,grand total,subtotal,sum,mean,means,average,avg,summe,gesamt,mittelwert,somme,"
-    "moyenne,suma,promedio,totale,totaal,soma,razem,итого,всего,合計,合计"
+SUMS = "total totals subtotal sum summe gesamt ergebnis somme suma totale totaal soma razem итого"
+SUM_WORDS = frozenset([*SUMS.split(), "всего", "合計", "合计", "gesamtergebnis"])
+WORDS = SUM_WORDS | {"mean", "means", "average", "avg", "mittelwert", "moyenne", "promedio"}
+SUMS_OR_MEANS = frozenset(
+    case(word) + end
+    for word in [*WORDS, "grand total"]
+    for case in (str.lower, str.capitalize, str.title, str.upper)
+    for end in ("", ":")
 )
-STATISTICS = SUMS_OR_MEANS | _spellings("n,count,min,minimum,max,maximum,median,sd,stdev,variance")
-# These labels can also be names, as SD is a state's, so every number in the row must match.
-FORMULAS: dict[str, Callable[[NDArray[Any]], Any]] = {
-    **dict.fromkeys(_spellings("median"), np.median),
-    **dict.fromkeys(_spellings("sd,stdev"), partial(np.std, ddof=1)),
-    **dict.fromkeys(_spellings("variance"), partial(np.var, ddof=1)),
-}
+Formula = Callable[[NDArray[Any]], Any]
+SPREADS = {"sd": np.std, "stdev": np.std, "variance": np.var}
+FORMULAS: dict[str, Formula] = {name: partial(f, ddof=1) for name, f in SPREADS.items()}
+FORMULAS["median"] = np.median
+# These are also names and levels, so they count only in a block with another summary row.
+STATISTICS = {*FORMULAS, "n", "count", "min", "minimum", "max", "maximum"}
+LAST_ROWS = 6
 
 
 def summary_rows(columns: Sequence[Any], lines: Sequence[int]) -> list[int]:
     """The rows that sum up others, given the typed columns and each row's line in the file."""
-    count = len(lines)
-    numbers = [c for c in columns if isinstance(c, np.ndarray) and c.dtype.kind in "if"]
-    labels = [column for column in columns if isinstance(column, list)]
-    if count < 3:
+    if len(lines) < 3:
         return []
+    labels = [column for column in columns if isinstance(column, list)]
     with np.errstate(all="ignore"):
-        named = (column for column in labels if not SUMS_OR_MEANS.isdisjoint(column))
-        found = next(filter(None, (_labelled_rows(column, columns) for column in named)), [])
-        last = range(max(count - LAST_ROWS, 2), count)
-        # A blank line sets rows apart only if it is the table's first.
-        blanks = {row: lines[row] - lines[0] - row for row in range(last.start - 1, count)}
-        gaps = [row for row in last if blanks[row] and not blanks[row - 1]]
-        start = found[-1] if found and found[-1] in last else None
-        if start is None and numbers:
-            start = _first_by_value(numbers, last, gaps)
-        if start is None and numbers:
-            start = _first_statistic(numbers, labels, last)
-    if start is None:
-        return found
-    # A closing block of statistics is left out whole.
-    while start > 2 and any(column[start - 1] in STATISTICS for column in labels):
-        start -= 1
-    return sorted({*found, *range(start, count)})
+        found = {row for column in labels for row in _labelled_rows(column, columns)}
+        found = found or set(_closing_rows(columns, lines))
+    last = range(max(len(lines) - LAST_ROWS, 2), len(lines))
+    named = {row for row in last if any(_tidy(column[row]) in STATISTICS for column in labels)}
+    while beside := {row for row in named - found if {row - 1, row + 1} & found}:
+        found |= beside
+    return sorted(found)
+
+
+def summary_labels(column: Sequence[Any]) -> dict[str, Formula]:
+    """The labels, such as Mean or East Total, that name a statistic, and the formula of each."""
+    distinct = [label for label in set(column) if isinstance(label, str)]
+    text, found = "\n".join(distinct).lower(), {}
+    for label in distinct if any(word in text for word in [*WORDS, *FORMULAS]) else ():
+        words = _tidy(label).split() or [""]
+        if named := WORDS & {words[0], words[-1]}:
+            found[label] = np.sum if named & SUM_WORDS else np.mean
+        elif _tidy(label) in FORMULAS:
+            found[label] = FORMULAS[_tidy(label)]
+    return found
+
+
+def _tidy(label: object) -> str:
+    return str(label).lower().rstrip(":")
 
 
 def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> list[int]:
-    """The rows called Total or Mean, if each has a number to match. Otherwise that is a level."""
-    rows = [row for row, label in enumerate(labels) if label in SUMS_OR_MEANS]
-    if len(rows) > MOST_SUBTOTALS:
+    """The rows whose numbers bear out their label. A label that ever fails to is a level."""
+    if not (formulas := summary_labels(labels)):
         return []
     # A stray word leaves a column as text, but its total still gives the row away.
     texts = (pd.Series(c).astype(str).str.replace(",", ".") for c in columns)
     numbers = [pd.to_numeric(c, errors="coerce").to_numpy(float, na_value=np.nan) for c in texts]
-    data = np.flatnonzero([label not in STATISTICS for label in labels])
-    for previous, row in zip([-1, *rows], rows, strict=False):
-        groups = [data, data[(data > previous) & (data < row)]]
-        parts = [(c[row], c[group][np.isfinite(c[group])]) for c in numbers for group in groups]
-        if not any(
-            len(part) > 1 and np.isclose(value, [part.sum(), part.mean()], rtol=0.01).any()
-            for value, part in parts
-        ):
-            return []
-    return rows
-
-
-def _first_statistic(numbers: list[NDArray[Any]], labels: list[Any], last: range) -> int | None:
-    """The first closing row that is labelled as a median or a spread, and holds just that."""
-    for row, label in ((row, column[row]) for row in last for column in labels):
-        if label in FORMULAS:
-            parts = [(c[row], c[:row][np.isfinite(c[:row])]) for c in numbers]
+    rows = [row for row, label in enumerate(labels) if label in formulas]
+    data = np.array([x not in formulas and _tidy(x) not in STATISTICS for x in labels])
+    failed = set()
+    for start, row, end in zip([0, *rows], rows, [*rows[1:], None], strict=False):
+        if len(failed) > 50 or labels[row] in failed:
+            continue
+        formula = formulas[labels[row]]
+        # It may sum up the whole table, the group above it or the group below it.
+        for group in (slice(start, row), slice(row, end), slice(None)):
+            parts = [(c[row], c[group][data[group] & np.isfinite(c[group])]) for c in numbers]
+            fewest = 1 if " " in labels[row] else 2  # East Total may have one row to add up.
             matches = [
-                len(above) > 2 and np.isclose(value, FORMULAS[label](above), rtol=0.01)
-                for value, above in parts
+                len(part) >= fewest and _is_rounding(value, formula(part), formula is np.sum)
+                for value, part in parts
                 if np.isfinite(value)
             ]
-            if matches and all(matches):
-                return row
-    return None
+            if any(matches) and (formula is np.sum or 2 * sum(matches) > len(matches)):
+                break
+        else:
+            failed.add(labels[row])
+    return [row for row in rows if labels[row] not in failed and len(failed) <= 50]
 
 
-def _first_by_value(numbers: list[NDArray[Any]], last: range, gaps: list[int]) -> int | None:
-    """Where the data end, if each number in a later row is their sum, or each is their mean."""
-    # Each pair is the end of the data, and a row that may sum them up.
-    pairs = [(row, row) for row in last] + [(g, row) for g in gaps for row in last if row > g]
+def _is_rounding(value: float, exact: float, is_sum: bool) -> bool:
+    """A sum gets 1% of room, since its parts may have been rounded too."""
+    room = abs(value) * (0.01 if is_sum else 1e-9)
+    return bool(abs(value - exact) <= max(room, 0.51 * 10.0 ** -_decimals(value)))
+
+
+def _closing_rows(columns: Sequence[Any], lines: Sequence[int]) -> range:
+    """The last rows, if they hold sums or means that cannot be chance, whatever their label."""
+    count = len(lines)
+    numbers = [c for c in columns if isinstance(c, np.ndarray) and c.dtype.kind in "if"]
+    for end in range(max(count - LAST_ROWS, 2), count):
+        # A block that follows the table's only blank line needs less proof.
+        is_apart = lines[end] - lines[0] > end and lines[end - 1] - lines[0] == end - 1
+        if is_apart and any(math.prod(_chances(numbers, end, r)) < 0.01 for r in range(end, count)):
+            return range(end, count)
+    for end in range(max(count - 2, 3), count):
+        # One column that adds up is no proof, unless its row is the only one with no label.
+        blanks = (c for c in columns if isinstance(c, list) and c[end] != c[end])
+        is_unlabelled = any(all(label == label for label in c[:end]) for c in blanks)
+        chances = (_chances(numbers, end, row) for row in range(end, count))
+        if all(
+            math.prod(x) < 1e-3 if is_unlabelled else len(x) > 1 and math.prod(x) < 1e-6
+            for x in chances
+        ):
+            return range(end, count)
+    return range(0)
+
+
+def _chances(numbers: list[NDArray[Any]], end: int, row: int) -> list[float]:
+    """For each number in a row, the chance that it equals the sum or mean above by accident."""
+    chances = []
     for column in numbers:
-        if not (pairs := _roughly_matching(column, last.start, pairs)):
-            return None
-    for end, row in sorted(pairs):
-        parts = [(float(c[row]), c[:end][np.isfinite(c[:end])]) for c in numbers]
-        is_apart = end in gaps
-        parts = [(value, above) for value, above in parts if math.isfinite(value) and len(above)]
-        chance = math.prod(_chance(value, above, is_apart) for value, above in parts)
-        if chance < (CHANCE_IF_SET_APART if is_apart else CHANCE):
-            return end
-    return None
-
-
-def _roughly_matching(
-    column: NDArray[Any], start: int, pairs: list[tuple[int, int]]
-) -> list[tuple[int, int]]:
-    """A quick sieve, which spares most tables the closer look."""
-    head, tail = column[:start], column[start:].tolist()
-    if not math.isfinite(total := float(head.sum())):
-        head = head[np.isfinite(head)]
-        total = float(head.sum())
-    kept = []
-    for end, row in pairs:
-        above = [value for value in tail[: end - start] if math.isfinite(value)]
-        value, summed = tail[row - start], total + sum(above)
-        mean = summed / (len(head) + len(above) or 1)
-        if not min(abs(value - summed), abs(value - mean)) > 0.51 + 1e-9 * abs(value):
-            kept.append((end, row))
-    return kept
-
-
-def _chance(value: float, above: NDArray[Any], is_apart: bool) -> float:
-    """How likely an observation is to equal the sum or mean as this does; infinite if it is not."""
-    finest_above = max(map(_decimals, above[-50:].tolist()))
-    step = max(10.0 ** -max(_decimals(value), finest_above), 1e-9 * abs(value))
-    is_sum = abs(value - above.sum()) <= 0.51 * step
-    if is_sum and abs(value) > np.abs(above).max():
-        # Two numbers often add up to a third, as 1, 2 and 3 do, and so do a few small counts.
-        if np.count_nonzero(above) < 3 and not is_apart:
-            return 1
-        return CHANCE / 2 if abs(value) >= 10 * step else CHANCE_IF_SET_APART / 2
-    if not is_sum and abs(value - above.mean()) > 0.51 * step:
-        return math.inf
-    if _decimals(value) > finest_above:
-        step /= 20 * len(above)  # Observations are seldom written more finely than the others.
-    # Values near the mean have a density of about 1 / (2.5 standard deviations).
-    return min(1.0, max(float(np.mean(above == value)), step / (2.5 * above.std())))
+        value, above = float(column[row]), column[:end][np.isfinite(column[:end])]
+        if not (math.isfinite(value) and len(above)):
+            continue
+        total, mean = above.sum(), above.mean()
+        if min(abs(value - total), abs(value - mean)) > 0.51 + 1e-9 * abs(value):
+            return []
+        finest_above = max(map(_decimals, above[-50:].tolist()))
+        step = max(10.0 ** -max(_decimals(value), finest_above), 1e-9 * abs(value))
+        if min(abs(value - total), abs(value - mean)) > 0.51 * step:
+            return []
+        if abs(value - total) <= 0.51 * step and abs(value) > np.abs(above).max():
+            # A few small counts often add up to another.
+            chances.append(
+                5e-4 if abs(value) >= 10 * step and np.count_nonzero(above) > 2 else 0.05
+            )
+        elif above.std() > 0:
+            if _decimals(value) > finest_above:
+                step /= 20 * len(above)  # Observations seldom have an extra digit.
+            # Values near the mean have a density of about 1 / (2.5 standard deviations).
+            chances.append(min(1, max(np.mean(above == value), step / (2.5 * above.std()))))
+    return chances
 
 
 def _decimals(value: float) -> int:

@@ -1,4 +1,4 @@
-"""From bytes to text in which things that look the same are the same."""
+"""Decoding a file, and giving characters that look alike one spelling."""
 
 import re
 import unicodedata
@@ -15,6 +15,8 @@ MARKUP = re.compile(
 )
 INVISIBLE = re.compile("[\u200b\ufeff]")
 ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
+# This turns digits and punctuation into spaces. They are never part of a longer character.
+WORD_BREAKS = bytes.maketrans(bytes(range(64)), 64 * b" ")
 FOREIGN_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f]\w{0,20}")
 
 
@@ -22,7 +24,10 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     """A file's text, with every line ending in \\n."""
     content = content.removesuffix(b"\x1a")  # DOS ended its files with this mark.
     chosen = encoding or chardet.detect(
-        content, include_encodings=UNICODE + WINDOWS, compat_names=False, max_bytes=len(content) + 1
+        _evidence(content),
+        include_encodings=UNICODE + WINDOWS,
+        compat_names=False,
+        max_bytes=len(content) + 1,
     ).get("encoding")
     try:
         text = content.decode(chosen or "utf-8")
@@ -49,6 +54,14 @@ def decode(content: bytes, encoding: str | None = None) -> str:
             "Use the CSV file itself: on a site, look for a link called Raw or Download."
         )
     return normalise(text)
+
+
+def _evidence(content: bytes) -> bytes:
+    """The words that are not ASCII, which the rest would drown. UTF-16 has NULs, and no words."""
+    if b"\0" in content or content.isascii():
+        return content
+    words = dict.fromkeys(content.translate(WORD_BREAKS).split())
+    return b" ".join(word for word in words if not word.isascii())
 
 
 def _warn_of_guess(text: str, western: str, encoding: str) -> None:

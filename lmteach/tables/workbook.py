@@ -17,19 +17,19 @@ from python_calamine import (
 )
 
 from lmteach.errors import LmteachError, listing, suggestion, warn
-from lmteach.tables.grid import Grid
+from lmteach.tables.grid import Grid, Options
 from lmteach.tables.header import find_header
 from lmteach.tables.layout import build_frame, cut_table
 from lmteach.tables.numbers import Notation
-from lmteach.tables.options import Options, lines_to_blank
 from lmteach.tables.source import MAX_CELLS, require_within
 from lmteach.tables.text import SAVE_AS_CSV, normalise
 
 MAX_UNPACKED_BYTES = 300_000_000
-CELL_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})[0-9]""")
+# The column of a cell that has content. A cell that only has a style is never loaded.
+CELL_COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})[0-9][^<>]*(?<!/)>(?!\s*</)""")
 CELL_ROW = re.compile(rb"""r=["'][A-Za-z]*([0-9]{1,12})["']""")
 REPEATS = re.compile(rb"""number-(rows|columns)-repeated=["']([0-9]{1,12})""")
-GRID = "cells, counted from A1 to the last one"
+GRID = "cells, counted from A1 to the last value"
 DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
@@ -45,7 +45,7 @@ def read_workbook(content: bytes, sheet: str | int | None, options: Options) -> 
         raise LmteachError(
             f"It is not a readable workbook, or has a password ({error}). {SAVE_AS_CSV}"
         ) from None
-    for place in lines_to_blank(options, len(rows)):
+    for place in options.places_to_skip(len(rows)):
         rows[place] = []
     grid = Grid(rows, range(1, len(rows) + 2))
     table = cut_table(grid, find_header(grid, options), options)
@@ -68,11 +68,11 @@ def require_modest_size(content: bytes) -> None:
                 xml = file.read(part.file_size)
             if part.filename == "content.xml":
                 require_within(_ods_cells(xml), MAX_CELLS, GRID)
-            letters = {name.upper() for name in set(CELL_COLUMN.findall(xml))}
-            if letters and b"sheetData" in xml:
-                width = max(map(_column_number, letters))
-                height = max(map(int, set(CELL_ROW.findall(xml))), default=0)
-                require_within(width * height, MAX_CELLS, GRID)
+            cells = xml[: xml.rfind(b"sheetData") + 1]
+            cells = cells[: max(cells.rfind(b"v>"), cells.rfind(b"is>"), 0)]  # To the last value.
+            width = max(map(_column_number, set(CELL_COLUMN.findall(cells))), default=1)
+            height = max(map(int, set(CELL_ROW.findall(cells))), default=0)
+            require_within(width * height, MAX_CELLS, GRID)
 
 
 def _ods_cells(xml: bytes) -> int:
@@ -94,7 +94,7 @@ def _ods_cells(xml: bytes) -> int:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * int(26**place) for place, letter in enumerate(reversed(letters)))
+    return sum(letter % 32 * int(26**place) for place, letter in enumerate(reversed(letters)))
 
 
 def _named_sheet(book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:

@@ -41,7 +41,7 @@ NAMES = re.compile(
         [
             rf"\b(?:{PART}[sS]|[Pp]p\.)\s+{LABEL}{MORE_LABELS}",
             rf"(?:\b{PART}|(?i:\b(?:ch|fig|eq|vol)\.)|§)\s*{LABEL}|\bModel \d\b",
-            rf"(?i:\b(?:equations?|eqn?s?\.?))\s*{EQUATION}(?:{AND}{EQUATION})*",
+            rf"(?i:\b(?:equations?|formula[es]?|eqn?s?\.?))[\s~]*{EQUATION}(?:{AND}{EQUATION})*",
             rf"{NO_ARTICLE}\b(?:figure|table)s?\s+{LABEL}{MORE_LABELS}",
             rf"{NO_ARTICLE}\b(?:{EVERYDAY})(?:s\s+{COUNT}{MORE_LABELS}|\s*{COUNT})",
             r"\b(?i:python|pandas|numpy|scipy|statsmodels|matplotlib|CC.BY[-A-Z]*) \d[\d.]*",

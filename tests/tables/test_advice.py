@@ -11,7 +11,7 @@ import pytest
 from lmteach.errors import LmteachError, LmteachWarning
 
 FILES = Path(__file__).parent / "files"
-KEYWORD = re.compile(r'\b(skip|header|decimal|encoding)=(\[[\d, ]*\]|\d+|True|False|"[^"]+")')
+KEYWORD = re.compile(r'\b(sep|skip|header|decimal|encoding)=(\[[\d, ]*\]|\d+|True|False|"[^"]+")')
 ROWS = "2,4\n3,9\n4,16\n5,25\n"
 XY = {"x": [2, 3, 4, 5], "y": [4, 9, 16, 25]}
 GXY = {"g": list("abcd"), **XY}
@@ -48,10 +48,13 @@ def advice(read, content, **options):
         (LABELLED + "\nAntal,4,4\nMedel,3.5,13.5\n", GXY),
         (LABELLED.replace("a,", "Total,14,54\na,"), GXY),
         (LABELLED.replace("c,", "Total,5,13\nc,") + "Total,9,41\n", GXY),
-        ("x,y\n" + ROWS + "6\n", XY),
-        ("x,y\n" + ROWS + '6,"a\n', XY),
-        ('Title\nx,y\n2,4\n1,"a\n3,9\n4,16\n5,25\n', XY),
-        ("x y\n" + ROWS.replace(",", " ") + "1 2 3\n", XY),
+        ("x,y\n" + ROWS + "End\n", XY),
+        ("x,y\n2019,2020\n" + ROWS, XY),
+        ("g,x,y\n,2019,2019\n" + LABELLED[6:], GXY),
+        (LABELLED.replace("c,", "ab Average,2.5,6.5\nc,") + "cd Average,4.5,20.5\n", GXY),
+        (LABELLED.replace("a,", "Total ab,5,13\na,").replace("c,", "Total cd,9,41\nc,"), GXY),
+        ('x,y\n"' + 40 * "Tell us, please; why\n" + '",Why?\n' + ROWS, XY),
+        ('x,y\n"' + 300 * "Tell us\n" + '","And, why?\n\nBe brief"\n' + ROWS, XY),
         ("x,y\n" + 200 * ROWS + "2800,10800\n", {"x": 200 * XY["x"], "y": 200 * XY["y"]}),
         ((FILES / "autosum.xlsx").read_bytes(), XY),
         (
@@ -73,7 +76,7 @@ def test_a_note_is_included_in_the_lines_to_skip(read):
 
 
 def test_advice_keeps_what_was_already_skipped(read):
-    assert advice(read, "Title\nx,y\n" + ROWS + "6\n", skip=1) == [{"skip": [1, 7]}]
+    assert advice(read, "Title\nx,y\n" + ROWS + "End\n", skip=1) == [{"skip": [1, 7]}]
 
 
 def test_each_choice_for_a_second_header(read):
@@ -227,3 +230,46 @@ def test_rows_packed_into_one_cell_are_refused(read, content):
     with pytest.raises(LmteachError, match="Text to Columns"):
         read(content)
     assert read(content, **advice(read, content)[0]).shape == (2, 1)
+
+
+@pytest.mark.parametrize("row", ["6\n", '6,"a\n', "1,2,3\n"])
+def test_a_faulty_row_of_data_is_named_and_never_skipped(read, row):
+    with pytest.raises(LmteachError, match="line 6") as refusal:
+        read("x,y\n" + ROWS + row + ROWS)
+    assert offered(refusal.value) == []
+
+
+def test_rows_of_data_after_a_total_are_never_skipped(read):
+    assert advice(read, LABELLED + "Total,14,54\ne,6,36\nf,7,49\n")[0] == {"skip": [6]}
+
+
+def test_a_block_of_titles_as_wide_as_the_table(read):
+    content = "By,Ann\nDate,2024-01-31\n\nx,y\n" + ROWS
+    assert read(content, **advice(read, content)[1]).to_dict("list") == XY
+
+
+def test_two_separators_that_fit_need_sep(read):
+    content = "name,first;town\nLee,Ann;Rome\nKim,Bo;Oslo\n"
+    names = [list(read(content, **option)) for option in advice(read, content)]
+    assert names == [["name,first", "town"], ["name", "first;town"]]
+
+
+@pytest.mark.parametrize("sep", ["", ";;", r"\s+", 1, "\n"])
+def test_sep_is_one_character(read, sep):
+    with pytest.raises(LmteachError, match="sep must be one character"):
+        read("x,y\n" + ROWS, sep=sep)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["g,y\na,1,5\nb,2,5\n", '"g","y"\n1,1,5\n2,2,5\n', "name y\nAnn Lee 3\nBo Kim 4\n"],
+)
+def test_a_cell_too_many_is_a_row_name_only_on_request(read, content):
+    (option,) = advice(read, content, name="table.txt")
+    assert read(content, "table.txt", **option).shape == (2, 2)
+
+
+@pytest.mark.parametrize("second", ["g,x,y\n", "\nh,u,v\n", "g,u,v\n", "Later,,\nh,u,v\n"])
+def test_stacked_tables_are_refused(read, second):
+    with pytest.raises(LmteachError, match="second table"):
+        read(LABELLED + second + LABELLED[6:])

@@ -69,7 +69,8 @@ def test_short_files_with_one_accent(read, name, encoding):
     [
         ("Title\nx,y\n1,2\n", {"x": [1], "y": [2]}),
         ("Cars, 1920s\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
-        ("By,Ann\nDate,2024-01-31\n\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("By,Ann\nDate,2024-01-31\n\nx,y,z\n1,2,3\n", {"x": [1], "y": [2], "z": [3]}),
+        ("Ages, 2024\nband;y\n30 - 39;3,16\n", {"band": ["30 - 39"], "y": [3.16]}),
         ("Course,ST1\n\nid,name,mail\na,b,c\n", {"id": ["a"], "name": ["b"], "mail": ["c"]}),
         (",Size,\nid,x,y\n1,2,3\n4,5,6\n", {"id": [1, 4], "x": [2, 5], "y": [3, 6]}),
         ("#,name\n1,Ann\n2,Bo\n", {"#": [1, 2], "name": ["Ann", "Bo"]}),
@@ -137,6 +138,18 @@ def test_repeated_names(read):
         assert list(read("x,x,x.1\n1,2,3\n")) == ["x", "x.2", "x.1"]
 
 
-def test_a_stray_word_after_a_blank_row_is_not_taken_for_the_header(read):
-    with pytest.raises(LmteachError, match=r"Lines 1 and 3 .*'<0\.5'"):
-        read("g,y\n\na,<0.5\nb,1.2\nc,3.4\nd,5.6\n")
+@pytest.mark.parametrize("sep", ",; ")
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("first", ["A,ND,BDL", "A,<0.5,<0.1", "A,n.d.,n.d.", "A,lost,spilt"])
+def test_a_first_row_of_words_never_replaces_the_header(read, first, gap, sep):
+    text = f"g,x,y\n{gap}{first}\nB,1.2,3\nC,3.4,5\nD,5.6,9\n".replace(",", sep)
+    if "lost" in first:
+        with pytest.raises(LmteachError, match="If it is all data, pass skip=0"):
+            read(text)
+    assert list(read(text, skip=0 if "lost" in first else None)["g"]) == list("ABCD")
+
+
+@pytest.mark.parametrize("word", ["µg", "°C", "João", "£", "m²", "±", "Größe", "año", "été", "€"])
+def test_one_western_word_among_many_numbers(read, word):
+    rows = "".join(f"{row},{row * 37 % 101}.5\n" for row in range(200))
+    assert list(read(f"id,dose {word}\n{rows}".encode("cp1252"))) == ["id", f"dose {word}"]

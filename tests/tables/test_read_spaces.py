@@ -45,7 +45,7 @@ def test_one_column_csv_is_not_split(read, names):
 
 def test_csv_that_is_really_separated_by_spaces(read):
     assert list(read("diet  weight\nchow 21.5\nhf    28.0\n")) == ["diet", "weight"]
-    with pytest.raises(LmteachError, match=r"one number or two.*\.txt"):
+    with pytest.raises(LmteachError, match=r"one number or two.*sep="):
         read("age weight\n58 115\n59 117\n")
 
 

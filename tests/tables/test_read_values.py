@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 from lmteach.errors import LmteachError, LmteachWarning
-from lmteach.tables import bulk, delimited
+from lmteach.tables import delimited
 
 
 def table(cells, sep=","):
@@ -115,15 +115,13 @@ def test_frame_can_be_edited(read):
     "late",
     ["007", "2.5", "1,5", "1.234", "", "NA", "nan", "word", "1e400", "9" * 17, " 3 ", "a\nb"],
 )
-@pytest.mark.parametrize("coded_rows", [0, np.inf])
-def test_bulk_and_row_by_row_agree(read, monkeypatch, sep, usual, late, coded_rows):
+def test_bulk_and_row_by_row_agree(read, monkeypatch, sep, usual, late):
     def outcome():
         try:
             return read(table([*500 * [usual], late, usual], sep))
         except (LmteachError, LmteachWarning) as error:
             return pd.DataFrame({"message": [str(error)]})
 
-    monkeypatch.setattr(bulk, "CODED_ROWS", coded_rows)
     in_bulk = outcome()
     monkeypatch.setattr(delimited, "BULK_CHARACTERS", np.inf)
     assert_frame_equal(in_bulk, outcome(), check_exact=True)

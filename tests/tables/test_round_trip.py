@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -137,3 +138,34 @@ def test_stata_file_comes_back(frame):
     frame = frame.drop(columns=frame.filter(like="flag").columns).head(20)
     saved = by_pandas("to_stata", write_index=False, version=118)(frame)
     assert_frame_equal(read_back(saved), frame, check_exact=True, check_dtype=False)
+
+
+LEVELS = [
+    list("ab"),
+    ["poor", "average", "good"],
+    ["20 - 29", "30 - 39"],
+    ["Plot 1", "Plot 2"],
+    WORDS,
+]
+COLUMNS = [
+    lambda rng, n: rng.integers(0, rng.choice([2, 8, 100, 5000]), n),
+    lambda rng, n: rng.exponential(rng.choice([3, 30]), n).astype(int),
+    lambda rng, n: rng.normal(rng.choice([0, 50]), rng.choice([1, 10]), n).round(
+        rng.choice([1, 2])
+    ),
+    lambda rng, n: np.arange(n) + rng.choice([1, 1990]),
+    lambda rng, n: rng.choice(LEVELS[rng.integers(len(LEVELS))], n),
+]
+
+
+@pytest.mark.parametrize("count", [200, pytest.param(3000, marks=pytest.mark.sweep)])
+def test_small_clean_tables_are_never_refused(read, count):
+    for seed in range(count):
+        rng = np.random.default_rng(seed)
+        rows, kinds = rng.integers(5, 51), rng.integers(len(COLUMNS), size=rng.integers(1, 6))
+        frame = pd.DataFrame({f"x{j}": COLUMNS[kind](rng, rows) for j, kind in enumerate(kinds)})
+        if len(kinds) > 1 and seed % 4 == 0:
+            frame["x0"] = frame["x0"].mask(np.arange(rows) == rng.integers(rows))
+        sep, decimal = [",.", ",.", ";,", "\t."][rng.integers(4)]
+        saved = frame.to_csv(index=False, sep=sep, decimal=decimal)
+        assert read(saved).equals(frame), saved

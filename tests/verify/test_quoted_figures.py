@@ -101,7 +101,7 @@ def test_changing_any_digit_of_a_figure_fails():
         ),
         (r"$$y \tag{5.1}$$ Equation (5.1), equations (5.1) and (D.2), eq. (3.2), Slide 3", []),
         ("See figure 3.1, tables 2.1 and 2.2, Algorithm 6.1 and pandas 2.2 (CC BY 4.0)", []),
-        ("By equation (5.1), 3.75 (4.25)", ["3.75", "4.25"]),
+        ("By formula~(5.1), 3.75 (4.25)", ["3.75", "4.25"]),
         ("It is +0.78, $a+0.77$ or +/-0.76", ["+0.78", "0.77", "0.76"]),
         ("## References\n\n*The American Statistician* 27, 17–21.", []),
     ],
