@@ -12,6 +12,7 @@ import matplotlib as mpl
 import matplotlib.font_manager  # Builds the font list that workers are given.
 
 from lmteach.classroom.course import SETTINGS_FILE
+from lmteach.classroom.runner.isolation import DISK_MB, WORK_FOLDER
 from lmteach.errors import LmteachError
 from lmteach.files import PACKAGE, shipped_folder
 
@@ -19,7 +20,6 @@ from lmteach.files import PACKAGE, shipped_folder
 SERVE = "import gc; gc.disable(); import lmteach.classroom.runner.worker as w; w.serve()"
 WORKER = ["-P", "-c", SERVE]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-DISK_MB = 64
 LIBRARY = "/opt/lmteach"
 SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/alternatives"]
 SYSTEM += ["/etc/ld.so.cache", "/usr/share/fonts", "/usr/share/zoneinfo"]
@@ -38,16 +38,19 @@ Submissions are untrusted code, so they are graded only in a sandbox. Choose one
 
 @dataclass(frozen=True)
 class Launcher:
-    """How to start a worker."""
+    """How to start a worker: by forking it from a `template`, or failing that by `command`."""
 
     command: list[str]
     environment: dict[str, str]
     sandboxed: bool
+    template: tuple[str, ...] = ()
 
 
 def unconfined() -> Launcher:
     """A worker with the instructor's own access. Its time and memory are still limited."""
-    return Launcher([sys.executable, *WORKER], {**os.environ, **ONE_THREAD}, sandboxed=False)
+    command = [sys.executable, *WORKER]
+    template = (*command, "template") if sys.platform == "linux" else ()
+    return Launcher(command, {**os.environ, **ONE_THREAD}, False, template)
 
 
 def confined(course_root: Path) -> Launcher:
@@ -67,17 +70,22 @@ def confined(course_root: Path) -> Launcher:
     shown = {path for path in needed if path.exists()}
     private = {course_root, Path.home().resolve(), *_copies_of_lmteach(shown), *_courses_in(shown)}
 
-    command = [bubblewrap, "--unshare-all", "--unshare-user", "--disable-userns"]
-    command += ["--cap-drop", "ALL", "--die-with-parent", "--new-session"]
+    command = [bubblewrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session"]
     command += ["--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev"]
     for scratch in ("/tmp", "/dev/shm"):
         command += ["--size", str(DISK_MB << 20), "--tmpfs", scratch]
     command += [*_mounts(shown, private), *_library()]
     for fonts in Path(mpl.get_cachedir()).glob("fontlist-*.json"):
         command += ["--ro-bind", str(fonts), f"/tmp/.matplotlib/{fonts.name}"]
-    command += ["--remount-ro", "/dev", "--remount-ro", "/", "--dir", "/tmp/work"]
+    command += ["--remount-ro", "/dev", "--remount-ro", "/", "--dir", WORK_FOLDER]
+    command += ["--chdir", WORK_FOLDER]
     # -S skips .pth files. An editable install's points at the checkout, which is not shown.
-    command += ["--chdir", "/tmp/work", "--", str(python), "-S", *WORKER]
+    worker = ["--", str(python), "-S", *WORKER]
+    # The template has to make namespaces, so each of its workers gives up that right for itself.
+    # It ends with the grader, and as process 1 it takes them all with it. It cannot be user 0,
+    # whose id takes a privilege to map.
+    template = (*command, "--as-pid-1", "--uid", "1000", *worker, "template", "sandboxed")
+    command += ["--disable-userns", "--die-with-parent", *worker]
     environment = {
         "HOME": "/tmp",
         "LANG": "C.UTF-8",
@@ -85,7 +93,7 @@ def confined(course_root: Path) -> Launcher:
         "PYTHONHOME": str(base),
         "PYTHONPATH": ":".join([LIBRARY, *map(str, packages)]),
     }
-    return Launcher(command, environment | ONE_THREAD, sandboxed=True)
+    return Launcher(command, environment | ONE_THREAD, True, template)
 
 
 def _copies_of_lmteach(shown: set[Path]) -> Iterator[Path]:

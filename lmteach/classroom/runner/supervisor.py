@@ -1,6 +1,9 @@
 """The grader's hold on a worker: ask it something, and stop it when it passes a limit."""
 
+import atexit
 import json
+import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -9,7 +12,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import psutil
 
@@ -21,10 +24,35 @@ from lmteach.errors import LmteachError
 MOST_PROCESSES = 32
 SECONDS_TO_START = 300
 SECONDS_BETWEEN_LOOKS = 0.1
+_ONE_FORK_AT_A_TIME = threading.Lock()
+#: The running templates and their sockets, by command. They last as long as this process does.
+_templates: dict[tuple[str, ...], tuple["subprocess.Popen[bytes]", socket.socket]] = {}
 
 
 class StoppedError(Exception):
     """A request got no usable reply. The message completes the sentence "Cell 3 …"."""
+
+
+def _template(launcher: Launcher) -> socket.socket:
+    """The socket of the process that forks this launcher's workers, which is started if need be."""
+    process, ours = _templates.get(launcher.template, (None, None))
+    if process is None or ours is None or process.poll() is not None:
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        with theirs:
+            process = subprocess.Popen(
+                launcher.template,
+                cwd=folder.name,
+                env=launcher.environment,
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        for step in (folder.cleanup, process.wait, ours.close):  # They run in reverse.
+            atexit.register(step)
+        _templates[launcher.template] = process, ours
+    return ours
 
 
 class Worker:
@@ -38,10 +66,39 @@ class Worker:
         self._launcher, self._limits, self._cancelled = launcher, limits, cancelled
         self._family: set[psutil.Process] = set()
         self._reader: threading.Thread | None = None
+        self._requests: IO[bytes]
+        self._replies: IO[bytes]
         self.seconds_used = 0.0
 
     def __enter__(self) -> Self:
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._process: subprocess.Popen[bytes] | None = None
+        if not (self._launcher.template and self._fork()):
+            self._start()
+        return self
+
+    def _fork(self) -> bool:
+        """Ask the template for a worker, and say whether one came. Some systems forbid it."""
+        ours, theirs = socket.socketpair()
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
+        sandboxed = self._launcher.sandboxed
+        place = None if sandboxed else [self._folder.name, self._launcher.environment]
+        with ours, suppress(OSError):
+            with theirs, _ONE_FORK_AT_A_TIME:
+                template = _template(self._launcher)
+                socket.send_fds(template, [json.dumps(place).encode()], [theirs.fileno()])
+            ours.settimeout(SECONDS_TO_START)
+            said, sender, _, _ = ours.recvmsg(len(READY), socket.CMSG_SPACE(12))
+            if said == READY:
+                ours.settimeout(None)
+                self._requests, self._replies = ours.makefile("wb"), ours.makefile("rb")
+                # The kernel, and not the worker, says which process this is.
+                worker = psutil.Process(struct.unpack("iII", sender[0][2])[0])
+                self._root = psutil.Process(worker.ppid()) if sandboxed else worker
+                return True
+        return False
+
+    def _start(self) -> None:
         self._process = subprocess.Popen(
             self._launcher.command,
             cwd=self._folder.name,
@@ -59,15 +116,14 @@ class Worker:
         except BaseException:
             self.__exit__()
             raise
-        return self
 
     def __exit__(self, *failure: object) -> None:
         self._usage()
-        self._process.kill()
-        for process in self._family:
+        for process in {self._root, *self._family}:
             with suppress(psutil.Error):
                 process.kill()
-        self._process.wait()
+        if self._process:
+            self._process.wait()
         if self._reader:
             self._reader.join(5)
         if not (self._reader and self._reader.is_alive()):  # Closing would wait for it.
@@ -152,7 +208,8 @@ class Worker:
         for process in self._family:
             with suppress(psutil.Error):
                 processor += sum(process.cpu_times()[:4])
-                memory += process.memory_info().rss
+                if process != self._root or not self._launcher.sandboxed:  # That one only waits.
+                    memory += process.memory_info().rss
                 running |= process.status() == psutil.STATUS_RUNNING
         # Other systems call a sleeping process running too, so there the clock counts.
         return processor, memory, running and sys.platform == "linux"

@@ -18,18 +18,21 @@ import pickle
 import signal
 import site
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot  # noqa: F401  # Loaded before the clock starts.
+import matplotlib.pyplot as plt
+import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+import lmteach
 from lmteach.classroom import author
 from lmteach.classroom.follow_through.replay import Replay
-from lmteach.classroom.runner.kernel_limits import set_limits
+from lmteach.classroom.runner.isolation import fork_workers, set_limits
 from lmteach.classroom.runner.protocol import MOST_REPLY_BYTES, READY, encode
 from lmteach.classroom.runner.recorder import MOST_CALLS_IN_A_STEP, Recorder
 from lmteach.classroom.student import OWN_FILE
@@ -134,7 +137,17 @@ def serve() -> None:
     shell.recorder = Recorder(shell.user_ns)
     shell.enable_matplotlib()
     site.sethelper()
+    if "template" in sys.argv:
+        _warm_up(shell)
     gc.freeze()
+    if "template" in sys.argv:
+        message = fork_workers("sandboxed" in sys.argv)
+        if "sandboxed" not in sys.argv:
+            folder, environment = json.loads(message)
+            os.chdir(folder)
+            os.environ.clear()
+            os.environ.update(environment)
+        np.random.seed()  # noqa: NPY002  # Otherwise every worker would draw the same numbers.
     gc.enable()
 
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -153,6 +166,16 @@ def serve() -> None:
             reply = json.dumps({"unreadable": "far too large"})
         replies.write(f"{reply}\n".encode())
         replies.flush()
+
+
+def _warm_up(shell: Shell) -> None:
+    """Load in the template what most notebooks need, so that no worker has to."""
+    import_module("scipy.stats")
+    for name in lmteach.__all__:
+        getattr(lmteach, name)
+    lmteach.load("cars").plot.scatter("speed", "dist")
+    shell.display_formatter.format(plt.gcf())  # type: ignore[union-attr]
+    plt.close("all")
 
 
 def _answer(request: dict[str, Any], shell: Shell) -> dict[str, Any]:

@@ -3,6 +3,8 @@ import shutil
 import socket
 import sys
 import threading
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,13 +12,14 @@ import psutil
 import pytest
 
 from lmteach.classroom.runner.execute import MOST_STOPS, Step, execute
-from lmteach.classroom.runner.sandbox import DISK_MB, Launcher, confined, unconfined
+from lmteach.classroom.runner.isolation import DISK_MB, NEW_USERS
+from lmteach.classroom.runner.sandbox import Launcher, confined, unconfined
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
 from lmteach.classroom.settings import Limits
 from lmteach.cli import main
 from lmteach.errors import LmteachError
 
-from .school import answered, hand_in
+from ..school import answered, hand_in
 
 
 def start(launcher, limits=None):
@@ -39,15 +42,62 @@ def home(released, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def run(sandbox, home):
+def launcher(sandbox, home):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
         patch.setenv("INSTRUCTOR_TOKEN", "private")
         patch.setattr(sys, "path", [*sys.path, str(next(home.rglob("site-packages")))])
-        with start(confined(home / "course")) as worker:
-            worker.ask({"data": "x\n1\n", "memory_mb": 2048, "seconds": 300, "sandboxed": True})
-            worker.ask({"run": "import glob, os, socket"})
-            yield lambda source: worker.ask({"run": source})
+        return confined(home / "course")
+
+
+@contextmanager
+def running(launcher):
+    with start(launcher) as worker:
+        worker.ask({"data": "x\n1\n", "memory_mb": 2048, "seconds": 300, "sandboxed": True})
+        worker.ask({"run": "import ctypes, glob, os, socket, sys\nimport numpy as np"})
+        yield lambda source: worker.ask({"run": source})
+
+
+@pytest.fixture(scope="module", params=["forked", "started afresh"])
+def run(launcher, request):
+    """The second has a template that fails, as one does where it may not make namespaces."""
+    if request.param != "forked":
+        launcher = replace(launcher, template=(sys.executable, "-c", ""))
+    with running(launcher) as run:
+        assert run("'template' in sys.argv")["text"] == f"{request.param == 'forked'}\n"
+        yield run
+
+
+def test_a_worker_has_no_privileges_and_can_make_no_namespace(run):
+    status = run("print(open('/proc/self/status').read())")["text"]
+    for line in (f"CapPrm:\t{0:016}", f"CapEff:\t{0:016}", "NoNewPrivs:\t1"):
+        assert line in status
+    assert run(f"ctypes.CDLL(None).unshare({NEW_USERS})")["text"] == "-1\n"
+    assert run("open('/proc/self/uid_map', 'w', 1).write('0 1000 1\\n')")["error"]
+
+
+def test_workers_of_one_template_share_nothing(launcher):
+    kinds = "('cgroup', 'ipc', 'mnt', 'net', 'pid', 'user', 'uts')"
+    namespaces = f"print(*[os.readlink('/proc/self/ns/' + kind) for kind in {kinds}])"
+    writable = "[d for d, _, _ in os.walk('/tmp') if os.access(d, os.W_OK)] + ['/dev/shm']"
+    handles = "[os.path.realpath(f) for f in glob.glob('/proc/self/fd/*') if os.path.exists(f)]"
+    with running(launcher) as ann, running(launcher) as bob:
+        assert "error" not in ann(f"for d in {writable}: open(d + '/left', 'w').close()\nnp.pi = 3")
+        assert bob(f"[d for d in {writable} if os.path.exists(d + '/left')]")["text"] == "[]\n"
+        assert bob("np.pi > 3")["text"] == "True\n"
+        for source, count in ((namespaces, 7), ("np.random.random()", 1)):
+            assert (
+                len({word for run in (ann, bob) for word in run(source)["text"].split()})
+                == 2 * count
+            )
+        assert bob("sorted(os.listdir('/proc'))")["text"] == "['2', 'cpuinfo', 'meminfo', 'self']\n"
+        # It holds nothing open but its own channel, twice, and the null device.
+        assert bob(f"len([f for f in {handles} if f != '/dev/null'])")["text"] == "2\n"
+        with pytest.raises(StoppedError, match="crashed"):
+            ann("os.killpg(0, 9)")
+        assert bob("1 + 1")["text"] == "2\n"
+    with running(launcher) as later:
+        assert later("os.path.exists('left'), np.pi > 3")["text"] == "(False, True)\n"
 
 
 def test_the_library_and_installed_packages_work(run):
@@ -97,9 +147,9 @@ def test_only_a_small_scratch_space_can_be_written(run, home):
     assert "No space" in run(fill)["message"]
 
 
-def test_too_many_processes_are_stopped(sandbox, home):
+def test_too_many_processes_are_stopped(launcher):
     source = "import os, time\nfor _ in range(40):\n    if not os.fork(): break\ntime.sleep(100)"
-    with start(confined(home / "course"), Limits(memory_mb=10**5)) as worker:  # noqa: SIM117
+    with start(launcher, Limits(memory_mb=10**5)) as worker:  # noqa: SIM117
         with pytest.raises(StoppedError, match="processes"):
             worker.ask({"run": source})
 
