@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from lmteach.selection.step import step
     from lmteach.tables.read import read_table
 
+    __version__: str
+
 __all__ = [
     "Fit",
     "LmteachError",
@@ -94,6 +96,8 @@ if not TYPE_CHECKING:  # a type checker would take this to mean that any name ex
     def __getattr__(name: str) -> Any:
         if name == "plot":
             return import_module("lmteach.plot")
+        if name == "__version__":
+            return import_module("importlib.metadata").version("lmteach")
         if name in _LATE:
             return getattr(import_module(f"lmteach.{_LATE[name]}"), name)
         instead = habits.advice(name, "function") or suggestion(name, __all__, "names")

@@ -1,7 +1,7 @@
 """`lm`, and the fit that it returns. Start reading here."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, overload
+from typing import Any, Literal, NoReturn, overload
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from lmteach.formula.columns import Data
 from lmteach.formula.design import Design
 from lmteach.formula.frame import Frame
 from lmteach.formula.values import Factor
-from lmteach.habits import with_advice
+from lmteach.habits import WrongArgumentsError, with_advice
 from lmteach.inference.covariance import Vcov, covariance
 from lmteach.inference.hypothesis import coefficient_estimates, t_multiplier
 from lmteach.inference.influence import dfbetas, influence
@@ -73,6 +73,17 @@ class Fit(Fitted, Result):
     its own variance, and `lt.cluster` and `lt.newey_west` allow rows to be dependent.
     """
 
+    __iter__ = None  # With `__getitem__` alone, Python would take a fit for a sequence.
+
+    def __getitem__(self, key: object) -> NoReturn:
+        name = key if isinstance(key, str) else "x"
+        instead = f"For a coefficient, write fit.coef[{name!r}]. For its test, see fit.tidy()."
+        if name in self._model.source.series and name not in self._model.design.names:
+            instead = f"For that column, write fit.data[{name!r}]. The coefficients are fit.coef."
+        elif name in dir(self) and name not in self._model.design.names:
+            instead = f"Write fit.{name}."
+        raise WrongArgumentsError(f"A fit cannot be indexed with [ ]. {instead}")
+
     # Tests and tables
 
     def page(self) -> Page:
@@ -102,7 +113,7 @@ class Fit(Fitted, Result):
     def confint(self, level: float = 0.95, vcov: Vcov = None) -> Intervals:
         """A confidence interval for each coefficient. R's `confint`."""
         estimates = coefficient_estimates(self._model, covariance(self._model, vcov))
-        return Intervals(estimates, level, t_multiplier(level, estimates.df))
+        return Intervals(self._model, estimates, level, t_multiplier(level, estimates.df))
 
     @with_advice
     def influence(self) -> pd.DataFrame:
@@ -119,7 +130,7 @@ class Fit(Fitted, Result):
 
     @overload
     def predict(
-        self, new: Data | None = None, *, std_error: Literal[False] = False
+        self, new: Data | None = None, *, std_error: Literal[False] = False, scale: str = "model"
     ) -> "pd.Series[float]": ...
 
     @overload
@@ -132,6 +143,7 @@ class Fit(Fitted, Result):
         *,
         std_error: bool = False,
         vcov: Vcov = None,
+        scale: str = "model",
     ) -> Any: ...
 
     @with_advice
@@ -144,14 +156,17 @@ class Fit(Fitted, Result):
         *,
         std_error: bool = False,
         vcov: Vcov = None,
+        scale: str = "model",
     ) -> "pd.Series[float] | pd.DataFrame":
         """Predictions for new rows, or for the fitted ones. R's `predict`.
 
         With `interval="confidence"` (for the mean) or `"prediction"` (for one new observation),
         the result has the columns `fit`, `lower` and `upper`. A prediction interval from a
         weighted fit needs the new rows' `weights`. `std_error=True` adds the mean's standard error.
+        `scale="response"` undoes a transform on the formula's left side. Undoing a log gives the
+        geometric mean, which is lower than the mean.
         """
-        return predict(self._model, new, interval, level, weights, std_error, vcov)
+        return predict(self._model, new, interval, level, weights, std_error, vcov, scale)
 
     @with_advice
     def update(self, formula: str = ". ~ .", data: Data | None = None) -> "Fit":

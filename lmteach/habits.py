@@ -24,13 +24,37 @@ def _habits(place: Place, table: dict[str, str]) -> list[Habit]:
     return [Habit(place, tuple(theirs.split()), ours) for theirs, ours in table.items()]
 
 
+FOR_GROUPED_ROWS = (
+    "one of two models. If a predictor differs only between groups, as when each subject has one "
+    'treatment, leave the group out of the formula and pass vcov=lt.cluster(data["group"]), or '
+    "with few groups fit one mean for each. If it varies within groups, add the group as a term, "
+    "as in y ~ x + factor(group), and cluster too if its effect may differ by group. For a mixed "
+    "model, see statsmodels' smf.mixedlm"
+)
+# smf.glm is not offered: it needs a family, and it models the first level of a text response.
+_FOR_OTHER_RESPONSES = (
+    'statsmodels, as lmteach fits by least squares only: smf.logit("y ~ x", data).fit() where y '
+    "holds the numbers 0 and 1, or smf.poisson for counts"
+)
+_OTHER_ERRORS = 'vcov="HC3" for unequal variances, or vcov=lt.cluster(labels) for grouped rows'
+
+
+def _new_column(method: str) -> str:
+    return (
+        f'a new column, from rows in time order: data["x"].{method}() for one series, or '
+        f'data.groupby("id")["x"].{method}() for several'
+    )
+
+
 HABITS = [
     *_habits(
         "function",
         {
-            "ols OLS aov wls WLS": 'lt.lm("y ~ x", data)',
+            "ols OLS aov": 'lt.lm("y ~ x", data)',
+            "wls WLS": 'lt.lm("y ~ x", data, weights="w")',
             "summary": "fit.summary()",
-            "tidy coeftest": "fit.tidy()",
+            "tidy": "fit.tidy()",
+            "coeftest": f"fit.tidy(), with {_OTHER_ERRORS}",
             "glance AIC BIC logLik": "fit.glance()",
             "coef coefficients": "fit.coef",
             "confint": "fit.confint()",
@@ -43,8 +67,10 @@ HABITS = [
             "plot": "lt.plot.diagnostics(fit), or lt.plot.fit(fit)",
             "qqnorm qqplot": "lt.plot.qq(fit)",
             "avPlot avPlots": 'lt.plot.added_variable(fit, "x")',
-            "Anova anova_lm": "lt.anova(fit, type=2)",
-            "TukeyHSD tukeyhsd pairwise_tukeyhsd pairs": 'lt.pairwise(fit, "group")',
+            "Anova": "lt.anova(fit, type=2)",
+            "anova_lm": "lt.anova(fit), with type= for typ=",
+            "TukeyHSD tukeyhsd pairwise_tukeyhsd": 'lt.pairwise(fit, "group")',
+            "pairs": 'lt.pairwise(fit, "group") for means, or pandas.plotting.scatter_matrix(data)',
             "emmeans lsmeans": 'lt.means(fit, "group")',
             "linearHypothesis": 'lt.f_test(fit, "a = b")',
             "bptest ncvTest het_breuschpagan": "lt.bp_test(fit)",
@@ -53,7 +79,8 @@ HABITS = [
             "dfbetas": "fit.dfbetas()",
             "vcovCL": 'fit.tidy(vcov=lt.cluster(data["group"]))',
             "NeweyWest": "fit.tidy(vcov=lt.newey_west(4))",
-            "update add1": 'fit.update(". ~ . + z")',
+            "update": 'fit.update(". ~ . + z", data)',
+            "add1": 'lt.anova(fit, fit.update(". ~ . + z", data))',
             "stepAIC": "lt.step(fit)",
             "regsubsets leaps": "lt.best_subsets(fit)",
             "cv_glm cross_val_score": "lt.cross_validate(fit)",
@@ -62,20 +89,23 @@ HABITS = [
             "modelsummary stargazer summary_col": "lt.compare(small, large)",
             "kable xtable": "result.to_latex(), .to_markdown() or .to_html()",
             "shapiro_test levene_test": "scipy.stats.shapiro(fit.residuals), or scipy.stats.levene",
-            "t_test ttest": 'lt.lm("y ~ group", data).summary()',
+            "t_test ttest": 'lt.lm("y ~ group", data).summary() for two independent groups, with '
+            'vcov="HC2" if their variances differ. For pairs, fit "I(after - before) ~ 1"',
             "cor corr": "lt.cor_test(x, y)",
             "Boot boot": "lt.bootstrap(fit)",
             "read_csv read_excel": 'lt.read_table("file.csv")',
-            "emtrends": 'lt.pairwise(fit, "x", at={"x": [0, 1]}, within="group")',
-            "ridge lasso glmnet": "the code of chapter 18, or statsmodels' fit_regularized",
-            "glm logit": "statsmodels' smf.glm, as lmteach fits by least squares only",
+            "emtrends": 'lt.pairwise(fit, "x", at={"x": [0, 1]}, within="group") for the slopes of '
+            "straight lines",
+            "ridge lasso glmnet": "the code of chapter 18, or scikit-learn on standardised columns",
+            "glm logit": _FOR_OTHER_RESPONSES,
             "lmer mixedlm": "statsmodels' smf.mixedlm, as lmteach fits by least squares only",
         },
     ),
     *_habits(
         "attribute",
         {
-            "params coefficients coef_ intercept_": "fit.coef",
+            "params coefficients": "fit.coef",
+            "coef_ intercept_": "fit.coef, which holds both the intercept and the slopes",
             "resid": "fit.residuals",
             "fittedvalues fitted_values": "fit.fitted",
             "bse": 'fit.tidy()["std_error"]',
@@ -83,7 +113,8 @@ HABITS = [
             "pvalues": 'fit.tidy()["p_value"]',
             "conf_int": "fit.confint()",
             "cov_params": "fit.vcov",
-            "rsquared r2 score": "fit.r_squared",
+            "rsquared r2": "fit.r_squared",
+            "score": "fit.r_squared for the fitted rows, or lt.cross_validate(fit) for new ones",
             "rsquared_adj": "fit.adj_r_squared",
             "ssr deviance": "fit.rss",
             "scale mse_resid": "fit.sigma ** 2",
@@ -91,7 +122,7 @@ HABITS = [
             "aic bic llf fvalue f_pvalue": "fit.glance()",
             "get_influence hat": "fit.influence()",
             "get_prediction": 'fit.predict(new, interval="confidence")',
-            "get_robustcov_results": 'fit.summary(vcov="HC3")',
+            "get_robustcov_results": f"fit.summary(), with {_OTHER_ERRORS}",
             "anova": "lt.anova(fit)",
             "t_test": 'lt.glht(fit, "a = b")',
             "f_test wald_test": 'lt.f_test(fit, "a = b")',
@@ -108,33 +139,35 @@ HABITS = [
             "offset": 'a term of the formula, as in "y ~ x + offset(z)"',
             "na_action missing": "nothing, as rows with missing values are always dropped",
             "newdata exog": "new=, as in fit.predict(new=rows)",
-            "alpha conf_level": "level=, as in level=0.95",
+            "conf_level": "level=, as in level=0.95",
+            "alpha": "level=, which is 1 - alpha, as in level=0.95",
             "se_fit": "std_error=True",
             "scope": "the largest model as the fit, and keep= for the smallest",
             "k K": 'criterion="aic" or "bic" in lt.step, and folds= in lt.cross_validate',
             "nvmax": "max_size=",
-            "sep delimiter": "nothing, as the separator is found from the file",
+            "delimiter": 'sep= in lt.read_table, as in sep=";"',
             "test trace": "nothing, as the table always shows its tests and steps",
             "typ": "type=, as in type=2",
-            "cov_type robust white_adjust": 'vcov=, as in vcov="HC3"',
+            "cov_type robust white_adjust": _OTHER_ERRORS,
             "linfct": 'the hypotheses second, as in lt.glht(fit, "b - a = 0")',
-            "family": "statsmodels' smf.glm, as lmteach fits by least squares only",
+            "family": _FOR_OTHER_RESPONSES,
         },
     ),
     *_habits(
         "formula",
         {
-            "cbind": "one response to a fit, and + between predictors",
+            "cbind": "one response to a fit, and + between predictors. Counts of successes and "
+            "failures need a binomial model, which statsmodels fits",
             "Q": "backticks, as in `body mass`",
             "Treatment": 'relevel(group, "control")',
             "Sum Helmert Poly": 'contrasts={"group": "sum"} as an argument of lt.lm',
             "center standardize": "scale(x, scale = FALSE), or scale(x)",
-            "lag shift": 'a new column, as in data["before"] = data["x"].shift()',
-            "diff": 'a new column, as in data["change"] = data["x"].diff()',
-            "cumsum": 'a new column, as in data["total"] = data["x"].cumsum()',
+            "lag shift": _new_column("shift"),
+            "diff": _new_column("diff"),
+            "cumsum": _new_column("cumsum"),
             "cr s lo": "ns(x, df = 4)",
             "ln": "log(x)",
-            "Error": "a term for the group, as in y ~ x + subject",
+            "Error": FOR_GROUPED_ROWS,
         },
     ),
 ]

@@ -1,10 +1,12 @@
 """A progress bar that appears only when work turns out to be slow."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import TypeVar
 
 QUIET_SECONDS = 2.0
+Item = TypeVar("Item")
 
 
 def batches(total: int, size: int, unit: str) -> Iterator[slice]:
@@ -20,6 +22,11 @@ def batches(total: int, size: int, unit: str) -> Iterator[slice]:
                 for later in slices:
                     yield later
                     bar.update(later.stop - later.start)
+
+
+def each(items: Sequence[Item], unit: str) -> Iterator[Item]:
+    """The items, one at a time."""
+    return (items[batch.start] for batch in batches(len(items), 1, unit))
 
 
 @contextmanager

@@ -5,7 +5,8 @@
     pytest tests/reference --cases FOLDER
 
 The oracle drops a case that R itself cannot answer. A few in a hundred then fail by design, on
-the differences that docs/differences-from-r.md lists; read each before you believe it.
+the differences that docs/differences-from-r.md lists; read each before you believe it. A case that
+rightly warns, as a perfect fit does, fails until its `warns` is added.
 """
 
 import argparse

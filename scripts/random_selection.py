@@ -6,8 +6,8 @@
     pytest tests/reference --cases FOLDER -k selection
 
 The oracle drops a case that R itself cannot answer. A few drop1 tables then differ in print, where
-R shows its rounding error as the sum of squares of an aliased term. tests/inference/selection_cases
-holds the cases of `--models 25 --seed 3`.
+R shows its rounding error as the sum of squares of an aliased term. tests/reference/selection holds
+the cases of `--models 25 --seed 3`. A case that rightly warns needs its `warns` added.
 """
 
 import json

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from lmteach.habits import HABITS
 
 CARS = lt.load("cars")
 FIT = lt.lm("dist ~ speed", CARS)
+TWO_NAMED_GB = {"y": [1, 3, 2, 6, 4], "g": list("aabbb"), "gb": [1, 2, 4, 3, 7]}
 ATTEMPTS = {
     "function": lambda name: getattr(lt, name)(FIT),
     "attribute": lambda name: getattr(FIT, name),
@@ -29,6 +31,10 @@ def test_every_habit_gets_our_spelling_and_that_exists(habit):
         found = {"lt": lt, "fit": FIT}[owner]
         for part in path.split("."):
             found = getattr(found, part)
+
+
+def test_the_version_is_that_of_the_installed_package():
+    assert lt.__version__ == version("lmteach")
 
 
 def test_python_still_sees_its_usual_errors():
@@ -51,6 +57,13 @@ def test_python_still_sees_its_usual_errors():
         ("dist ~ C(speed, Treatment(4))", None, "relevel"),
         ("dist ~ C(speed, Sum)", None, "contrasts="),
         ("cbind(dist, speed) ~ 1", None, "one response"),
+        ("dist ~ ns(speed, knots=[10, 20])", None, r"c\(10, 20\)"),
+        ("dist ~ ns(speed, knots=(10, 20))", None, r"c\(10, 20\)"),
+        ("dist ~ I(speed %in% ['a'])", None, r"c\('a'\)"),
+        ("dist ~ I(speed in [4, 7])", None, "%in% c"),
+        ("dist ~ cars['speed']", None, "without its table"),
+        ("dist ~ (1 | speed)", None, r"only between groups.*lt\.cluster.*within groups"),
+        ("dist ~ Error(speed)", None, r"only between groups.*lt\.cluster.*within groups"),
     ],
 )
 def test_advice_would_not_change_the_model(formula, weights, message):
@@ -79,7 +92,6 @@ def test_every_public_name_of_a_fit_is_documented():
     [
         (lambda: lt.lm("dist ~ speed"), r"missing .*'data'.* lm\(formula, data, \*, weights=None"),
         (lambda: lt.best_subsets("dist ~ .", CARS), r"too many .* best_subsets\(fit, \*"),
-        (lambda: FIT.to_latex("table.tex"), r"called as to_latex\(\)"),
         (lambda: FIT.glance(vcov="HC3"), r"no argument vcov=. It is called as glance\(\)"),
         (lambda: lt.anova(FIT, other=FIT), "arguments are: fit, type, vcov"),
         (lambda: lt.read_table("cars.csv", skiprows=2), "Did you mean 'skip'"),
@@ -87,6 +99,12 @@ def test_every_public_name_of_a_fit_is_documented():
         (lambda: lt.plot.diagnostic(FIT), "Did you mean 'diagnostics'"),
         (lambda: lt.step(FIT).summary(), r"try \.fit\.summary"),
         (lambda: lt.anova(lt.step(FIT)), r"Add \.fit"),
+        (lambda: lt.anova(lt.best_subsets(FIT)), r"Add \.fit\(size\)"),
+        (lambda: FIT["speed"], r"fit\.coef\['speed'\]"),
+        (lambda: FIT["dist"], r"fit\.data\['dist'\]"),
+        (lambda: FIT["residuals"], r"Write fit\.residuals"),
+        (lambda: lt.glht(lt.lm("y ~ g + gb", TWO_NAMED_GB), "gb = 0"), "Several coefficients"),
+        (lambda: lt.glht(lt.lm("y ~ g + gb", TWO_NAMED_GB), {"gb": 1}), "Several coefficients"),
         (lambda: lt.compare([FIT, FIT]), r"\*fits"),
         (lambda: lt.means(FIT, "~ speed"), "not a formula: 'speed'"),
     ],

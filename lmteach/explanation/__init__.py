@@ -33,6 +33,7 @@ from lmteach.inference.assumption_tests import BreuschPagan, DurbinWatson, Outli
 from lmteach.inference.contrast import Contrast
 from lmteach.inference.cor_test import CorrelationTest
 from lmteach.inference.glht import JointTest, SimultaneousTests
+from lmteach.inference.hypothesis import selection_note
 from lmteach.inference.means import MarginalMeans
 from lmteach.inference.nested_models import ModelComparison
 from lmteach.inference.pairwise import PairwiseDifferences
@@ -78,6 +79,9 @@ class Explanation(Document):
         work = Working()
         with np.errstate(all="ignore"):
             self._topic(work, self._result)
+        models = getattr(self._result, "models", [getattr(self._result, "model", None)])
+        if not isinstance(self._result, CrossValidation) and all(models):
+            work.more(*filter(None, [" ".join(selection_note(*models))]))
         return work
 
     def page(self) -> Page:

@@ -76,7 +76,7 @@ _RULES = {
         """
         # P(largest |T| >= |t|), by simulation, so good to about three decimal places.
         # T = A u L: A gives T its correlations, u is a random direction, and L^2 / r follows F.
-        unit = root / np.linalg.norm(root, axis=1)[:, None]
+        unit = (root / np.linalg.norm(root, axis=1)[:, None])[np.isfinite(t)]
         values, vectors = np.linalg.eigh(unit @ unit.T)
         A = vectors[:, values > 1e-10] * np.sqrt(values[values > 1e-10])
         r, rng = A.shape[1], np.random.default_rng(1)

@@ -8,7 +8,7 @@ from lmteach.arrays import Floats, lengths
 from lmteach.display.blocks import Equation, Table
 from lmteach.display.markup import name
 from lmteach.explanation import exact_zeros, t_and_f
-from lmteach.explanation.covariance import covariance_step
+from lmteach.explanation.covariance import covariance_step, unknown_errors
 from lmteach.explanation.least_squares import fitting_code
 from lmteach.explanation.program import array, steady
 from lmteach.explanation.wording import equals_p, fraction, freedom, number, operand, root
@@ -56,6 +56,7 @@ def opening_steps(work: Working, hypothesis: LinearHypothesis, text: str) -> Est
     if not t_and_f.can_test(work, model):
         return None
     standard_error_step(work, model, hypothesis.errors, C[i], tests.std_error[i])
+    unknown_errors(work, np.isnan(tests.std_error) & hypothesis.estimable)
     return tests
 
 
@@ -118,7 +119,7 @@ def standard_error_step(
     c = exact_zeros.vectors(model, c)[model.kept]
     used = np.flatnonzero(c)
     if 0 < (size := len(used)) <= 3:
-        V = matrix(exact_zeros.covariances(errors.factor(model.root[used])), size, size)
+        V = matrix(exact_zeros.covariances(errors.plain_factor(model.root[used])), size, size)
         row, column = matrix(c[used][None], 1, size), matrix(c[used], size)
         work.more(
             Equation(

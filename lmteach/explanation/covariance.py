@@ -1,8 +1,11 @@
 """How the coefficients' covariance matrix is estimated, for each choice of `vcov=`."""
 
+import numpy as np
+
+from lmteach.arrays import Flags
 from lmteach.display.blocks import Equation
 from lmteach.explanation.least_squares import transposed
-from lmteach.explanation.program import array
+from lmteach.explanation.program import array, positions
 from lmteach.explanation.working import Working
 from lmteach.inference.covariance import Covariance, NeweyWest
 from lmteach.model import Model
@@ -47,6 +50,16 @@ def covariance_step(work: Working, model: Model, errors: Covariance, title: str,
                 root[np.linalg.norm(root, axis=1) == 0] = np.nan
             """)
     work.program.add("vcov = root @ root.T")
+
+
+def unknown_errors(work: Working, is_unknown: Flags) -> None:
+    """Say which standard errors the clusters cannot give, and take them out of the program."""
+    if rows := np.flatnonzero(is_unknown).tolist():
+        work.more(
+            "An estimate that cannot be made with one of the clusters left out has no clustered "
+            "standard error (NA), because one cluster cannot show how clusters vary."
+        )
+        work.program.add(f"std_error[{positions(rows)}] = np.nan  # Each rests on one cluster.")
 
 
 def _filling(work: Working, model: Model, errors: Covariance) -> tuple[str, str]:

@@ -41,6 +41,8 @@ def explain_cross_validation(work: Working, result: CrossValidation) -> None:
     )
     if relearnt := sorted({variable for variables in result.relearnt for variable in variables}):
         text += f" The columns of {names(relearnt)} are made afresh from each fit's own rows."
+    if any(model.was_selected for model in models):
+        text += " The search that chose a model is run again on each fit's own rows."
     formulas = glossary((f"Model {i}", name(model.formula)) for i, model in enumerate(models, 1))
     work.step("Hold rows out", text, formulas)
 
@@ -82,8 +84,8 @@ def explain_cross_validation(work: Working, result: CrossValidation) -> None:
 def _errors_code(result: CrossValidation, i: int) -> str:
     model = result.models[i]
     title = comment(f"Model {i + 1}: {model.formula}")
-    if result.relearnt[i]:
-        note = "# Its columns are made afresh in each fold, so these errors are the library's own."
+    if result.relearnt[i] or model.was_selected:
+        note = "# Each fold finds its own columns, so these errors are the library's own."
         return f"{title}\n{note}\nerrors.append({array(steady(result.errors[i]))})"
     X, y = plain_problem(model)
     errors = f"held_out({X}, {y})"

@@ -89,7 +89,8 @@ def _columns(model: Model, term: CodedTerm, keys: dict[Identity, str]) -> list[s
             choices.append([f"({x} == {k})" for k in coding.matrix.argmax(axis=1)])
         else:
             choices.append([f"{array(steady(row), '    ')}[{x}]" for row in coding.matrix])
-    return [" * ".join(parts[::-1]) for parts in product(*choices[::-1])]
+    columns = [" * ".join(parts[::-1]) for parts in product(*choices[::-1])]
+    return columns if term.picked is None else [columns[k] for k in term.picked]
 
 
 def _design(model: Model, keys: dict[Identity, str], suffix: str) -> list[str]:

@@ -38,7 +38,8 @@ def explain_f_test(work: Working, result: JointTest) -> None:
     )
     covariance_step(work, model, result.errors, "The gaps", text)
     gaps, size = combinations.shown(hypothesis).estimate - hypothesis.null, len(hypothesis.labels)
-    S = matrix(exact_zeros.covariances(hypothesis.factor[ends(size)]), size, size)
+    factor = result.errors.plain_factor(hypothesis.whitened[ends(size)])
+    S = matrix(exact_zeros.covariances(factor), size, size)
     work.more(Equation(r"u = C\hat\beta - d =", vector(gaps), r"\qquad S = C \hat V C^\top =", S))
     work.program.add(f"u = estimate - {array(hypothesis.null)}  # the gaps from the hypotheses")
 

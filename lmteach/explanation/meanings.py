@@ -13,7 +13,7 @@ import numpy as np
 
 from lmteach.arrays import Floats
 from lmteach.display.markup import name, prose
-from lmteach.display.text import plain
+from lmteach.display.text import cell_text
 from lmteach.explanation import exact_zeros
 from lmteach.explanation import meanings_of_variables as variables
 from lmteach.explanation.meanings_in_words import in_proportion, sentence
@@ -30,7 +30,9 @@ from lmteach.model.submodels import tied_columns
 def all_meanings(model: Model) -> dict[str, str]:
     with np.errstate(all="ignore"):
         reader = Reader(model)
-        return {label: plain(prose(reader.read(j))) for j, label in enumerate(model.design.names)}
+        return {
+            label: cell_text(prose(reader.read(j))) for j, label in enumerate(model.design.names)
+        }
 
 
 def meanings_step(work: Working, model: Model) -> None:
@@ -88,7 +90,9 @@ class Reader:
                 f"No reading of its own. The data cannot separate it from {names(tied)} (aliased), "
                 f"so its value, {number(self.coef[j])}, depends on which column was left out."
             )
-        term = next(term for term in self.terms if term.columns.start <= j < term.columns.stop)
+        if not self.model.design.has_whole_terms:
+            return f"No simple reading, as only some columns of the terms were chosen. {TOGETHER}"
+        term = next(term for term in self.terms if term.holds(j))
         for variable in term.codings:
             value, relatives = self.frame.variables[variable], self._relatives(variable)
             if relatives or (isinstance(value, Basis) and len(value.array) > 1):

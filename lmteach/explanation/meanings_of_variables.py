@@ -163,9 +163,9 @@ def _only_numeric_column(frame: Frame, variables: list[str]) -> str | None:
 
 
 def _at(frame: Frame, variable: str, column: str, points: list[float]) -> Floats:
-    columns = {column: Numbers(np.array(points))}
+    tree, columns = frame.formula.variables[variable], {column: Numbers(np.array(points))}
     with warnings.catch_warnings(action="ignore"):  # A spline warns of a point outside the data.
-        value = evaluate(frame.formula, variable, columns, frame.learnt, pd.RangeIndex(len(points)))
+        value = evaluate(frame.formula, tree, columns, frame.learnt, pd.RangeIndex(len(points)))
     assert not isinstance(value, Factor)
     return value.array
 

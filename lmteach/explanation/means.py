@@ -6,6 +6,7 @@ from lmteach.arrays import lengths
 from lmteach.display.markup import name
 from lmteach.explanation import combinations, exact_zeros, t_and_f
 from lmteach.explanation.adjustments import adjustment_step
+from lmteach.explanation.covariance import unknown_errors
 from lmteach.explanation.program import array
 from lmteach.explanation.wording import joined, names, number
 from lmteach.explanation.working import MOST_ROWS, Working
@@ -69,6 +70,7 @@ def explain_pairwise(work: Working, result: PairwiseDifferences) -> None:
     has_tests = t_and_f.can_test(work, model)
     if has_tests:
         combinations.standard_error_step(work, model, result.errors, C[0], tests.std_error[0])
+        unknown_errors(work, np.isnan(tests.std_error))
         combinations.t_test_step(work, tests)
         t_and_f.t_test_code(work, "estimate")
         level = float(result.means.level)

@@ -2,10 +2,12 @@
 
 import math
 
+import numpy as np
+
 from lmteach.display.blocks import Equation
 from lmteach.display.markup import name
 from lmteach.explanation import exact_zeros, t_and_f
-from lmteach.explanation.covariance import covariance_step
+from lmteach.explanation.covariance import covariance_step, unknown_errors
 from lmteach.explanation.least_squares import fitting_steps, r_squared_step
 from lmteach.explanation.meanings import meanings_step
 from lmteach.explanation.wording import fraction, freedom, number, root
@@ -50,6 +52,7 @@ def _t_tests_step(work: Working, summary: Summary) -> None:
         t_and_f.t_table(tests, r"$\hat\beta$"),
     )
     work.program.add("std_error = np.sqrt(np.diag(vcov))", prints="std_error")
+    unknown_errors(work, np.isnan(summary.estimates.std_error[model.kept]))
     t_and_f.t_test_code(work, "beta")
 
 
@@ -69,7 +72,7 @@ def _overall_test_step(work: Working, summary: Summary) -> None:
         working = rf"\frac{{(TSS - RSS) / q}}{{RSS / (n - p)}} = {variances}"
         code = "(tss - rss) / q / sigma**2"
     if math.isnan(summary.statistic):
-        code = "np.nan  # Their covariance matrix is singular."
+        code = "np.nan  # These standard errors allow no such test."
     F = summary.statistic if explained else 0
     work.step("The overall test", text, t_and_f.f_equation(working, F, q, df, summary.p_value))
     work.program.add(

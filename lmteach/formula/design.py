@@ -31,10 +31,20 @@ class CodedTerm(NamedTuple):
     label: str
     codings: dict[str, Coding | None]  # by variable; None for a numeric one
     columns: slice
+    picked: tuple[int, ...] | None = None  # which of its columns are in the design, if not all
 
     @property
     def width(self) -> int:
         return int(self.columns.stop - self.columns.start)
+
+    def holds(self, j: int) -> bool:
+        """Whether column j of the design is one of this term's."""
+        return bool(self.columns.start <= j < self.columns.stop)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The kind of coding of each of its factors."""
+        return {name: coding.kind for name, coding in self.codings.items() if coding}
 
     def contains(self, other: "CodedTerm") -> bool:
         """Whether this is an interaction of the other term's variables with more."""
@@ -44,7 +54,7 @@ class CodedTerm(NamedTuple):
         """The coding and the codes, if the term is one factor."""
         (name, coding), *others = self.codings.items()
         value = variables[name]
-        if coding and isinstance(value, Factor) and not others:
+        if coding and isinstance(value, Factor) and not others and self.picked is None:
             return coding, value.codes
         return None
 
@@ -62,7 +72,7 @@ class CodedTerm(NamedTuple):
                 part = (part[:, None] * product).reshape(len(part) * len(product), -1)
             product = part
         assert product is not None
-        return product
+        return product if self.picked is None else product[list(self.picked)]
 
 
 class Design:
@@ -72,6 +82,7 @@ class Design:
         formula, variables = frame.formula, frame.variables
         _refuse_lost_powers(formula, variables)
         self.intercept = formula.intercept
+        self.has_whole_terms = True  # False if the formula alone would give other columns
         self.contrasts = _choose_contrasts(formula, variables, contrasts)
         kinds = _choose_codings(formula, self.contrasts)
         _refuse_oversized(kinds, frame)
@@ -93,6 +104,30 @@ class Design:
             start = len(self.names)
             self.names += [name[1:] for name in names]
             self.terms.append(CodedTerm(label, codings, slice(start, len(self.names))))
+
+    def cut_down(self, picks: list[list[int]], frame: Frame) -> "Design":
+        """The design of the columns picked from each term. `frame` has the terms that keep any."""
+        contrasts = {x: kind for x, kind in self.contrasts.items() if x in frame.formula.predictors}
+        design = Design(frame, contrasts)
+        whole, design.terms, design.names = design.terms, [], self.names[: self.first_slope]
+        kept = [(term, own) for term, own in zip(self.terms, picks, strict=True) if own]
+        for plain, (term, own) in zip(whole, kept, strict=True):
+            picked = term.picked
+            if len(own) < term.width:
+                picked = tuple(picked[k] if picked else k for k in own)
+            design.has_whole_terms &= picked is None and term.kinds == plain.kinds
+            columns = slice(len(design.names), len(design.names) + len(own))
+            design.terms.append(CodedTerm(plain.label, term.codings, columns, picked))
+            design.names += [self.names[term.columns.start + k] for k in own]
+        return design
+
+    def require_whole_terms(self) -> None:
+        """Refuse to build another design from this one's formula, if that would change it."""
+        if not self.has_whole_terms:
+            raise LmteachError(
+                "This needs a fit of whole terms, but best_subsets chose only some columns of a "
+                "term. To choose among whole terms, use lt.step."
+            )
 
     def term_named(self, label: object) -> CodedTerm:
         """The term that a user means, whatever the order of its variables or the spaces in it."""
@@ -125,7 +160,6 @@ class Design:
 
     def table(self, frame: Frame) -> pd.DataFrame:
         """The design matrix, with its columns' names and the data's row labels."""
-        frame.require_unchanged()
         matrix = self.matrix(frame.variables, len(frame.index))
         return pd.DataFrame(matrix, frame.index, self.names, copy=False)
 
@@ -193,8 +227,9 @@ def _refuse_oversized(kinds: list[dict[str, str]], frame: Frame) -> None:
         raise LmteachError(
             f"The design is too large: {rows:,} rows and {columns:,} columns, of which {widest} "
             f"makes {max(widths):,}. The limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} "
-            "cells. A factor with a level for nearly every row, such as an id, does not belong in "
-            "a model."
+            "cells. If that is an id that only labels the rows, take it out of the formula. If it "
+            "marks groups that the model must allow for, use a package for fixed effects, such as "
+            "pyfixest."
         )
 
 

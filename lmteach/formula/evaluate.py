@@ -32,12 +32,12 @@ Learnt = dict[str, Any]
 
 def evaluate(
     formula: Formula,
-    variable: str,
+    tree: Node,
     columns: Mapping[str, Numbers | Factor],
     learnt: Learnt,
     index: "pd.Index[Any]",
 ) -> Value:
-    """The values of one of the formula's variables, such as "log(x)"."""
+    """The values of an expression in the formula, such as log(x)."""
 
     def value_of(node: Node) -> Operand:
         if isinstance(node, Name):
@@ -60,10 +60,9 @@ def evaluate(
         finally:
             subject.reset(outer)
 
-    tree = formula.variables[variable]
     value = value_of(tree)
     if isinstance(value, list) or not entries(value).ndim:
-        raise formula.error(f"{variable[:200]} does not give one value for each row.", tree)
+        raise formula.error(f"{tree.text[:200]} does not give one value for each row.", tree)
     return value
 
 
@@ -93,7 +92,7 @@ def undefined_rows(text: str, value: Value, rows: "pd.Index[Any]") -> LmteachErr
     )
     return LmteachError(
         f"{text} is {problem} in {len(rows)} of the rows: {listing(rows)}. "
-        "Change the term, or leave those rows out."
+        "Change the term, or correct those values. Leaving out valid rows can bias the fit."
     )
 
 

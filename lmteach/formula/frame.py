@@ -25,7 +25,6 @@ from lmteach.formula.evaluate import (
     undefined_rows,
 )
 from lmteach.formula.matrices import Matrices, matrices_in
-from lmteach.formula.snapshot import Snapshot
 from lmteach.formula.terms import Formula, read_formula, require_formula_text
 from lmteach.formula.values import (
     Basis,
@@ -48,20 +47,19 @@ class Frame:
     """The data that a model is fitted to, and what it takes to read new rows the same way.
 
     `columns` are the data's own, on all its rows. `variables` are the formula's, such as log(x), on
-    the `complete` rows alone. `unweighed` marks rows to drop because their weight is missing.
+    the `complete` rows alone. `no_weight` marks rows to drop because their weight is missing.
     `matrices` names the columns that belong together, where `data` is no longer the user's dict.
     """
 
     def __init__(
-        self, text: str, data: Data, unweighed: Flags | None = None, matrices: Matrices = ()
+        self, text: str, data: Data, no_weight: Flags | None = None, matrices: Matrices = ()
     ) -> None:
         require_formula_text(text)
         table = as_table(data)
         self.matrices = matrices or matrices_in(data)
         self.formula = formula = read_formula(text, table.columns, self.matrices)
         refuse_unknown_functions(formula)
-        snapshot = Snapshot(_find_columns(formula, formula.variables, table))
-        self.series, self.require_unchanged = snapshot.columns, snapshot.require_unchanged
+        self.series = _copied(_find_columns(formula, formula.variables, table), len(table))
         if not len(table):
             raise LmteachError("The data has no rows.")
         self.columns = {name: read_column(column, name) for name, column in self.series.items()}
@@ -71,17 +69,36 @@ class Frame:
         for name, value in self.columns.items():
             if isinstance(value, Factor) and value.is_text and name in formula.undeclared:
                 refuse_disguised_text(value, name, self.index)
-        self._unweighed = unweighed
+        self._no_weight = no_weight
         self.variables, self.complete = self._evaluate(
-            formula.variables, self.columns, table.index, unweighed
+            formula.variables, self.columns, table.index, no_weight
         )
         if self.complete is not None:
+            self._refuse_rows_lost_to_removed_terms(self.complete)
             self.index = table.index[self.complete]
             if not len(self.index):
                 raise LmteachError(f"No rows are left to fit. {self.dropped_note()}")
             self.variables = {v: take_rows(x, self.complete) for v, x in self.variables.items()}
         for variable in formula.predictors:
             self.variables[variable] = self._as_predictor(variable)
+
+    def _refuse_rows_lost_to_removed_terms(self, complete: Flags) -> None:
+        """In `y ~ . - x`, R drops the rows where x is missing, though the model has no x."""
+        used = [self.formula.response, *self.formula.inputs]
+        removed = [name for name in self.variables if name not in used]
+        if not removed:
+            return
+        gaps = [not_finite(value) for name, value in self.variables.items() if name in used]
+        gaps += [] if self._no_weight is None else [self._no_weight]
+        if (lost := ~complete & ~np.any(gaps, axis=0)).any():
+            names = sorted(self.formula.sources_of(removed) & self.columns.keys())
+            names = [name for name in names if is_missing(self.columns[name])[lost].any()]
+            raise LmteachError(
+                f"The formula removes {listing(names)}, but missing values there would still cost "
+                f"{lost.sum()} of the {len(lost)} rows. To keep those rows, take {listing(names)} "
+                f"out of the formula, and pass data.drop(columns={names}). To leave them out, as "
+                f"for a comparison with the larger model, pass data.dropna(subset={names})."
+            )
 
     @property
     def predictors(self) -> list[str]:
@@ -100,13 +117,11 @@ class Frame:
 
     def data(self) -> pd.DataFrame:
         """The columns that the formula reads, untransformed, on the complete rows."""
-        self.require_unchanged()
         table = pd.DataFrame({name: x.array for name, x in self.series.items()}, self.all_rows)
         return table if self.complete is None else table[self.complete]
 
     def table(self) -> pd.DataFrame:
         """The variables as a data frame. R's `model.frame`."""
-        self.require_unchanged()
         columns: dict[str, Any] = {}
         for name, value in self.variables.items():
             if isinstance(value, Basis):
@@ -121,10 +136,14 @@ class Frame:
         return sum((numeric_array(variables[name], name) for name in self.formula.offsets), 0.0)
 
     def gaps(self) -> dict[str, int]:
-        """How many values each incomplete column lacks, from the most to the fewest."""
-        counts = {name: int(is_missing(column).sum()) for name, column in self.columns.items()}
-        if self._unweighed is not None:
-            counts["the weight"] = int(self._unweighed.sum())
+        """The columns that cost rows, with how many values each lacks, from most to fewest."""
+        if self.complete is None:
+            return {}
+        missing = {name: is_missing(column) for name, column in self.columns.items()}
+        # A column that has gaps in the fitted rows, as with is.na(x), costs none.
+        counts = {name: int(x.sum()) for name, x in missing.items() if not x[self.complete].any()}
+        if self._no_weight is not None:
+            counts["the weight"] = int(self._no_weight.sum())
         return {name: n for name, n in sorted(counts.items(), key=lambda pair: -pair[1]) if n}
 
     def dropped_note(self) -> str:
@@ -135,7 +154,7 @@ class Frame:
         causes = listing([f"{name} is missing in {n} of {total} rows" for name, n in gaps.items()])
         return (
             f"Rows with missing values are dropped, and {causes}. "
-            f"Fill the gaps in {next(iter(gaps))}, or fit without it."
+            f"Find the missing values of {next(iter(gaps), 'the data')}, or fit without it."
         )
 
     def _evaluate(
@@ -146,9 +165,11 @@ class Frame:
         dropped: Flags | None = None,
     ) -> tuple[dict[str, Value], Flags | None]:
         """The variables, and which rows are complete (None where all are)."""
+        trees = self.formula.variables
         with np.errstate(all="ignore"):
             values = {
-                name: evaluate(self.formula, name, columns, self.learnt, index) for name in names
+                name: evaluate(self.formula, trees[name], columns, self.learnt, index)
+                for name in names
             }
             gaps = {
                 name: not_finite(value) for name, value in values.items() if _may_have_gaps(value)
@@ -178,8 +199,9 @@ class Frame:
 
     def _one_level(self, variable: str, level: str) -> LmteachError:
         """The refusal of a factor with one level. It blames missing values if they took others."""
+        tree = self.formula.variables[variable]
         with np.errstate(all="ignore"):
-            whole = evaluate(self.formula, variable, self.columns, self.learnt, self.all_rows)
+            whole = evaluate(self.formula, tree, self.columns, self.learnt, self.all_rows)
         if isinstance(whole, Factor) and len(used_levels(whole)) > 1:
             return LmteachError(
                 f"{self.dropped_note()} As it is, too few rows are left: they hold only one level "
@@ -242,6 +264,19 @@ class Frame:
                         f"Its levels are: {listing(fitted.levels, 20)}."
                     )
         return values, complete
+
+
+def _copied(columns: "dict[str, pd.Series[Any]]", size: int) -> "dict[str, pd.Series[Any]]":
+    """Copies of the columns, so that no later edit to the data can change a fit."""
+    # The floats share one array, which the system provides much faster than many smaller ones.
+    floats = [name for name, column in columns.items() if column.dtype == np.float64]
+    places = dict(zip(floats, np.empty((len(floats), size)), strict=True))
+    for name, place in places.items():
+        place[:] = columns[name].values
+    return {
+        name: pd.Series(places[name], copy=False) if name in places else column.copy()
+        for name, column in columns.items()
+    }
 
 
 def _may_have_gaps(value: Value) -> bool:

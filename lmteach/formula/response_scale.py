@@ -59,6 +59,13 @@ class ResponseScale:
                 values = step.undo(values)
         return values
 
+    def undo_estimates(
+        self, estimate: Floats, std_error: Floats, low: Floats, high: Floats
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """The same four on the original scale. The standard errors are by the delta method."""
+        ends, std_error = (self.undo(low), self.undo(high)), std_error * abs(self.slope(estimate))
+        return self.undo(estimate), std_error, np.minimum(*ends), np.maximum(*ends)
+
     def slope(self, values: Floats) -> Floats:
         """The derivative of `undo`, which carries a standard error back to the original scale."""
         slope = np.ones_like(values)

@@ -191,7 +191,14 @@ class _Parser:
             return self.error("The formula ends too early: something is missing here.", position)
         if text in ("'", '"', "`"):
             return self.error(f"This {text} is never closed.", position)
+        # A list in Python's brackets has no name before it, as the subscript in x[1] has.
+        opening = self.text.rfind("(", 0, position) if text == "," else position
+        listed = re.match(r"[\[(]([^\[\]()]*)[\])]", self.text[opening:])
+        if listed and self.text[:opening].rstrip().endswith(("=", ",", "(", "%")):
+            return self.error(f"A formula writes a list as R does: c({listed[1]}).", opening)
         advice = {
+            "[": "Name a column without its table, and choose rows in the data that you pass.",
+            "in": 'Write membership as R does: x %in% c("a", "b").',
             "=": "Write ~ between the response and the predictors, and == to compare.",
             "$": "Name a column without its table, and in `backticks` if its name has a $.",
             ",": "Join terms with +.",

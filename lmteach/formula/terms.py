@@ -27,6 +27,7 @@ from lmteach.formula.syntax import (
     name_node,
     parse,
 )
+from lmteach.habits import FOR_GROUPED_ROWS
 
 MAX_TERMS = 5000
 _ALGEBRA = {"+", "-", "*", "/", ":", "%in%", "^"}
@@ -213,7 +214,7 @@ class _Algebra:
                     terms = self.combine(operator, terms, right, operand)
                 return terms
             case Chain(operators=("|", *_)) if not any(map(_is_test, node.children)):
-                problem = "lm has no | for grouping. Add the group as a term, as in y ~ x + group."
+                problem = f"lm has no | for grouping. In its place, use {FOR_GROUPED_ROWS}."
                 raise formula_error(problem, self.text, node.children[1].position)
         return [self.variable(node)]
 

@@ -7,13 +7,14 @@ import pandas as pd
 
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import variance_table
-from lmteach.errors import LmteachError, require_choice
+from lmteach.errors import LmteachError, require_choice, warn
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import f_statistic, f_tail
+from lmteach.inference.hypothesis import f_statistic, f_tail, selection_note
 from lmteach.inference.nested_models import ModelComparison
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.submodels import Gain, directions_beyond, gain, sequential_gains
+from lmteach.progress_bar import each
 
 _TEST = {"statistic": "F value", "p_value": "Pr(>F)"}
 _SEQUENTIAL = {"df": "Df", "sum_sq": "Sum Sq", "mean_sq": "Mean Sq", **_TEST}
@@ -39,19 +40,22 @@ class AnovaTable(Result):
             mean_sq = sum_sq / df
             statistic = np.append(mean_sq[:-1] / mean_sq[-1], np.nan)
         self.columns = {"df": df, "sum_sq": sum_sq, "mean_sq": mean_sq, "statistic": statistic}
+        self._notes: list[str] = []
         if vcov is not None:  # A robust F is no ratio of mean squares, so none are shown.
-            robust = [self._robust_statistic(found) for found in self.gains.values()]
+            robust = [self._robust_statistic(label) for label in each(list(self.gains), "terms")]
             self.columns = {"df": df, "statistic": np.array([*robust, np.nan])}
         self.columns["p_value"] = f_tail(self.columns["statistic"], df, self.errors.df)
 
-    def _robust_statistic(self, found: Gain) -> float:
-        if not found.df:
+    def _robust_statistic(self, label: str) -> float:
+        if not (found := self.gains[label]).df:
             return np.nan
         # As in car, the term is tested given that the interactions which contain it are zero.
         own, interactions = directions_beyond(self.tested, found)
         rows = np.hstack([interactions, own]).T
-        effects = rows @ self.tested.effects
-        return f_statistic(self.errors.factor(rows), effects, self.errors, interactions.shape[1])
+        if reason := self.errors.why_no_joint_test(rows):
+            self._notes.append(f"{label} has no F test, because {reason}.")
+            warn(self._notes[-1])
+        return f_statistic(rows, rows @ self.tested.effects, self.errors, interactions.shape[1])
 
     def tidy(self) -> pd.DataFrame:
         df = self.columns["df"].astype(int)
@@ -66,7 +70,8 @@ class AnovaTable(Result):
         untested = {len(self.terms) - 1, *np.flatnonzero(self.columns["df"] == 0)}
         response = re.sub(r"^`([^`]*)`$", r"\1", self.model.response)
         table = variance_table(self.terms, shown, untested)
-        return [title, "", f"Response: {response}", *table, *self.errors.note]
+        notes = [*self.errors.note, *self._notes, *selection_note(self.model)]
+        return [title, "", f"Response: {response}", *table, *notes]
 
 
 @with_advice
@@ -99,10 +104,10 @@ def _comparisons(model: Model, type: int) -> tuple[Model, dict[str, Gain]]:
     if type == 2:
         # With no intercept, the first factor's test would depend on the others' baselines.
         tested = model if model.design.intercept else _sum_coded(model) or model
-        design = tested.design
-        return tested, {t.label: gain(tested, t, design.containing(t)) for t in design.terms}
+        terms = each(tested.design.terms, "terms")
+        return tested, {t.label: gain(tested, t, tested.design.containing(t)) for t in terms}
     tested = _coded_for_type_3(model)
-    return tested, {term.label: gain(tested, term) for term in tested.design.terms}
+    return tested, {term.label: gain(tested, term) for term in each(tested.design.terms, "terms")}
 
 
 def _coded_for_type_3(model: Model) -> Model:

@@ -12,7 +12,7 @@ from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, require_choice
 from lmteach.habits import with_advice
 from lmteach.inference.distributions.durbin_watson import durbin_watson_below
-from lmteach.inference.hypothesis import t_tails
+from lmteach.inference.hypothesis import selection_note, t_tails
 from lmteach.inference.influence import scaled_residuals
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.projection import plain_r_squared
@@ -32,7 +32,7 @@ def _tested_model(fit: Fitted) -> Model:
 
 def _test_page(title: str, model: Model, numbers: str, p_value: float, *more: str) -> Page:
     result = f"{numbers}, {p_value_clause(p_value)}"
-    return [f"\n\t{title}\n", f"data:  {model.formula}", result, *more, ""]
+    return [f"\n\t{title}\n", f"data:  {model.formula}", result, *more, *selection_note(model), ""]
 
 
 def _shown(statistic: float) -> str:
@@ -128,7 +128,7 @@ class OutlierTest(Result):
         columns = {"rstudent": [self.statistic], "p.value, unadjusted": [self.p_unadjusted]}
         columns["p.value, Bonferroni"] = [self.p_value]
         title = f"The largest studentised residual of {self.count} rows"
-        return [title, "", plain_table([str(self.row)], columns, 5)]
+        return [title, "", plain_table([str(self.row)], columns, 5), *selection_note(self.model)]
 
 
 @with_advice

@@ -1,5 +1,6 @@
 """Box and Cox's choice of a power for the response."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.habits import with_advice
+from lmteach.inference.hypothesis import selection_note
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.projection import Projection
+from lmteach.progress_bar import tally
 
 LARGEST_POWER = 10.0
 _GRID = np.array([-LARGEST_POWER, -5, -2, -1, 0, 1, 2, 5, LARGEST_POWER])
@@ -21,7 +24,7 @@ _GRID = np.array([-LARGEST_POWER, -5, -2, -1, 0, 1, 2, 5, LARGEST_POWER])
 class BoxCox(Result):
     """What `boxcox` returns. The interval is where the profile lies above `cutoff`."""
 
-    def __init__(self, model: Model, level: float) -> None:
+    def __init__(self, model: Model, level: float, report: Callable[[int], None]) -> None:
         from scipy import optimize
 
         self.model, self.level = model, level
@@ -36,10 +39,15 @@ class BoxCox(Result):
         self._logs = np.where(used, logs - logs[used].mean(), 0)
         self._projection = Projection(model)
         heights = self.log_likelihood(_GRID)
+
+        def height(power: float) -> float:
+            report(1)
+            return float(self.log_likelihood(power)[0])
+
         top = int(heights.argmax())
         bounds = _GRID[max(top - 1, 0)], _GRID[min(top + 1, len(_GRID) - 1)]
         best = optimize.minimize_scalar(
-            lambda power: -self._height(power),
+            lambda power: -height(power),
             bounds=bounds,
             method="bounded",
             options={"xatol": 1e-7},
@@ -55,7 +63,7 @@ class BoxCox(Result):
 
             # The profile is nearly a parabola, so the root of its fall is nearly a straight line.
             def excess(power: float) -> float:
-                return float(np.sqrt(max(-best.fun - self._height(power), 0)) - np.sqrt(drop))
+                return float(np.sqrt(max(-best.fun - height(power), 0)) - np.sqrt(drop))
 
             return float(optimize.brentq(excess, best.x, outside[0], xtol=1e-7))
 
@@ -75,9 +83,6 @@ class BoxCox(Result):
             heights: Floats = -self.model.nobs * np.log(lengths(residuals, axis=1))
         return np.minimum(np.fmax(heights, -1e300), 1e300)  # an overflow counts as a very poor fit
 
-    def _height(self, power: float) -> float:
-        return float(self.log_likelihood(power)[0])
-
     def tidy(self) -> pd.DataFrame:
         return self._one_row("estimate", "conf_low", "conf_high", term="lambda")
 
@@ -86,7 +91,7 @@ class BoxCox(Result):
         columns = dict(zip(["Estimate", "Lower", "Upper"], values, strict=True))
         interval = f"{100 * self.level:g}% profile interval"
         title = f"Box-Cox power for {self.model.response}, with its {interval}"
-        return [title, "", plain_table(["lambda"], columns)]
+        return [title, "", plain_table(["lambda"], columns), *selection_note(self.model)]
 
 
 @with_advice
@@ -95,9 +100,13 @@ def boxcox(fit: Fitted, *, level: float = 0.95) -> BoxCox:
     model = model_of(fit)
     require_level(level)
     if model.source.formula.offsets:
-        raise LmteachError("An offset is in the response's units, which a power changes. Drop it.")
+        raise LmteachError(
+            "Box-Cox cannot be used with an offset, which is in the response's units: a power of "
+            "the response has other units."
+        )
     if not model.df_residual or model.is_perfect:
         raise LmteachError(
             "The fit is already perfect, so no power of the response can improve it."
         )
-    return BoxCox(model, level)
+    with tally("powers tried", "About 30 are needed") as report:
+        return BoxCox(model, level, report)

@@ -41,7 +41,7 @@ class Contrast(HypothesisResult):
         tidy = self.tidy().round({"statistic": 2})
         columns = {heading: tidy[name] for name, heading in _HEADINGS.items()}
         table = plain_table(self.estimates.labels, columns)
-        return ["lm model parameter contrast", "", table, *self.errors.note]
+        return ["lm model parameter contrast", "", table, *self.footnotes]
 
 
 @with_advice

@@ -1,13 +1,15 @@
 """What the `vcov=` option means: how the errors' variances and covariances are estimated."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Floats, Integers, lengths
+from lmteach.arrays import Flags, Floats, Integers, lengths
 from lmteach.errors import LmteachError, listing, require_count, warn
 from lmteach.formula.columns import as_series, column_for_rows
 from lmteach.habits import with_advice
@@ -16,10 +18,10 @@ from lmteach.model import Model, scores
 ROBUST = ("HC0", "HC1", "HC2", "HC3")
 FEW_CLUSTERS = 20
 MAX_LAG = 100_000
-_ROUNDING = 1e-9  # A standard error under this share of the usual one is only rounding error.
-_FITTED_CLUSTERS = (
-    "A cluster with its own coefficient has residuals that sum to zero, so they cannot show how "
-    "such a cluster varies."
+_GROUP_AS_TERM = (
+    "To compare groups of clusters, such as treatments that each cluster had one of, leave the "
+    "cluster's own term out of the formula and keep the clustered errors. Each group then needs "
+    "several clusters."
 )
 
 
@@ -45,6 +47,8 @@ class NeweyWest:
 
 
 Vcov = str | Cluster | NeweyWest | None
+Sizes = Callable[[Floats], Floats]
+row_lengths: Sizes = partial(lengths, axis=1)
 
 
 @with_advice
@@ -81,22 +85,47 @@ class Covariance(NamedTuple):
     df: int
     root: Floats | None = None
     clusters: Integers | None = None  # each row's cluster, from 0
+    lost: Floats | None = None  # the directions of the effects that rest on one cluster
+
+    def plain_factor(self, whitened: Floats) -> Floats:
+        """A matrix F such that FFᵀ is the estimated covariance of `whitened @ effects`."""
+        return whitened * self.sigma if self.root is None else whitened @ self.root
+
+    def rests_on_one_cluster(self, whitened: Floats, sizes: Sizes = row_lengths) -> Flags:
+        """Which estimates cannot be made when some one cluster is left out.
+
+        The estimates are `whitened @ effects`. To ask about other combinations of those rows, give
+        a `sizes` that finds the combinations' lengths.
+        """
+        if self.lost is None or not self.lost.size:
+            return np.zeros(1, dtype=bool)
+        return sizes(whitened @ self.lost) > 1e-6 * sizes(whitened)
+
+    def std_errors(self, whitened: Floats, sizes: Sizes = row_lengths) -> Floats:
+        """The estimates' standard errors, with NaN for any that rests on one cluster."""
+        is_unknown = self.rests_on_one_cluster(whitened, sizes)
+        if is_unknown.any():
+            warn(
+                "Some clustered standard errors are NaN, and so are their tests. Those estimates "
+                "cannot be made with one of the clusters left out, and one cluster cannot show how "
+                f"clusters vary. {_GROUP_AS_TERM}"
+            )
+        return np.where(is_unknown, math.nan, sizes(self.plain_factor(whitened)))
 
     def factor(self, whitened: Floats) -> Floats:
-        """A matrix F such that FFᵀ is the covariance of `whitened @ effects`."""
-        if self.root is None:
-            return whitened * self.sigma
-        factor = whitened @ self.root
-        if self.clusters is None:
-            return factor
-        is_blind = lengths(factor, axis=1) < _ROUNDING * self.sigma * lengths(whitened, axis=1)
-        if is_blind.any():
-            warn(
-                "Some clustered standard errors are NaN. Those estimates compare whole clusters "
-                f"that the model fits exactly. {_FITTED_CLUSTERS}"
-            )
-            factor[is_blind] = math.nan
+        """`plain_factor`, with NaN in the row of an estimate that has no standard error."""
+        factor = self.plain_factor(whitened)
+        if self.clusters is not None:
+            factor[np.isnan(self.std_errors(whitened))] = math.nan
         return factor
+
+    def why_no_joint_test(self, whitened: Floats) -> str | None:
+        """The reason, if there is one, that these independent estimates have no F test."""
+        if self.rests_on_one_cluster(whitened).any():
+            return "it tests an estimate that cannot be made without one of the clusters"
+        if self.clusters is not None and len(whitened) > self.df:
+            return f"{self.df + 1} clusters can test at most {self.df} hypotheses at once"
+        return None
 
     @property
     def note(self) -> list[str]:
@@ -120,14 +149,13 @@ def covariance(model: Model, vcov: Vcov) -> Covariance:
         return usual._replace(root=np.full((model.rank, model.rank), math.nan))
     if isinstance(vcov, Cluster):
         return _clustered(model, vcov)
+    _check_exact_rows(model, str(vcov))
     if isinstance(vcov, NeweyWest):
         return usual._replace(root=_newey_west_root(model, vcov.lag))
     return usual._replace(root=_robust_root(model, vcov))
 
 
-def _robust_root(model: Model, kind: str) -> Floats:
-    """R's `sandwich::vcovHC`, which allows each row its own variance."""
-    residuals = model.weighted_residuals
+def _check_exact_rows(model: Model, kind: str) -> None:
     if (is_exact := model.hat == 1).any():
         problem = (
             "The fit passes exactly through these rows (leverage 1): "
@@ -137,6 +165,11 @@ def _robust_root(model: Model, kind: str) -> Floats:
         if kind in ("HC2", "HC3"):
             raise LmteachError(f"{problem}, so {kind} is undefined. Is each alone in its level?")
         warn(f"{problem}, so {kind} understates the standard errors that depend on them.")
+
+
+def _robust_root(model: Model, kind: str) -> Floats:
+    """R's `sandwich::vcovHC`, which allows each row its own variance."""
+    residuals = model.weighted_residuals
     if kind == "HC1":
         residuals = residuals * math.sqrt(model.nobs / model.df_residual)
     elif kind != "HC0":
@@ -170,7 +203,7 @@ def group_numbers(model: Model, labels: Any, name: str) -> Integers:
     if codes.min() < 0:
         raise LmteachError(
             f"The {name} are missing in these rows: {listing(source.index[used][codes < 0])}. "
-            "Fill them, or fit without those rows."
+            "Find out their groups, or fit without those rows."
         )
     numbers = np.zeros(len(column), dtype=np.intp)
     numbers[used] = codes
@@ -184,14 +217,15 @@ def _clustered(model: Model, option: Cluster) -> Covariance:
         raise LmteachError("All the rows are in one cluster, and clustered errors need several.")
     adjustment = math.sqrt(count / (count - 1) * (model.nobs - 1) / model.df_residual)
     root = scores.of_clusters(model, model.weighted_residuals, clusters) * adjustment
-    if np.abs(root).max() < _ROUNDING * model.sigma:
+    lost = scores.directions_within_one_cluster(model, clusters)
+    if lost.shape[1] >= model.rank:
         raise LmteachError(
-            f"The model fits each of these {count} clusters apart, so clustered errors would all "
-            f"be zero. {_FITTED_CLUSTERS} Cluster by a unit that repeats within its groups."
+            f"The model fits each of these {count} clusters separately, so clustered errors would "
+            f"all be zero: one cluster cannot show how clusters vary. {_GROUP_AS_TERM}"
         )
     if count < FEW_CLUSTERS:
         warn(
             f"There are only {count} clusters. With fewer than about {FEW_CLUSTERS}, clustered "
             "standard errors tend to be too small."
         )
-    return Covariance(option, model.sigma, count - 1, root, clusters)
+    return Covariance(option, model.sigma, count - 1, root, clusters, lost)

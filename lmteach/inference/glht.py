@@ -8,7 +8,7 @@ import pandas as pd
 from lmteach.display.digits import format_number
 from lmteach.display.page import Page
 from lmteach.display.tables import COEFFICIENT_HEADINGS, coefficient_table
-from lmteach.errors import LmteachError, require_choice
+from lmteach.errors import require_choice
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
 from lmteach.inference.hypothesis import HypothesisResult, LinearHypothesis, f_tail
@@ -27,12 +27,13 @@ class SimultaneousTests(HypothesisResult):
         if adjust == "single-step":
             instead = 'adjust="holm", or pairwise() for all pairs'
             require_single_step_size(len(hypothesis.labels), instead)
-        self.adjust, self._family = adjust, Family(self.estimates, adjust, hypothesis.factor)
+        factor = self.errors.plain_factor(hypothesis.whitened)
+        self.adjust, self._family = adjust, Family(self.estimates, adjust, factor)
         self.p_value = self._family.p_values()
 
     def confint(self, level: float = 0.95) -> Intervals:
         """Intervals that hold all at once, unless `adjust` was "none". R's `confint`."""
-        return Intervals(self.estimates, level, self._family.multiplier(level))
+        return Intervals(self.model, self.estimates, level, self._family.multiplier(level))
 
     def tidy(self) -> pd.DataFrame:
         return self.estimates.table(p_value=self.p_value)
@@ -51,7 +52,7 @@ class SimultaneousTests(HypothesisResult):
             "Linear Hypotheses:",
             *coefficient_table(_equations(self.hypothesis, "=="), table),
             "(Univariate p values reported)" if self.adjust == "none" else f"({kind})",
-            *self.errors.note,
+            *self.footnotes,
             "",
         ]
 
@@ -63,11 +64,6 @@ class JointTest(HypothesisResult):
         super().__init__(hypothesis)
         self.independent, self.statistic = hypothesis.joint()
         self.df, self.df_residual = len(self.independent), self.errors.df
-        if self.errors.clusters is not None and self.df > self.df_residual:
-            raise LmteachError(
-                f"{self.df_residual + 1} clusters can test at most {self.df_residual} hypotheses "
-                f"at once, and there are {self.df}. Test fewer."
-            )
         self.p_value = float(f_tail(self.statistic, self.df, self.df_residual))
 
     def tidy(self) -> pd.DataFrame:
@@ -91,7 +87,7 @@ class JointTest(HypothesisResult):
             f"Model 2: {self.model.formula}",
             "",
             *comparison_table(columns),
-            *self.errors.note,
+            *self.footnotes,
         ]
 
 

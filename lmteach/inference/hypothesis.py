@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lmteach.arrays import Floats, Integers, lengths
+from lmteach.arrays import Floats, Integers
 from lmteach.display.page import Result
 from lmteach.errors import LmteachError, listing, require_level
 from lmteach.inference.covariance import Covariance
@@ -71,24 +71,42 @@ def f_tail(statistic: Floats | float, df: Floats | int, df_residual: int) -> Flo
     return np.asarray(special.fdtrc(df, df_residual or math.nan, statistic))
 
 
-def f_statistic(factor: Floats, departure: Floats, errors: Covariance, given: int = 0) -> float:
-    """F for independent estimates that lie `departure` from their nulls, with covariance FFᵀ."""
-    # G clusters estimate a covariance of rank G − 1 at most.
-    if errors.clusters is not None and len(departure) > errors.df:
+def f_statistic(whitened: Floats, departure: Floats, errors: Covariance, given: int = 0) -> float:
+    """F for the independent estimates `whitened @ effects`, which lie `departure` from their nulls.
+
+    The first `given` of them are taken to be at their nulls, and the rest are tested.
+    """
+    if errors.why_no_joint_test(whitened):
         return math.nan
-    return wald(factor, departure, given) / (len(departure) - given)
+    return wald(errors.plain_factor(whitened), departure, given) / (len(departure) - given)
+
+
+def selection_note(*models: Model, names: Sequence[str] = ()) -> list[str]:
+    """Lines for under a table of tests or intervals, if a search chose any of these models.
+
+    Of several models, the note says which. They are "model 1" and so on, unless they have `names`.
+    """
+    names = names or [f"model {number}" for number in range(1, len(models) + 1)]
+    selected = [name for name, model in zip(names, models, strict=True) if model.was_selected]
+    if not selected:
+        return []
+    terms = "these terms" if len(models) == 1 else f"the terms of {' and '.join(selected)}"
+    return [
+        f"Note: {terms} were selected using the same rows. Standard errors,",
+        "tests and intervals ignore that selection, so they overstate the evidence.",
+    ]
 
 
 def coefficient_estimates(model: Model, errors: Covariance) -> Estimates:
     """The case L = I, with NaN for an aliased column."""
-    std_error = model.with_aliased(lengths(errors.factor(model.root), axis=1))
+    std_error = model.with_aliased(errors.std_errors(model.root))
     return Estimates(model.design.names, model.with_aliased(model.coef), std_error, errors.df)
 
 
 class LinearHypothesis:
     """Rows of L, their labels, and the values `null` that they are tested against.
 
-    `offset` is added to each estimate. `whitened` is LR⁻¹, and `factor` is LF.
+    `offset` is added to each estimate. `whitened` is LR⁻¹.
     """
 
     def __init__(
@@ -104,7 +122,6 @@ class LinearHypothesis:
         self.null, self.offset = np.zeros(len(matrix)) + null, np.zeros(len(matrix)) + offset
         estimate, self.whitened, self.estimable = model.combine(matrix)
         self.estimate = np.where(self.estimable, estimate + offset, np.nan)
-        self.factor = errors.factor(self.whitened)
 
     def inestimable(self) -> str | None:
         """A sentence that names the rows that the data cannot answer, if there are any."""
@@ -124,7 +141,7 @@ class LinearHypothesis:
 
     @cached_property
     def estimates(self) -> Estimates:
-        std_error = np.where(self.estimable, lengths(self.factor, axis=1), np.nan)
+        std_error = self.errors.std_errors(np.where(self.estimable[:, None], self.whitened, np.nan))
         return Estimates(self.labels, self.estimate, std_error, self.errors.df, self.null)
 
     def joint(self) -> tuple[Integers, float]:
@@ -132,7 +149,10 @@ class LinearHypothesis:
         rows = independent_columns(self.matrix.T)
         if len(independent_columns(np.vstack([self.matrix.T, self.null]))) > len(rows):
             raise LmteachError(f"These hypotheses contradict one another: {listing(self.labels)}.")
-        return rows, f_statistic(self.factor[rows], (self.estimate - self.null)[rows], self.errors)
+        if reason := self.errors.why_no_joint_test(self.whitened[rows]):
+            raise LmteachError(f"There is no F test of {listing(self.labels)}, because {reason}.")
+        departure = (self.estimate - self.null)[rows]
+        return rows, f_statistic(self.whitened[rows], departure, self.errors)
 
 
 class HypothesisResult(Result):
@@ -140,7 +160,14 @@ class HypothesisResult(Result):
 
     def __init__(self, hypothesis: LinearHypothesis) -> None:
         self.hypothesis, self.model, self.errors = hypothesis, hypothesis.model, hypothesis.errors
-        self.estimates = hypothesis.estimates
+
+    @property
+    def estimates(self) -> Estimates:
+        return self.hypothesis.estimates
+
+    @property
+    def footnotes(self) -> list[str]:
+        return [*self.errors.note, *selection_note(self.model)]
 
     @property
     def matrix(self) -> pd.DataFrame:

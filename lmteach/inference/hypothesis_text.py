@@ -69,8 +69,10 @@ def _read_rows(rows: Any, names: list[str]) -> Floats:
         rows = pd.DataFrame([rows])
     if isinstance(rows, pd.DataFrame) and list(rows) not in (names, list(range(rows.shape[1]))):
         for name in rows.columns:
-            if names.count(name) != 1 or not rows.columns.is_unique:
+            if names.count(name) != 1:
                 raise _unknown(name, names)
+        if not rows.columns.is_unique:
+            raise LmteachError("The hypotheses name a coefficient in two of their columns.")
         rows = rows.reindex(columns=names, fill_value=0)
     matrix = np.atleast_2d(_numbers(rows, "The hypotheses"))
     if matrix.ndim > 2 or matrix.shape[1] != len(names) or not matrix.size:
@@ -82,8 +84,13 @@ def _read_rows(rows: Any, names: list[str]) -> Floats:
 
 
 def _unknown(name: object, names: list[str]) -> LmteachError:
+    if [_squeezed(known) for known in names].count(_squeezed(str(name))) > 1:
+        return LmteachError(
+            f"Several coefficients have the name {name!r}, as when a factor's name and level spell "
+            "another column's name. Rename one column, or give the hypothesis as a row of numbers."
+        )
     advice = suggestion(name, names, "coefficients")
-    return LmteachError(f"{name!r} does not name one coefficient of the fit. {advice}")
+    return LmteachError(f"{name!r} is not a coefficient of the fit. {advice}")
 
 
 def _read_statement(text: str, names: list[str]) -> Floats:
@@ -105,13 +112,13 @@ def _read_statement(text: str, names: list[str]) -> Floats:
     )
 
 
+def _squeezed(words: str) -> str:
+    return re.sub(r"[\s`]", "", words)
+
+
 def _with_placeholders(text: str, names: list[str]) -> str:
     """Swap each coefficient's name, which may hold any symbols, for b0, b1 and so on."""
-
-    def squeezed(words: str) -> str:
-        return re.sub(r"[\s`]", "", words)
-
-    keys, rest, tokens = [squeezed(name) for name in names], squeezed(text), [""]
+    keys, rest, tokens = [_squeezed(name) for name in names], _squeezed(text), [""]
     # Where each word ends, counted from the end: a name may span a space, and a number may not.
     ends = list(accumulate(map(len, reversed(text.replace("`", " ").split())), initial=0))
     while rest:
@@ -125,7 +132,7 @@ def _with_placeholders(text: str, names: list[str]) -> str:
         elif match := _NUMBER.match(word) or re.match(r"==|[-+*/()=<>,^:]", word):
             tokens.append(token := match[0])
         else:
-            raise _unknown(re.split(r"[-+*/=]", rest)[0], names)
+            raise _unknown(max(fitting, key=len, default=re.split(r"[-+*/=]", rest)[0]), names)
         rest = rest[len(token) :]
     return " ".join(tokens)
 

@@ -9,13 +9,15 @@ import pandas as pd
 from lmteach.arrays import Floats
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
-from lmteach.inference.hypothesis import Estimates
+from lmteach.inference.hypothesis import Estimates, selection_note
+from lmteach.model import Model
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Intervals(Result):
     """What `confint` returns: each estimate, plus and minus `multiplier` standard errors."""
 
+    model: Model
     estimates: Estimates
     level: float
     multiplier: float
@@ -34,4 +36,4 @@ class Intervals(Result):
     def page(self) -> Page:
         tails = [f"{percent:.6g} %" for percent in (50 - 50 * self.level, 50 + 50 * self.level)]
         columns = dict(zip(tails, self.limits.values(), strict=True))
-        return [plain_table(self.estimates.labels, columns)]
+        return [plain_table(self.estimates.labels, columns), *selection_note(self.model)]

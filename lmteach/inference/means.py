@@ -1,9 +1,9 @@
 """Marginal means: the model's predictions, averaged over a grid of the other predictors."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from lmteach.arrays import Floats
@@ -58,7 +58,10 @@ class MarginalMeans(HypothesisResult):
         errors = covariance(model, vcov)
         super().__init__(LinearHypothesis(model, matrix, labels, errors, offset=offset))
         self.multiplier = t_multiplier(level, errors.df)
-        self.limits = self.estimates.interval(self.multiplier)
+
+    @cached_property
+    def limits(self) -> dict[str, Floats]:
+        return self.estimates.interval(self.multiplier)
 
     def label(self, row: Sequence[str], names: Sequence[str]) -> str:
         """Some of a row's levels as text. A chosen number takes its column's name."""
@@ -86,22 +89,14 @@ class MarginalMeans(HypothesisResult):
         means = self.estimates
         columns = {"estimate": means.estimate, "std_error": means.std_error, **self.limits}
         if self.is_undone:
-            columns = self.undone(columns)
+            columns = dict(zip(columns, self.scale.undo_estimates(*columns.values()), strict=True))
         table = pd.DataFrame({"term": means.labels, **columns})
         table.insert(3, "df", means.df_column)
         return table
 
-    def undone(self, columns: dict[str, Floats]) -> dict[str, Floats]:
-        """Estimates and limits back-transformed, with standard errors by the delta method."""
-        estimate, undo = columns["estimate"], self.scale.undo
-        ends = undo(columns["conf_low"]), undo(columns["conf_high"])
-        std_error = columns["std_error"] * np.abs(self.scale.slope(estimate))
-        limits = {"conf_low": np.minimum(*ends), "conf_high": np.maximum(*ends)}
-        return {"estimate": undo(estimate), "std_error": std_error, **limits}
-
     def page(self) -> Page:
         table = emmeans_table(self.tidy(), "response" if self.is_undone else "emmean")
-        return [table, "", *self.notes(), *self.errors.note]
+        return [table, "", *self.notes(), *self.footnotes]
 
     def notes(self) -> list[str]:
         """The lines under the table, which say what the numbers are."""
@@ -158,4 +153,5 @@ def means(
     result = MarginalMeans(model, named_columns(model, by, "by"), at, scale, level, vcov)
     if problem := result.hypothesis.inestimable():
         warn(f"{problem} Such a mean is NaN.")
+    _ = result.estimates  # Any warning about the standard errors belongs to this call.
     return result

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, require_choice, require_level
-from lmteach.inference.distributions.max_t import max_t_quantile, max_t_tail
+from lmteach.inference.distributions.max_t import critical_t, max_t_tail
 from lmteach.inference.hypothesis import Estimates, t_multiplier
 
 STEPWISE = ("none", "bonferroni", "holm", "BH")
@@ -47,20 +47,20 @@ class Family:
 
     def __init__(self, tests: Estimates, adjust: str, factor: Floats | None = None) -> None:
         self.tests, self.adjust = tests, adjust
-        self._directions = None
-        if adjust == "single-step" and factor is not None and (tests.std_error > 0).all():
-            self._directions = factor / tests.std_error[:, None]
+        self._tail, tested = None, tests.std_error > 0  # A test that is NaN does not count.
+        if adjust == "single-step" and factor is not None and tested.any():
+            self._tail = max_t_tail(factor[tested] / tests.std_error[tested, None], tests.df)
 
     def p_values(self) -> Floats:
         tests = self.tests
-        if self._directions is not None:
-            return max_t_tail(tests.statistic, self._directions, tests.df)
+        if self._tail:
+            return self._tail(tests.statistic)
         return adjust_p(tests.p_value, "none" if self.adjust == "single-step" else self.adjust)
 
     def multiplier(self, level: float) -> float:
         """How many standard errors each interval reaches. Holm and BH fall back on Bonferroni."""
         require_level(level)
-        if self._directions is not None:
-            return max_t_quantile(level, self._directions, self.tests.df)
+        if self._tail:
+            return critical_t(self._tail, level, len(self.tests.labels), self.tests.df)
         count = 1 if self.adjust == "none" else len(self.tests.labels)
         return t_multiplier(1 - (1 - level) / count, self.tests.df)

@@ -11,7 +11,7 @@ from lmteach.arrays import Floats, are_close
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import variance_table
 from lmteach.errors import LmteachError, listing
-from lmteach.inference.hypothesis import f_tail
+from lmteach.inference.hypothesis import f_tail, selection_note
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.projection import is_nested
 
@@ -51,7 +51,8 @@ class ModelComparison(Result):
 
     def page(self) -> Page:
         lines = numbered_models([model.source.formula.expanded for model in self.models])
-        return ["Analysis of Variance Table", "", *lines, *comparison_table(self.columns)]
+        table = comparison_table(self.columns)
+        return ["Analysis of Variance Table", "", *lines, *table, *selection_note(*self.models)]
 
 
 def comparison_table(columns: Mapping[str, Floats]) -> Page:

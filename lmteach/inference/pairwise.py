@@ -18,6 +18,7 @@ from lmteach.inference.hypothesis import Estimates, LinearHypothesis
 from lmteach.inference.means import MarginalMeans, Names, emmeans_table, named_columns
 from lmteach.inference.multiplicity import STEPWISE, Family, require_single_step_size
 from lmteach.model import Fitted, model_of
+from lmteach.progress_bar import each
 
 
 class Comparisons(NamedTuple):
@@ -45,9 +46,8 @@ class PairwiseDifferences(Result):
         self.family_size = max(map(len, groups.values()))
         if self.family_size < 2:
             raise LmteachError(f"{listing(self.compared)} has no two levels to compare here.")
-        self.families = [
-            self._family(np.array(rows), name) for name, rows in groups.items() if len(rows) > 1
-        ]
+        families = [(np.array(rows), name) for name, rows in groups.items() if len(rows) > 1]
+        self.families = [self._family(*family) for family in each(families, "families")]
         self.most_tests = max(len(family.later) for family in self.families)  # in one family
         tests = [family.tests for family in self.families]
         self.estimates = Estimates(
@@ -73,7 +73,7 @@ class PairwiseDifferences(Result):
         from_first = [f"{name} - {names[0]}{where}" for name in names]
         base = LinearHypothesis(self.model, matrix, from_first, self.errors, offset=offset)
         estimate = base.require_estimable().estimate
-        std_error = _distances(base.factor, later, earlier)
+        std_error = self.errors.std_errors(base.whitened, lambda x: _distances(x, later, earlier))
         tests = Estimates(labels, estimate[later] - estimate[earlier], std_error, df)
         if self.adjust == "tukey" and df:
             p_value = tukey_tail(np.abs(tests.statistic) * math.sqrt(2), len(rows), df)
@@ -82,7 +82,7 @@ class PairwiseDifferences(Result):
         factor = None
         if self.adjust == "single-step":
             require_single_step_size(len(labels), 'adjust="holm"')
-            factor = base.factor[later] - base.factor[earlier]
+            factor = self.errors.plain_factor(base.whitened[later] - base.whitened[earlier])
         family = Family(tests, "none" if self.adjust == "tukey" else self.adjust, factor)
         multiplier = family.multiplier(means.level)
         return Comparisons(rows[later], rows[earlier], tests, family.p_values(), multiplier)
@@ -127,7 +127,7 @@ class PairwiseDifferences(Result):
                 page.append(f"Conf-level adjustment: bonferroni method for {count} estimates")
         if means.is_undone:
             page.append("Tests are performed on the log scale")
-        return [*page, *self.errors.note]
+        return [*page, *means.footnotes]
 
 
 def _distances(points: Floats, later: Integers, earlier: Integers) -> Floats:

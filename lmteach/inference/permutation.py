@@ -8,7 +8,8 @@ from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, listing, refuse_column
 from lmteach.habits import with_advice
-from lmteach.model import Fitted, model_of
+from lmteach.inference.hypothesis import selection_note
+from lmteach.model import Fitted, Model, model_of
 from lmteach.model.refits import Sampler, Seed
 from lmteach.model.submodels import directions_beyond, gain
 
@@ -16,8 +17,8 @@ from lmteach.model.submodels import directions_beyond, gain
 class PermutationTest(Result):
     """What `permutation_test` returns. `.draws` holds the F statistic of each shuffle."""
 
-    def __init__(self, term: str, df: int, statistic: float, draws: Floats) -> None:
-        self.term, self.df, self.statistic = term, df, statistic
+    def __init__(self, model: Model, term: str, df: int, statistic: float, draws: Floats) -> None:
+        self.model, self.term, self.df, self.statistic = model, term, df, statistic
         self.draws = pd.Series(draws, name="statistic")
         # A shuffle that ties with the data counts, and so do the data themselves.
         as_large = np.count_nonzero(draws >= statistic - 1e-9 * max(statistic, 1e-6))
@@ -29,7 +30,7 @@ class PermutationTest(Result):
     def page(self) -> Page:
         columns = {"Df": [float(self.df)], "F value": [self.statistic], "Pr(>F)": [self.p_value]}
         title = f"Permutation test with {len(self.draws)} shuffles"
-        return [title, "", plain_table([self.term], columns, 5)]
+        return [title, "", plain_table([self.term], columns, 5), *selection_note(self.model)]
 
 
 @with_advice
@@ -59,4 +60,4 @@ def permutation_test(fit: Fitted, term: str, n: int = 1000, seed: Seed = None) -
             np.square(effects @ own).sum(axis=1) / df / variance for effects, variance in shuffles
         ]
         statistic = float(coordinates @ coordinates / df / model.sigma**2)
-    return PermutationTest(tested.label, df, statistic, np.concatenate(draws))
+    return PermutationTest(model, tested.label, df, statistic, np.concatenate(draws))

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Floats, lengths
+from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, require_choice, require_level, warn
 from lmteach.formula.columns import Data, as_table
+from lmteach.formula.response_scale import reversible_scale
 from lmteach.inference.covariance import Covariance, Vcov, covariance
-from lmteach.inference.hypothesis import t_multiplier
+from lmteach.inference.hypothesis import selection_note, t_multiplier
 from lmteach.model import Model
 from lmteach.model.new_rows import means_at
 from lmteach.model.weights import Weights
@@ -23,14 +24,18 @@ def predict(
     weights: Any,
     std_error: bool,
     vcov: Vcov,
+    scale: str,
 ) -> "pd.Series[float] | pd.DataFrame":
     """The predictions of `fit.predict`. An incomplete or inestimable row gives NaN."""
     require_choice("interval", interval, (None, "confidence", "prediction"))
     require_choice("std_error", std_error, (False, True))
     require_level(level)
+    require_choice("scale", scale, ("model", "response"))
+    back = reversible_scale(model.source) if scale == "response" else None
     table = model.source.data() if new is None else as_table(new)
     if interval is None and not std_error:
-        return pd.Series(_means(model, table, None)[0], index=table.index, name="fit")
+        fit = _means(model, table, None)[0]
+        return pd.Series(back.undo(fit) if back else fit, index=table.index, name="fit")
     if interval == "prediction" and isinstance(vcov, str):
         raise LmteachError(
             f"{vcov} lets every row have its own variance, so a new row's is unknown. "
@@ -39,10 +44,13 @@ def predict(
     own_error = _own_error(model, table, new, weights) if interval == "prediction" else 0.0
     errors = covariance(model, vcov)
     fit, spread = _means(model, table, errors)
-    columns = {"fit": fit}
-    if interval:
-        margin = t_multiplier(level, errors.df) * np.hypot(spread, own_error)
-        columns |= {"lower": fit - margin, "upper": fit + margin}
+    margin = t_multiplier(level, errors.df) * np.hypot(spread, own_error)
+    lower, upper = fit - margin, fit + margin
+    if back:
+        fit, spread, lower, upper = back.undo_estimates(fit, spread, lower, upper)
+    if note := selection_note(model):  # A data frame has no place to print it.
+        warn(" ".join(note))
+    columns = {"fit": fit} | ({"lower": lower, "upper": upper} if interval else {})
     if std_error:
         columns["std_error"] = spread
     return pd.DataFrame(columns, table.index, copy=False)
@@ -70,7 +78,7 @@ def _means(model: Model, table: pd.DataFrame, errors: Covariance | None) -> tupl
     """The mean in each row and, if `errors` are given, its standard error."""
     source, needed = model.source, model.source.formula.inputs
     variables, complete = source.evaluate_new(needed, source.read_new(table, needed), table.index)
-    errors_from = None if errors is None else lambda rows: lengths(errors.factor(rows), axis=1)
+    errors_from = None if errors is None else errors.std_errors
     with np.errstate(all="ignore"):
         fit, spread, estimable = means_at(model, variables, len(table), errors_from)
     if complete is not None:

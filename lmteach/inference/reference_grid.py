@@ -52,7 +52,6 @@ class ReferenceGrid:
     def __init__(self, model: Model, at: Mapping[str, Any] | None) -> None:
         if not isinstance(at, Mapping | None):
             raise LmteachError(f'at must be a dict, such as {{"dose": 2}}, not {at!r}.')
-        model.source.require_unchanged()
         self.model = model
         self.values = {name: _usual_values(model, name) for name in model.source.predictors}
         self.factors = [name for name in self.values if self._is_factor(name)]

@@ -11,6 +11,7 @@ from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, require_choice, require_level, warn
 from lmteach.habits import with_advice
+from lmteach.inference.hypothesis import selection_note
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.refits import Sampler, Seed
 
@@ -59,7 +60,7 @@ class Refits(Result):
         page: Page = [title, "", plain_table(self.model.design.names, columns, 4)]
         if self.lost:
             page.append(f"({self.lost} more lost a level or a coefficient, and are left out)")
-        return page
+        return [*page, *selection_note(self.model)]
 
 
 @with_advice
@@ -91,7 +92,7 @@ def bootstrap(fit: Fitted, n: int = 1000, kind: str = "cases", seed: Seed = None
         refits = sampler.case_refits()
     if len(refits) < n:
         problem = f"{n - len(refits)} of {n} resamples lost a factor level or a coefficient"
-        advice = 'Merge rare levels, or use kind="residuals".'
+        advice = 'Merge rare levels, or use kind="residuals" if the errors have one variance.'
         if not len(refits):
             raise LmteachError(f"{problem}. {advice}")
         warn(f"{problem}, and are left out. {advice}")

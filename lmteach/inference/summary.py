@@ -16,8 +16,9 @@ from lmteach.display.digits import (
 )
 from lmteach.display.page import NamedVector, Page, Result
 from lmteach.display.tables import COEFFICIENT_HEADINGS, coefficient_table
+from lmteach.errors import listing
 from lmteach.inference.covariance import Covariance, Vcov, covariance
-from lmteach.inference.hypothesis import coefficient_estimates, f_statistic, f_tail
+from lmteach.inference.hypothesis import coefficient_estimates, f_statistic, f_tail, selection_note
 from lmteach.model import Model
 
 SELECTION_NOTE = (
@@ -37,12 +38,18 @@ def overall_test(model: Model, errors: Covariance) -> tuple[float, int, float]:
             statistic = float(np.float64(model.explained) / df / model.sigma**2)
     else:
         # Rβ = Qᵀy, so the slopes are zero exactly when their effects are.
-        statistic = f_statistic(errors.root[start:], model.effects[start:], errors)
+        statistic = f_statistic(np.eye(model.rank)[start:], model.effects[start:], errors)
     return statistic, df, float(f_tail(statistic, df, errors.df))
 
 
 def call_lines(model: Model) -> Page:
-    return ["", "Call:", f"lm(formula = {model.formula})", ""]
+    """R's Call, with what its formula does not say about the columns and rows that were fitted."""
+    lines = [f"lm(formula = {model.formula})"]
+    if not model.design.has_whole_terms:
+        lines.append("Only some columns of these terms were chosen.")
+    if gaps := [f"{name} ({count})" for name, count in model.source.gaps().items()]:
+        lines.append(f"Rows dropped for missing values in: {listing(gaps)}")
+    return ["", "Call:", *lines, ""]
 
 
 class Summary(Result):
@@ -61,7 +68,7 @@ class Summary(Result):
     def page(self) -> Page:
         parts = [self._residuals(), self._coefficients(), self._scale(), self._overall()]
         if self.model.was_selected:
-            parts.append(["", *SELECTION_NOTE])
+            parts.append(["", *selection_note(self.model)])
         return [*call_lines(self.model), *(block for part in parts for block in part), ""]
 
     def _residuals(self) -> Page:
@@ -106,11 +113,13 @@ class Summary(Result):
         numbers = steady([self.r_squared, self.adj_r_squared, self.statistic])
         # R pads these to five characters when they are shorter.
         r_squared, adjusted, f = (format_general(value, 4).rjust(5) for value in numbers)
-        return [
-            f"Multiple R-squared:  {r_squared},\tAdjusted R-squared:  {adjusted} ",
-            f"F-statistic: {f} on {self.df} and {self.errors.df} DF,  "
-            f"p-value: {format_p_values([self.p_value], 4)[0]}",
-        ]
+        p = format_p_values([self.p_value], 4)[0]
+        test = f"F-statistic: {f} on {self.df} and {self.errors.df} DF,  p-value: {p}"
+        if self.errors.option is not None and math.isnan(self.statistic):
+            slopes = np.eye(self.model.rank)[self.model.design.first_slope :]
+            reason = self.errors.why_no_joint_test(slopes) or "the covariance matrix is singular"
+            test = f"No F-statistic, because {reason}."
+        return [f"Multiple R-squared:  {r_squared},\tAdjusted R-squared:  {adjusted} ", test]
 
 
 def _five_numbers(values: Floats) -> list[float]:

@@ -1,9 +1,9 @@
 """A solved linear model and its numbers. `Fit` adds the tests and tables that are built on them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from lmteach.formula.columns import Data, as_table
 from lmteach.formula.design import Design
 from lmteach.formula.frame import Frame, numeric_array
 from lmteach.formula.matrices import matrices_in
+from lmteach.formula.syntax import quote_name
 from lmteach.formula.terms import require_formula_text
+from lmteach.formula.values import Factor, used_levels
 from lmteach.model.rank_rule import Precision
 from lmteach.model.refinement import needs_refinement, refine
 from lmteach.model.rows import Blocks, Rows
@@ -24,36 +26,52 @@ from lmteach.model.weights import Weights
 _RESPONSE_RANGE = (1e-140, 1e150)
 
 
+class Selection(NamedTuple):
+    """The search that chose a model: `search(largest)` gives the model again.
+
+    `search` is None once the chosen model has been changed, as no search gives the changed one.
+    """
+
+    largest: "Model"
+    search: "Callable[[Model], Model] | None"
+
+
 class Model:
     """A linear model that has been fitted by least squares, with its numbers as plain arrays.
 
     An array about coefficients covers the `kept` columns of the design: those that are not aliased.
     An array about rows covers the complete rows of the data, those of weight 0 included.
-    `data_weights` cover the incomplete rows too, for a refit that can use them. `was_selected` says
-    that a search chose the terms, on rows that the model is fitted to.
+    `data_weights` cover the incomplete rows too, for a refit that can use them. `selection` is set
+    if a search chose the terms, on rows that the model is fitted to.
     """
 
     def __init__(
-        self, source: Frame, design: Design, data_weights: Weights, was_selected: bool = False
+        self,
+        source: Frame,
+        design: Design,
+        data_weights: Weights,
+        selection: Selection | None = None,
     ) -> None:
-        self.source, self.design, self.was_selected = source, design, was_selected
+        self.source, self.design, self.selection = source, design, selection
         self.data_weights = data_weights
         self.weights = weights = data_weights.take(source.complete)
         if source.formula.response is None:
             raise LmteachError(f"{source.formula.text} has no response. Name it before the ~.")
         self.response = source.formula.response
-        self._y = numeric_array(source.variables[self.response], f"The response {self.response}")
+        if isinstance(values := source.variables[self.response], Factor):
+            raise _categorical_response(source, self.response, values)
+        self.y = numeric_array(values, f"The response {self.response}")
         if not weights.count:
             raise LmteachError("All the weights are zero, so no rows are left to fit.")
         self.offset = source.total_offset(source.variables)
         with np.errstate(all="ignore"):
-            target = self._y - self.offset if source.formula.offsets else self._y
-            self._rows = Rows(design, source.variables, target, weights)
+            target = self.y - self.offset if source.formula.offsets else self.y
+            self.rows = Rows(design, source.variables, target, weights)
             self.precision = Precision.of_design(design, source)
-            self.solution = Solution.of_rows(self._rows, self.precision)
+            self.solution = Solution.of_rows(self.rows, self.precision)
             self._refuse_extreme_scales()
             if needs_refinement(self.solution):
-                self.solution, self.residuals = refine(self._rows, self.solution)
+                self.solution, self.residuals = refine(self.rows, self.solution)
         self.kept, self.coef = self.solution.kept, self.solution.coef
         self.effects = self.solution.effects  # Qᵀy
         self.nobs, self.rank = weights.count, len(self.kept)
@@ -72,9 +90,8 @@ class Model:
 
     def recoded(self, contrasts: Mapping[str, str]) -> "Model":
         """The same formula on the same rows, with other contrasts."""
-        self.source.require_unchanged()
-        design = Design(self.source, contrasts)
-        return Model(self.source, design, self.data_weights, self.was_selected)
+        self.design.require_whole_terms()
+        return Model(self.source, Design(self.source, contrasts), self.data_weights, self.selection)
 
     def _refuse_extreme_scales(self) -> None:
         solution, (least, most) = self.solution, _RESPONSE_RANGE
@@ -98,6 +115,10 @@ class Model:
     @property
     def terms(self) -> list[str]:
         return list(self.source.formula.labels)
+
+    @property
+    def was_selected(self) -> bool:
+        return self.selection is not None
 
     # The coefficients
 
@@ -136,23 +157,12 @@ class Model:
 
     # The rows
 
-    @property
-    def rows(self) -> Rows:
-        self.source.require_unchanged()
-        return self._rows
-
-    @property
-    def y(self) -> Floats:
-        self.source.require_unchanged()
-        return self._y
-
     @cached_property
     def _shifted_fit(self) -> Floats:
-        return self.solution.shifted_fit(self._rows)
+        return self.solution.shifted_fit(self.rows)
 
     @cached_property
     def fitted(self) -> Floats:
-        self.source.require_unchanged()
         return np.asarray(self._shifted_fit + self.solution.triangle.shift[-1] + self.offset)
 
     @cached_property
@@ -169,16 +179,24 @@ class Model:
         for stretch, X in self.solution.blocks(self.rows):
             yield stretch, self.weights.scale(times_triangle(X.T, self.solution.inverse).T, stretch)
 
-    def basis(self) -> Floats:
-        """The whole of Q, an orthonormal basis of the weighted columns, with a row for each row."""
-        return np.hstack([block for _, block in self.basis_blocks()]).T
+    def basis(self, rows: Integers | None = None) -> Floats:
+        """Q, an orthonormal basis of the weighted columns: all of its rows, or some."""
+        if rows is None:
+            return np.hstack([block for _, block in self.basis_blocks()]).T
+        X = self.design.matrix(self.source.variables, len(rows), rows)
+        shifted = (X - self.solution.triangle.shift[:-1])[:, self.kept]
+        return self.weights.scale(times_triangle(shifted, self.solution.inverse).T, rows).T
 
     @cached_property
     def hat(self) -> Floats:
         """The leverages: the squared lengths of the rows of Q."""
         hat = np.concatenate([np.einsum("ij,ij->j", Q, Q) for _, Q in self.basis_blocks()])
-        rounding = 100 * self.rank**0.5 * EPSILON * self.solution.condition
-        return np.where(hat > 1 - rounding, 1.0, hat)
+        return np.where(hat > 1 - self.hat_rounding, 1.0, hat)
+
+    @property
+    def hat_rounding(self) -> float:
+        """A bound on the rounding error in a leverage."""
+        return 100 * math.sqrt(self.rank) * EPSILON * self.solution.condition
 
     # How well it fits
 
@@ -229,6 +247,27 @@ class Model:
             )
 
 
+def _categorical_response(source: Frame, response: str, values: Factor) -> LmteachError:
+    """The refusal of a response with levels. For two levels, it gives code that fits them."""
+    levels, columns = used_levels(values), source.columns_of(response)
+    message = f"The response {response} must be numeric, but it holds the levels {listing(levels)}."
+    if len(levels) != 2:
+        return LmteachError(message)
+    message += " A yes-or-no response calls for logistic regression, which statsmodels fits."
+    if len(columns) != 1 or response != quote_name(columns[0]):
+        return LmteachError(f"{message} Give its smf.logit a response of the numbers 0 and 1.")
+    # The code compares with the data's own value, as the level "1" may stand for the number 1.
+    is_second = values.codes == values.levels.index(levels[1])
+    second = source.data()[columns[0]][is_second].tolist()[0]
+    return LmteachError(
+        f"{message} This models the probability of {levels[1]}, as R's glm does:\n"
+        "    import statsmodels.api as sm\n"
+        f"    X = lt.model_matrix({source.formula.written!r}, data)\n"
+        f"    y = (data.loc[X.index, {columns[0]!r}] == {second!r}).astype(float)\n"
+        "    print(sm.Logit(y, X).fit().summary())"
+    )
+
+
 class Fitted:
     """The base class of `Fit`. It holds the model, so that lower layers need not import `Fit`."""
 
@@ -242,6 +281,8 @@ def model_of(fit: object) -> Model:
         message = f"This needs a fit from lt.lm(), not a {type(fit).__name__}."
         if isinstance(getattr(fit, "fit", None), Fitted):
             message += " Add .fit, for the model that it chose."
+        elif hasattr(fit, "chosen"):
+            message += " Add .fit(size), for the best model of one size."
         elif isinstance(fit, list | tuple):
             message += " Where several fits are taken, pass a list of them as *fits."
         raise LmteachError(message)

@@ -91,7 +91,8 @@ def _shares_columns(small: Model, large: Model) -> bool:
 
     ours, theirs = small.rows.variables, large.rows.variables
     return (
-        small.design.intercept <= large.design.intercept
+        large.design.has_whole_terms
+        and small.design.intercept <= large.design.intercept
         and terms(small) <= terms(large)
         and all(_is_same(ours[name], theirs[name]) for name in small.source.formula.predictors)
     )

@@ -6,10 +6,12 @@ residuals, adjusted in any way, and gives a matrix S such that SSᵀ estimates t
 """
 
 import numpy as np
+from scipy.linalg import svd
 
 from lmteach.arrays import Floats, Integers, times_triangle
 from lmteach.model.folding import empty_triangle, fold, triangle_of
 from lmteach.model.model import Model
+from lmteach.progress_bar import each
 
 
 def of_independent_rows(model: Model, residuals: Floats) -> Floats:
@@ -28,6 +30,22 @@ def of_clusters(model: Model, residuals: Floats, cluster: Integers) -> Floats:
         for total, column in zip(sums, X, strict=True):
             np.add.at(total, cluster[stretch], column)
     return triangle_of(times_triangle(sums.T, model.solution.inverse)).T
+
+
+def directions_within_one_cluster(model: Model, cluster: Integers) -> Floats:
+    """Orthonormal columns that span the effects which are lost when some one cluster is left out.
+
+    Such a direction v has all of Qv in one cluster, so that cluster's rows of Q have the singular
+    value 1. Its leverages then sum to 1 or more, which only `rank` clusters can do.
+    """
+    nearly_all, found = 1 - 1e-9 - model.hat_rounding, [np.zeros((0, model.rank))]
+    for g in each(
+        np.flatnonzero(np.bincount(cluster, model.hat) > nearly_all).tolist(), "clusters"
+    ):
+        Q = model.basis(np.flatnonzero(cluster == g))
+        _, values, directions = svd(triangle_of(Q) if len(Q) > model.rank else Q, False)
+        found.append(directions[values**2 > nearly_all])
+    return np.vstack(found).T
 
 
 def of_a_series(model: Model, residuals: Floats, lag: int) -> Floats:

@@ -14,7 +14,7 @@ from lmteach.formula.matrices import matrices_in
 from lmteach.formula.terms import Term, read_formula
 from lmteach.formula.update import narrowed, updated
 from lmteach.formula.values import Factor
-from lmteach.model.model import Model
+from lmteach.model.model import Model, Selection
 from lmteach.model.weights import Weights
 
 _CHANCE_MATCHES = 0.1  # the share of fresh rows that may equal an old row by coincidence
@@ -30,19 +30,31 @@ def update(model: Model, change: str, data: Data | None) -> Model:
         table, matrices = as_table(data), matrices_in(data)
         weights = _weights_for(model, table)
     source = Frame(text, table, weights.missing, matrices)
-    was_selected = model.was_selected and (data is None or _shares_rows(model.source, source))
-    return Model(source, design_like(model, source), weights, was_selected)
+    selection = None
+    if model.selection and (data is None or _shares_rows(model.source, source)):
+        selection = model.selection._replace(search=None)
+    return Model(source, design_like(model, source), weights, selection)
 
 
-def with_some_terms(model: Model, terms: Iterable[Term]) -> Model:
-    """The model of some terms that a search has chosen, on the same rows."""
-    model.source.require_unchanged()
+def with_some_terms(
+    model: Model, terms: Iterable[Term], selection: Selection | None = None
+) -> Model:
+    """The model of some of a model's terms, on the same rows."""
     source = narrowed(model.source, terms)
-    return Model(source, design_like(model, source), model.data_weights, was_selected=True)
+    return Model(source, design_like(model, source), model.data_weights, selection)
+
+
+def with_some_columns(model: Model, places: list[int], selection: Selection) -> Model:
+    """The model of any intercept and the design's columns at these places, on the same rows."""
+    picks = [[j - t.columns.start for j in places if t.holds(j)] for t in model.design.terms]
+    terms = zip(model.source.formula.terms, picks, strict=True)
+    source = narrowed(model.source, [term for term, picked in terms if picked])
+    return Model(source, model.design.cut_down(picks, source), model.data_weights, selection)
 
 
 def design_like(model: Model, source: Frame) -> Design:
     """The design of another frame, in which the model's factors keep their contrasts."""
+    model.design.require_whole_terms()
     contrasts = {
         name: model.design.contrasts[name]
         for name in source.formula.predictors
@@ -54,7 +66,6 @@ def design_like(model: Model, source: Frame) -> Design:
 def _own_table(model: Model) -> pd.DataFrame:
     """The columns that the fit read, on all the data's rows."""
     source, weights = model.source, model.data_weights
-    source.require_unchanged()
     columns = {name: column.array for name, column in source.series.items()}
     named = {} if weights.column is None else {weights.column: weights.array}
     return pd.DataFrame(named | columns, source.all_rows, copy=False)

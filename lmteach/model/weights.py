@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Flags, Floats, are_close
+from lmteach.arrays import Flags, Floats, Integers, are_close
 from lmteach.errors import LmteachError, listing, suggestion
 from lmteach.formula.columns import column_for_rows, numbers_of
 
@@ -98,7 +98,7 @@ class Weights:
         """w × values, where the last axis runs over the rows."""
         return values if self.given is None else values * self.given
 
-    def scale(self, values: Floats, rows: slice = EVERY_ROW) -> Floats:
+    def scale(self, values: Floats, rows: slice | Integers = EVERY_ROW) -> Floats:
         """√w × values. Weighted least squares is plain least squares on rows scaled so."""
         return values if self.given is None else values * np.sqrt(self.given[rows])
 

@@ -1,6 +1,7 @@
 """The best model of each size, chosen column by column."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,13 @@ import pandas as pd
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, require_choice, require_count
+from lmteach.fit import Fit
 from lmteach.formula.design import MAX_COLUMNS
 from lmteach.habits import with_advice
 from lmteach.model import Fitted, Model, model_of
-from lmteach.selection.subsets import best_columns, coefficients
+from lmteach.model.model import Selection
+from lmteach.model.update import with_some_columns
+from lmteach.selection.subsets import best_columns
 
 _HEADINGS = {"rss": "RSS", "r_squared": "R-squared", "adj_r_squared": "Adj. R-squared"}
 _HEADINGS |= {"cp": "Cp", "bic": "BIC"}
@@ -43,10 +47,14 @@ class Subsets(Result):
     @with_advice
     def coef(self, size: int) -> "pd.Series[float]":
         """The coefficients of the best model with `size` columns. R's `coef(subsets, size)`."""
+        return self.fit(size).coef
+
+    @with_advice
+    def fit(self, size: int) -> Fit:
+        """The best model with `size` columns, as a selected fit to the same rows."""
         require_count("size", size, 1, len(self.chosen))
-        design = self.model.design
-        names = design.names[: design.first_slope] + self.chosen[size]
-        return pd.Series(coefficients(self.model, self.places[size]), names, name="estimate")
+        selection = Selection(self.model, partial(_search_again, self.method, size))
+        return Fit(with_some_columns(self.model, self.places[size], selection))
 
     def tidy(self) -> pd.DataFrame:
         return pd.DataFrame({key: x.copy() for key, x in self.columns.items()}, copy=False)
@@ -71,6 +79,11 @@ class Subsets(Result):
         text = f"as {size - 1}, with {', '.join(name for name in now if name not in before)}"
         gone = [name for name in before if name not in now]
         return f"{text}, without {', '.join(gone)}" if gone else text
+
+
+def _search_again(method: str, size: int, largest: Model) -> Model:
+    """The model of this size that the same search chooses from another largest model."""
+    return model_of(best_subsets(Fit(largest), method=method, max_size=size).fit(size))
 
 
 @with_advice

@@ -57,7 +57,7 @@ class CrossValidation(Result):
         if any(model.weights.vary for model in self.models):
             page.append("The weights shape each fit, but every row's error counts equally.")
         page += [
-            f"Model {number} was selected using the held-out rows too, so its error is optimistic."
+            f"Model {number} was selected, so the search was run again in each fold."
             for number, model in zip(numbers, self.models, strict=True)
             if model.was_selected
         ]
@@ -70,7 +70,8 @@ def cross_validate(*fits: Fitted, folds: Any = None, seed: Seed = None) -> Cross
 
     `folds` is a number of folds, drawn at random from `seed`, or a label for each row of the data.
     By default each row is left out by itself. All the fits are judged on the same folds. A term
-    that learns from the data, as `ns` places its knots, learns from the training rows alone.
+    that learns from the data, as `ns` places its knots, learns from the training rows alone. For
+    a fit that `step` or `best_subsets` chose, the search too is run again on those rows.
     """
     if not fits or not all(isinstance(fit, Fitted) for fit in fits):
         raise LmteachError(

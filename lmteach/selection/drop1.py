@@ -9,10 +9,11 @@ from lmteach.display.digits import steady, zap_small
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import variance_table
 from lmteach.habits import with_advice
-from lmteach.inference.hypothesis import f_tail
+from lmteach.inference.hypothesis import f_tail, selection_note
 from lmteach.inference.nested_models import broken_formula
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.submodels import gain
+from lmteach.progress_bar import each
 
 NO_CHANGE = "<none>"
 _HEADINGS = {"df": "Df", "sum_sq": "Sum of Sq", "rss": "RSS", "aic": "AIC"}
@@ -36,7 +37,8 @@ class Deletions(Result):
     def __init__(self, model: Model) -> None:
         model.warn_if_perfect()
         self.model, design = model, model.design
-        self.gains = {t.label: gain(model, t) for t in design.terms if not design.containing(t)}
+        terms = each(design.terms, "terms")
+        self.gains = {t.label: gain(model, t) for t in terms if not design.containing(t)}
         self.terms = [NO_CHANGE, *self.gains]
         losses = [(0, 0.0), *((found.df, found.sum_sq) for found in self.gains.values())]
         aic = [
@@ -61,7 +63,7 @@ class Deletions(Result):
         untested = {0, *np.flatnonzero(self.columns["df"] == 0)}
         formula = broken_formula(self.model.source.formula.expanded)
         table = variance_table(self.terms, shown, untested)
-        return ["Single term deletions", "", "Model:", formula, *table]
+        return ["Single term deletions", "", "Model:", formula, *table, *selection_note(self.model)]
 
 
 @with_advice

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,18 +11,17 @@ import pandas as pd
 from lmteach.display.digits import format_numbers, steady, zap_small
 from lmteach.display.page import Page, Result, Table
 from lmteach.errors import LmteachError, refuse_column, require_choice, warn
+from lmteach.fit import Fit
 from lmteach.formula.terms import Term, read_formula
 from lmteach.formula.update import with_terms
 from lmteach.habits import with_advice
 from lmteach.inference.nested_models import broken_formula
 from lmteach.model import Model, model_of
+from lmteach.model.model import Selection
 from lmteach.model.update import with_some_terms
 from lmteach.progress_bar import batches
 from lmteach.selection.drop1 import NO_CHANGE, information_criterion
 from lmteach.selection.term_changes import Submodel
-
-if TYPE_CHECKING:
-    from lmteach.fit import Fit
 
 _TIE = 1e-7  # Values of the criterion that are closer than this count as equal.
 
@@ -136,16 +135,18 @@ def _choose(candidates: list[Candidate], rank: int, value: float) -> Candidate |
 class Stepwise(Result):
     """What `step` returns. `path` holds a `Stage` for each model visited, and `fit` is the last."""
 
-    def __init__(self, largest: "Fit", direction: str, criterion: str, kept: list[Term]) -> None:
-        self._largest, self.model = largest, model_of(largest)
+    def __init__(self, largest: Model, direction: str, criterion: str, kept: list[Term]) -> None:
+        largest.design.require_whole_terms()
+        self.model = largest
         self.direction, self.criterion, self.kept = direction, criterion, kept
         self.penalty = 2.0 if criterion == "aic" else math.log(self.model.nobs)
         self.path = list(_Search(self.model, direction, self.penalty, kept).stages())
 
     @cached_property
-    def fit(self) -> "Fit":
+    def fit(self) -> Fit:
         """The chosen model, fitted to the rows of the largest."""
-        return type(self._largest)(with_some_terms(self.model, self.path[-1].terms))
+        search = partial(_search_again, self.direction, self.criterion, self.kept)
+        return Fit(with_some_terms(self.model, self.path[-1].terms, Selection(self.model, search)))
 
     def formula_at(self, stage: Stage) -> str:
         """The formula of a model on the path."""
@@ -173,9 +174,16 @@ class Stepwise(Result):
         ]
 
 
+def _search_again(direction: str, criterion: str, kept: list[Term], largest: Model) -> Model:
+    """The model that the same search chooses from another largest model."""
+    wanted = [set(term) for term in kept]
+    kept = [term for term in largest.source.formula.terms if set(term) in wanted]
+    return with_some_terms(largest, Stepwise(largest, direction, criterion, kept).path[-1].terms)
+
+
 @with_advice
 def step(
-    fit: "Fit",
+    fit: Fit,
     *,
     direction: str = "backward",
     criterion: str = "aic",
@@ -190,7 +198,7 @@ def step(
     model = model_of(fit)
     require_choice("direction", direction, ("backward", "forward", "both"))
     require_choice("criterion", criterion, ("aic", "bic"))
-    return Stepwise(fit, direction, criterion, _terms_named(model, keep))
+    return Stepwise(model, direction, criterion, _terms_named(model, keep))
 
 
 def _terms_named(model: Model, keep: str | Iterable[str] | None) -> list[Term]:
@@ -202,4 +210,5 @@ def _terms_named(model: Model, keep: str | Iterable[str] | None) -> list[Term]:
     if not all(isinstance(entry, str) for entry in entries):
         raise LmteachError('keep names terms of the fit, as in keep="x" or keep=["x", "group"].')
     labels = (label for x in entries for label in read_formula(f"~ {x.lstrip(' ~')}").labels)
-    return [tuple(model.design.term_named(label).codings) for label in labels]
+    terms = dict(zip(model.terms, model.source.formula.terms, strict=True))
+    return [terms[model.design.term_named(label).label] for label in labels]

@@ -10,8 +10,7 @@ from lmteach.arrays import Floats, lengths
 from lmteach.errors import LmteachError
 from lmteach.model.folding import triangle_of
 from lmteach.model.model import Model
-from lmteach.model.solution import Solution
-from lmteach.progress_bar import batches
+from lmteach.progress_bar import each
 from lmteach.selection.branch_and_bound import TIE, Best, branch_and_bound
 
 MAX_BOUNDED_COLUMNS = 50
@@ -66,16 +65,6 @@ def best_columns(model: Model, method: str, largest: int) -> tuple[list[list[int
     return [[candidates.places[j] for j in chosen] for chosen in subsets], rss
 
 
-def coefficients(model: Model, columns: list[int]) -> Floats:
-    """The coefficients of any intercept and these columns, in a model of them alone."""
-    chosen = [*range(model.design.first_slope), *columns]
-    with np.errstate(all="ignore"):
-        solution = Solution.of(model.solution.triangle.select(chosen))
-    coef = np.full(len(chosen), np.nan)
-    coef[solution.kept] = solution.coef
-    return coef
-
-
 def _can_bound(model: Model, candidates: Candidates) -> bool:
     """With more columns than rows, so many subsets fit perfectly that bounds rule nothing out."""
     count = len(candidates.places)
@@ -124,7 +113,7 @@ def _forward(candidates: Candidates, best: Best) -> None:
     """Add the column that lowers the RSS most, and take it out of the others. Repeat."""
     columns, y, floor = candidates.columns, candidates.y, candidates.floor.copy()
     chosen: list[int] = []
-    for _ in batches(best.largest, 1, "sizes"):
+    for _ in each(range(best.largest), "sizes"):
         falls, sizes = _falls(columns, y, floor)
         if falls.max() < 0:
             return
@@ -141,7 +130,7 @@ def _backward(candidates: Candidates, best: Best) -> None:
     """
     chosen, y, rss = list(candidates.independent), candidates.y, 0.0
     directions: Floats = lapack.dtrtri(candidates.columns[:, chosen])[0].T
-    for _ in batches(len(chosen), 1, "sizes"):
+    for _ in each(range(len(chosen)), "sizes"):
         best.offer(chosen, rss)
         rises, sizes = _falls(directions, y, np.zeros(len(chosen)))
         j = int(rises.argmin())
@@ -170,7 +159,7 @@ def _try_all(candidates: Candidates, best: Best) -> None:
         if len(chosen) + 1 == best.largest:
             return
         count = len(falls) - 1
-        for j in range(count) if chosen else (b.start for b in batches(count, 1, "columns")):
+        for j in range(count) if chosen else each(range(count), "columns"):
             if falls[j] >= 0:
                 unit = columns[:, j] / sizes[j]
                 grow([*chosen, first + j], _take_out(unit, columns[:, j + 1 :]), _take_out(unit, y))

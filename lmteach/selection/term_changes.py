@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lmteach.arrays import Floats, lengths
-from lmteach.formula.design import CodedTerm
 from lmteach.formula.terms import Term
 from lmteach.formula.update import narrowed
 from lmteach.model.folding import triangle_of
@@ -111,15 +110,10 @@ def _locate(largest: Model, terms: Sequence[Term]) -> tuple[Triangle, dict[Term,
         source = narrowed(largest.source, terms)
         design = design_like(largest, source)
         own = dict(zip(terms, design.terms, strict=True))
-        if any(_kinds(own[term]) != _kinds(coded[term]) for term in terms):
-            source.require_unchanged()
+        if any(own[term].kinds != coded[term].kinds for term in terms):
             holder, coded = Model(source, design, largest.data_weights), own
     places = range(len(holder.design.names))
     return holder.solution.triangle, {term: places[coded[term].columns] for term in terms}
-
-
-def _kinds(term: CodedTerm) -> dict[str, str]:
-    return {name: coding.kind for name, coding in term.codings.items() if coding}
 
 
 def _tied(solution: Solution) -> list[int]:

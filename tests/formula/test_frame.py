@@ -1,3 +1,7 @@
+import re
+import textwrap
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -28,8 +32,7 @@ def test_a_column_of_gaps_is_blamed_and_not_the_factor(toy):
         lt.lm("y ~ rare", toy).summary()
 
 
-@pytest.mark.parametrize("rows", [50, 120_000])
-@pytest.mark.parametrize("edit", ["one cell", "shuffle"])
+@pytest.mark.parametrize("rows", [50, 102_650])
 @pytest.mark.parametrize(
     "read",
     [
@@ -41,20 +44,59 @@ def test_a_column_of_gaps_is_blamed_and_not_the_factor(toy):
         lambda fit: fit.tidy("HC0")["std_error"],
     ],
 )
-def test_editing_the_array_behind_a_frame_never_changes_the_fit(rows, edit, read):
+def test_editing_the_array_behind_a_frame_never_changes_the_fit(rows, read):
     rng = np.random.default_rng(0)
     array = rng.normal(size=(rows, 2))
     expected = read(lt.lm("y ~ x", pd.DataFrame(array.copy(), columns=["x", "y"])))
     fit = lt.lm("y ~ x", pd.DataFrame(array, columns=["x", "y"], copy=False))
-    if edit == "shuffle":
-        rng.shuffle(array)
-    else:
-        array[7] += 1e-9
-    if rows < 100_000 or pd.__version__.startswith("2"):
-        np.testing.assert_allclose(read(fit), expected, rtol=1e-13, atol=1e-14)
-    else:
-        with pytest.raises(lt.LmteachError, match="changed since the fit"):
-            read(fit)
+    array[:, 1] *= -1
+    rng.shuffle(array)
+    np.testing.assert_allclose(read(fit), expected, rtol=1e-13, atol=1e-14)
+
+
+def test_a_fit_takes_one_copy_of_its_columns_and_little_more():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(200_000, 22))).add_prefix("x")
+    tracemalloc.start()
+    lt.lm("x0 ~ " + " + ".join(data.columns[1:20]), data).tidy()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 1 < peak / (200_000 * 20 * 8) < 1.1
+
+
+@pytest.mark.parametrize("formula", ["Wind ~ . - Ozone", "Wind ~ Solar.R + Ozone - Ozone"])
+def test_a_removed_term_may_not_cost_rows(formula):
+    air = lt.load("airquality")
+    with pytest.raises(lt.LmteachError, match="cost 35 of the 153 rows") as refusal:
+        lt.lm(formula, air)
+    keep, leave = (
+        eval(x, {"data": air}) for x in re.findall(r"data\.\w+\(.*?\)", str(refusal.value))
+    )
+    assert (lt.lm("Wind ~ .", keep).nobs, lt.lm(formula, leave).nobs) == (146, 111)
+
+
+def test_a_removed_term_may_lack_values_in_rows_that_are_dropped_anyway():
+    air = lt.load("airquality").assign(again=lambda d: d["Ozone"])
+    assert lt.lm("Ozone ~ . - again - Temp", air).nobs == 111
+
+
+def test_a_summary_names_the_columns_that_cost_rows():
+    air = lt.load("airquality")
+    assert "values in: Ozone (37), Solar.R (7)\n" in str(lt.lm("Ozone ~ Solar.R", air).summary())
+    assert "values in: Ozone (37)\n" in str(lt.lm("Ozone ~ is.na(Solar.R)", air).summary())
+    assert "missing" not in str(lt.lm("Wind ~ Temp", air).summary())
+
+
+@pytest.mark.parametrize(
+    "coded", [lambda x: x, lambda x: x.astype("string"), lambda x: x.cat.rename_categories([0, 1])]
+)
+def test_the_code_for_a_yes_or_no_response_gives_rs_coefficients(coded):
+    data = lt.load("penguins").assign(sex=lambda d: coded(d["sex"]))
+    with pytest.raises(lt.LmteachError, match="logistic") as refusal:
+        lt.lm("sex ~ I(bill_len^2) + species", data)
+    found = {"lt": lt, "data": data}
+    exec(textwrap.dedent(str(refusal.value).partition("\n")[2]), found)
+    coef = found["sm"].Logit(found["y"], found["X"]).fit().params
+    np.testing.assert_allclose(coef, [-12.64183, 0.008379306, -7.532744, -6.157572], rtol=1e-5)
 
 
 def test_a_polars_frame_goes_wherever_a_data_frame_does():

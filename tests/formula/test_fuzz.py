@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -84,14 +85,15 @@ def fits_soundly(formula):
         return True
 
 
-def test_any_text_gives_a_fit_or_a_refusal():
+@pytest.mark.parametrize("count", [200, pytest.param(1500, marks=pytest.mark.sweep)])
+def test_any_text_gives_a_fit_or_a_refusal(count):
     outcomes = Counter()
     nonsense = filled("y ~ {}; {} ~ x; {}", st.one_of(expressions, expressions, soup, st.text()))
 
-    @settings(seeded, max_examples=1500)
+    @settings(seeded, max_examples=count)
     @given(formulas, nonsense, st.integers(0, 9))
     def attempt(well_formed, ill_formed, die):
         outcomes[fits_soundly(ill_formed if die > 3 else well_formed)] += 1
 
     attempt()
-    assert outcomes[True] > outcomes[False] > 200
+    assert outcomes[True] > outcomes[False] > count / 8

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import null_space
 
 import lmteach as lt
 
@@ -80,6 +81,7 @@ def test_few_clusters_warn_and_cannot_test_many_hypotheses(pupils):
     fit, vcov = lt.lm("y ~ x + g", pupils), lt.cluster(pupils["school"] % 3)
     with pytest.warns(lt.LmteachWarning, match="only 3 clusters"):
         assert np.isnan(fit.summary(vcov).statistic)
+        assert "No F-statistic, because 3 clusters can test at most 2" in str(fit.summary(vcov))
         with pytest.raises(lt.LmteachError, match="at most 2 hypotheses"):
             lt.f_test(fit, ["x", "gb", "gc"], vcov=vcov)
 
@@ -97,4 +99,78 @@ def test_clusters_that_the_model_fits_get_no_standard_error():
         lt.lm("Reaction ~ Subject * Days", sleep).tidy(vcov)
     with pytest.warns(lt.LmteachWarning, match="are NaN"):
         table = lt.lm("Reaction ~ Days + Subject", sleep).tidy(vcov)
-    assert table.dropna()["term"].tolist() == ["(Intercept)", "Days"]
+    assert table.dropna()["term"].tolist() == ["Days"]
+
+
+@pytest.fixture
+def chicks():
+    """Synthetic growth of 24 chicks on 3 diets, each weighed a different number of times."""
+    rng = np.random.default_rng(5)
+    chick = np.repeat(np.arange(24), rng.integers(3, 9, 24))
+    data = pd.DataFrame({"chick": chick, "diet": np.array(list("abc"))[chick % 3]})
+    data = data.assign(time=rng.uniform(0, 20, len(data)), w=rng.integers(1, 4, len(data)))
+    data["pen"] = np.where(chick == 0, "alone", np.array(list("pqr"))[chick // 8])
+    return data.assign(y=data["time"] + rng.normal(0, 9, 24)[chick] + rng.normal(size=len(data)))
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize(
+    "right",
+    [
+        "time + factor(chick)",
+        "time * pen",
+        "0 + pen + time",
+        "diet * time + factor(chick)",
+        "I(time + 1e9) + I(time * (chick == 3))",
+    ],
+)
+def test_an_estimate_has_no_error_exactly_if_it_needs_one_cluster(chicks, right, weights):
+    fit = lt.lm(f"y ~ {right}", chicks, weights=weights)
+    X = fit.model_matrix[fit.coef.dropna().index].to_numpy()
+    X = X - 1e9 * (X[0] > 1e8)  # Only the intercept depends on this shift.
+    is_lost = np.zeros(X.shape[1], dtype=bool)
+    for chick in range(24):
+        is_lost |= (np.abs(null_space(X[chicks["chick"] != chick])) > 1e-8).any(axis=1)
+    with pytest.warns(lt.LmteachWarning, match="one of the clusters left out"):
+        table = fit.tidy(lt.cluster(chicks["chick"])).dropna(subset="estimate")
+    assert table["std_error"].isna().tolist() == is_lost.tolist()
+
+
+@pytest.mark.parametrize(
+    "p_values",
+    [
+        lambda fit, vcov: lt.pairwise(fit, "diet", vcov=vcov).tidy()["p_value"],
+        lambda fit, vcov: lt.pairwise(fit, "diet", against="a", vcov=vcov).tidy()["p_value"],
+        lambda fit, vcov: lt.means(fit, "diet", vcov=vcov).tidy()["conf_low"],
+        lambda fit, vcov: fit.predict(interval="confidence", vcov=vcov)["lower"],
+        lambda fit, vcov: lt.glht(fit, "(Intercept)", vcov=vcov).tidy()["p_value"],
+        lambda fit, vcov: lt.anova(fit, type=2, vcov=vcov).tidy()["p_value"][1:],
+    ],
+)
+def test_no_call_compares_clusters_that_have_their_own_terms(chicks, p_values):
+    fit = lt.lm("y ~ time + diet + factor(chick)", chicks)
+    with pytest.warns(lt.LmteachWarning, match="one of the clusters"):
+        assert p_values(fit, lt.cluster(chicks["chick"])).isna().all()
+
+
+def test_the_other_tests_stay_and_are_still_adjusted(chicks):
+    fit, vcov = lt.lm("y ~ time + pen", chicks), lt.cluster(chicks["chick"])
+    expected = lt.glht(fit, ["penq - penp", "penr - penp"], vcov=vcov).tidy()
+    with pytest.warns(lt.LmteachWarning, match="one of the clusters"):
+        pairs = lt.pairwise(fit, "pen", vcov=vcov).tidy()
+        against = lt.pairwise(fit, "pen", against="p", vcov=vcov).tidy()
+        summary = fit.summary(vcov)
+    assert pairs.dropna()["term"].tolist() == ["q - p", "r - p", "r - q"]
+    np.testing.assert_allclose(pairs["std_error"][3:5], expected["std_error"])
+    np.testing.assert_allclose(against["p_value"], [np.nan, *expected["p_value"]])
+    assert "No F-statistic, because it tests an estimate that cannot be made" in str(summary)
+    found = {}
+    exec(lt.explain(summary).code, found)
+    np.testing.assert_allclose(found["p_value"], summary.tidy()["p_value"])
+    with pytest.raises(lt.LmteachError, match="without one of the clusters"):
+        lt.f_test(fit, ["time", "penp"], vcov=vcov)
+
+
+def test_newey_west_warns_of_a_row_with_its_own_term(pupils):
+    with pytest.warns(lt.LmteachWarning, match="leverage 1"):
+        lt.lm("y ~ I(x == max(x))", pupils).tidy(lt.newey_west(2))

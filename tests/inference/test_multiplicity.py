@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
 from lmteach.errors import LmteachError
-from lmteach.inference.distributions.max_t import max_t_quantile, max_t_tail
+from lmteach.inference.distributions.max_t import critical_t, max_t_tail
 from lmteach.inference.distributions.tukey import tukey_quantile, tukey_tail
 from lmteach.inference.multiplicity import adjust_p
 
@@ -55,38 +55,39 @@ def test_unknown_adjustment_is_refused():
 @pytest.mark.parametrize("rho", [0, 0.5, 0.9])
 def test_max_t_matches_dunnetts_integral(k, rho):
     expected = [dunnett_tail(t, k, rho, 40) for t in T]
-    found = max_t_tail(-T, equicorrelated(k, rho), 40)
+    found = max_t_tail(equicorrelated(k, rho), 40)(-T)
     assert_allclose(found, expected, rtol=0, atol=1e-7 if k == 2 else 2e-4)
     assert_allclose(found, expected, rtol=0.01)
 
 
 @pytest.mark.parametrize(("means", "df"), [(3, 1), (4, 7), (8, 1000)])
 def test_max_t_of_all_pairs_is_tukeys_range(means, df):
-    found, expected = max_t_tail(T, all_pairs(means), df), tukey_tail(T * 2**0.5, means, df)
+    found, expected = max_t_tail(all_pairs(means), df)(T), tukey_tail(T * 2**0.5, means, df)
     assert_allclose(found, expected, rtol=0, atol=2e-4)
     assert_allclose(found, expected, rtol=0.01)
-    critical = max_t_quantile(0.95, all_pairs(means), df)
+    critical = critical_t(max_t_tail(all_pairs(means), df), 0.95, len(all_pairs(means)), df)
     assert critical * 2**0.5 == pytest.approx(tukey_quantile(0.95, means, df), rel=1e-3)
 
 
 def test_one_distinct_hypothesis_is_students_t():
     factor = np.array([[0.6, 0.8], [-0.6, -0.8], [0.6, 0.8]])
-    assert_allclose(max_t_tail(T, factor, 9), 2 * stats.t.sf(T, 9), rtol=1e-12)
-    assert max_t_quantile(0.9, factor, 9) == pytest.approx(stats.t.ppf(0.95, 9), rel=1e-8)
+    assert_allclose(max_t_tail(factor, 9)(T), 2 * stats.t.sf(T, 9), rtol=1e-12)
+    critical = critical_t(max_t_tail(factor, 9), 0.9, len(factor), 9)
+    assert critical == pytest.approx(stats.t.ppf(0.95, 9), rel=1e-8)
 
 
 @pytest.mark.parametrize("factor", [np.eye(4), all_pairs(3), all_pairs(5), equicorrelated(5, 0.5)])
 def test_max_t_depends_on_the_correlation_alone(factor):
     rotation = stats.ortho_group.rvs(factor.shape[1], random_state=1)
-    found = max_t_tail(T, factor, 12)
-    assert_array_equal(max_t_tail(T, factor, 12), found)
-    assert_allclose(max_t_tail(T, factor @ rotation, 12), found, rtol=1e-9)
-    assert_allclose(max_t_tail(T, np.vstack([factor, -factor]), 12), found, rtol=1e-9)
+    found = max_t_tail(factor, 12)(T)
+    assert_array_equal(max_t_tail(factor, 12)(T), found)
+    assert_allclose(max_t_tail(factor @ rotation, 12)(T), found, rtol=1e-9)
+    assert_allclose(max_t_tail(np.vstack([factor, -factor]), 12)(T), found, rtol=1e-9)
 
 
 def test_statistics_of_a_perfect_fit():
     t = [np.inf, 1e200, np.nan]
-    assert_allclose(max_t_tail(t, np.eye(3), 5), [0, 0, np.nan], atol=1e-300)
+    assert_allclose(max_t_tail(np.eye(3), 5)(t), [0, 0, np.nan], atol=1e-300)
     assert_allclose(tukey_tail(t, 3, 5), [0, 0, np.nan], atol=1e-300)
 
 

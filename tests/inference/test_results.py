@@ -208,3 +208,17 @@ def test_a_vanishing_p_value_prints_as_a_bound():
 def test_a_result_used_as_a_data_frame_points_to_tidy(toy):
     with pytest.raises(AttributeError, match=r"\.tidy\(\)\.loc"):
         _ = lt.lm("y ~ x", toy).confint().loc
+
+
+@pytest.mark.parametrize(("left", "undo"), [("log(dist)", np.exp), ("I(-dist)", np.negative)])
+def test_predictions_on_the_responses_scale(left, undo):
+    cars = lt.load("cars")
+    fit = lt.lm(f"{left} ~ speed", cars)
+    np.testing.assert_allclose(fit.predict(scale="response"), undo(fit.fitted))
+    found = fit.predict({"speed": [10]}, "confidence", std_error=True, scale="response")
+    limits = fit.predict({"speed": [10]}, "confidence")[["lower", "upper"]]
+    np.testing.assert_allclose(found[["lower", "upper"]], np.sort(undo(limits)))
+    mean = lt.means(fit, "speed", at={"speed": 10}, scale="response").tidy()
+    np.testing.assert_allclose(found["std_error"], mean["std_error"])
+    with pytest.raises(lt.LmteachError, match="cannot be undone"):
+        lt.lm("rank(dist) ~ speed", cars).predict(scale="response")

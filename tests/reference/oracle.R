@@ -143,7 +143,7 @@ cases <- lapply(read_json(args[2]), function(case) {
   answer <- tryCatch(suppressMessages(eval(str2lang(case[["r"]]))), error = function(e) message("Dropped ", case[["r"]], ": ", e$message))
   if (is.null(answer) || any(vapply(answer$table, is.null, TRUE))) return(NULL)
   answer$table <- lapply(answer$table, I)
-  c(case[c("group", "python", "r")], answer)
+  c(case[intersect(c("group", "python", "r", "warns"), names(case))], answer)
 })
 lines <- vapply(Filter(length, cases), toJSON, "", auto_unbox = TRUE, digits = I(13), na = "null")
 writeLines(c("[", paste(lines, collapse = ",\n"), "]"), args[2])

@@ -20,8 +20,9 @@ STAND_INS = ("spider", "mice")
 
 def pytest_generate_tests(metafunc):
     if "case" in metafunc.fixturenames:
-        folders = filter(None, [HERE, HERE / "random", metafunc.config.getoption("--cases")])
-        lists = [HERE / "toolkit.json", *(folder / "cases.json" for folder in folders)]
+        folders = [HERE, HERE / "random", HERE / "selection", metafunc.config.getoption("--cases")]
+        lists = [HERE / "toolkit.json", HERE / "everyday.json"]
+        lists += [folder / "cases.json" for folder in folders if folder]
         cases = [case | {"folder": x.parent} for x in lists for case in json.loads(x.read_bytes())]
         metafunc.parametrize("case", cases, ids=[f"{c['group']}-{i}" for i, c in enumerate(cases)])
 
@@ -79,26 +80,65 @@ def assert_mentions(message, words):
     assert [word for word in words if word.lower() not in message.lower()] == []
 
 
-def test_agrees_with_r(case, frames_for):
-    names = {"lt": lt, "np": np, "pd": pd, "pickle": pickle, **frames_for(case)}
-    if "raises" in case:
-        with pytest.raises(lt.LmteachError) as refusal:
-            eval(case["python"], names)
-        return assert_mentions(str(refusal.value), case["raises"])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", lt.LmteachWarning)
-        result = eval(case["python"], names)
-        if "table" in case:
-            assert_same_table(result if isinstance(result, pd.DataFrame) else result.tidy(), case)
+def assert_only_declared_warnings(caught, words):
+    """Each of a case's words is in some warning, and each warning has one of the words."""
+    messages = [str(warning.message).lower() for warning in caught]
+    assert_mentions(" ".join(messages), words)
+    assert [text for text in messages if not any(word.lower() in text for word in words)] == []
+
+
+def check_result(result, case):
+    assert "raises" not in case, "The case should have been refused."
     assert {"table", "text", "holds", "warns"} & case.keys()
-    assert_mentions(" ".join(str(warning.message) for warning in caught), case.get("warns", []))
+    if "table" in case:
+        assert_same_table(result if isinstance(result, pd.DataFrame) else result.tidy(), case)
     if "holds" in case:
         assert result
     if "text" in case:
         on_stand_in = any(name in case["python"] for name in STAND_INS)
         texts = (str(result), case["text"])
         assert_same_text(*(comparable_lines(text, on_stand_in) for text in texts))
-    return None
+
+
+def run_case(case, frames):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", lt.LmteachWarning)
+        try:
+            result = eval(
+                case["python"], {"lt": lt, "np": np, "pd": pd, "pickle": pickle, **frames}
+            )
+        except lt.LmteachError as refusal:
+            if not (words := case.get("raises") or case.get("or_raises")):
+                raise
+            assert_mentions(str(refusal), words)
+        else:
+            check_result(result, case)
+    assert_only_declared_warnings(caught, case.get("warns", []))
+
+
+def test_agrees_with_r(case, frames_for):
+    run_case(case, frames_for(case))
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        {"python": "lt.lm('dist ~ speed', cars).nobs == 50", "holds": True},
+        {"python": "lt.vif(lt.lm('dist ~ 0 + speed', cars))", "warns": ["no intercept"]},
+        {"python": "lt.vif(lt.lm('dist ~ 1', cars))", "raises": ["no terms"]},
+    ],
+)
+def test_a_spurious_warning_fails_a_case(sample, monkeypatch):
+    frames, real_lm = {"cars": lt.load("cars")}, lt.lm
+
+    def noisy_lm(*args):
+        warnings.warn("Spurious.", lt.LmteachWarning, stacklevel=1)
+        return real_lm(*args)
+
+    run_case(sample, frames)
+    monkeypatch.setattr(lt, "lm", noisy_lm)
+    with pytest.raises(AssertionError, match="spurious"):
+        run_case(sample, frames)
 
 
 @pytest.mark.parametrize("ours", ["x  1.27 58", "x 1.25  58", "x  1.25 57", "y  1.25 58"])

@@ -8,7 +8,7 @@ import pytest
 
 import lmteach as lt
 from lmteach import progress_bar
-from lmteach.model import branch_and_bound, subsets
+from lmteach.selection import branch_and_bound, subsets
 
 
 def synthetic(kind, seed, rows=30, width=9):
@@ -137,3 +137,32 @@ def test_a_slow_search_counts_its_branches_and_names_the_quick_way(monkeypatch, 
     assert 'branches in 00:00. If too slow, interrupt and use method="forward"' in (
         capsys.readouterr().err
     )
+
+
+@pytest.mark.parametrize("right", ["a * x + poly(z, 3) + gappy", "0 + a + b + offset(z)"])
+def test_the_fit_of_each_size_has_just_the_chosen_columns(toy, right):
+    largest = lt.lm(f"y ~ {right}", toy, weights="w", contrasts={"a": "sum"})
+    found = lt.best_subsets(largest)
+    for size, rss in zip(found.chosen, found.tidy()["rss"], strict=True):
+        fit = found.fit(size)
+        assert [name for name in fit.coef.index if name != "(Intercept)"] == found.chosen[size]
+        assert fit.rss == pytest.approx(rss)
+        np.testing.assert_allclose(fit.model_matrix, largest.model_matrix[fit.coef.index])
+        np.testing.assert_allclose(fit.predict(toy.loc[fit.fitted.index]), fit.fitted)
+        assert lt.anova(fit).tidy()["df"][:-1].sum() == size
+        program = {}
+        exec(lt.explain(fit).code, program)
+        np.testing.assert_allclose(program["beta"], fit.coef)
+
+
+def test_a_fit_of_part_of_a_term_is_not_taken_for_the_whole_term():
+    looms = lt.load("warpbreaks")
+    largest = lt.lm("breaks ~ tension", looms)
+    part = lt.best_subsets(largest).fit(1)
+    assert "Only some columns" in str(part)
+    assert lt.anova(part, largest).tidy()["df"][1] == 1
+    assert lt.means(part, "tension").tidy()["estimate"].round(8).nunique() == 2
+    for call in (part.update, lambda: lt.step(part)):
+        with pytest.raises(lt.LmteachError, match="whole terms"):
+            call()
+    assert lt.best_subsets(largest).fit(2).update().rss == pytest.approx(largest.rss)

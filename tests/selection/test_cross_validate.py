@@ -1,11 +1,13 @@
 """cross_validate, against fitting each fold's training rows."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import lmteach as lt
-from lmteach.model import held_out
+from lmteach.selection import held_out
 
 NEED_NO_REFIT = [
     "y ~ 1",
@@ -20,6 +22,10 @@ LEARN_AFRESH = [
     "y ~ bs(x, 5) + gappy",
     "y ~ I(x > median(x)) + z",
     "y ~ poly(x, 2) - 1",
+    "y ~ ns(round(x), 3) + ns(z, 2) + gappy",
+    "y ~ ns(x, 4, Boundary.knots = c(3, 7))",
+    "y ~ ns(x, knots = quantile(x, 0.3))",
+    "y ~ ifelse(is.na(gappy), median(gappy), gappy) + rank(z)",
     "y ~ scale(x):z + offset(z - mean(z))",
 ]
 
@@ -40,7 +46,7 @@ def errors_by_refitting(fit, data, labels, weights):
 def test_errors_are_those_of_real_refits(toy, formula, count, weights, monkeypatch):
     fit, labels = lt.lm(formula, toy, weights=weights), np.arange(60) % count
     if formula in NEED_NO_REFIT:
-        monkeypatch.delattr(held_out, "_by_refitting")
+        monkeypatch.delattr(held_out, "_without_rows")
     result = lt.cross_validate(fit, folds=None if count == 60 else labels)
     expected = errors_by_refitting(fit, toy, labels, weights)
     np.testing.assert_allclose(result.errors[0], expected, atol=1e-9)
@@ -78,11 +84,44 @@ def test_the_standard_error_is_that_of_the_folds_mean(toy):
     assert "every row's error counts equally" in str(result)
 
 
-def test_a_selected_fit_is_called_optimistic(toy):
-    fit = lt.lm("y ~ x + z + class", toy)
-    text = str(lt.cross_validate(fit, lt.step(fit).fit))
-    assert "Model 2 was selected" in text
-    assert "Model 1 was selected" not in text
+@pytest.mark.parametrize("rows", [200, 5000])
+def test_leaving_one_out_of_a_spline_takes_a_few_fits_at_any_size(rows, monkeypatch):
+    fit = lt.lm(
+        "y ~ ns(x, 4)", dict(zip("xy", np.random.default_rng(0).random((2, rows)), strict=True))
+    )
+    monkeypatch.setattr(held_out, "MAX_REFITTED_ROWS", 12 * rows)
+    assert lt.cross_validate(fit).mse[0] == pytest.approx(1 / 12, rel=0.2)
+
+
+@pytest.mark.parametrize("weights", [None, "w0"])
+@pytest.mark.parametrize(
+    "search",
+    [
+        lambda fit: lt.step(fit).fit,
+        lambda fit: lt.step(fit, direction="forward", criterion="bic", keep="class").fit,
+        lambda fit: lt.best_subsets(fit).fit(5),
+        lambda fit: lt.best_subsets(lt.step(fit, keep="b:z").fit, method="forward").fit(2),
+    ],
+)
+def test_the_search_is_run_again_in_each_fold(toy, search, weights):
+    formula, labels = "y ~ poly(x, 3) + a + b * z + class + ns(`body mass`, 2)", np.arange(60) % 4
+    chosen = pickle.loads(pickle.dumps(search(lt.lm(formula, toy, weights=weights))))
+    expected = pd.concat(
+        held["y"] - search(lt.lm(formula, toy.drop(held.index), weights=weights)).predict(held)
+        for _, held in toy.assign(fold=labels)[toy[weights or "w"] > 0].groupby("fold")
+    )
+    result = lt.cross_validate(chosen, folds=labels)
+    np.testing.assert_allclose(result.errors[0], expected.sort_index(), atol=1e-9)
+    assert "Model 1 was selected, so the search was run again" in str(result)
+
+
+def test_a_search_through_noise_gets_no_credit():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 41))).add_prefix("x")
+    chosen = lt.step(lt.lm("x0 ~ .", noise)).fit
+    honest, flattered = lt.cross_validate(
+        chosen, lt.lm(chosen.formula, noise), folds=10, seed=1
+    ).mse
+    assert flattered < noise["x0"].var() < honest
 
 
 @pytest.mark.parametrize("formula", ["y ~ x + a", "y ~ ns(x, 2) + a - 1"])
@@ -101,7 +140,9 @@ def test_what_cannot_be_predicted_or_compared_is_refused(toy, monkeypatch):
     for fits, folds, words in [
         ([lt.lm("y ~ x + spike", toy)], None, "out: 4. The other 59 rows do not determine spike"),
         ([lt.lm("y ~ cut(x, 3)", toy)], 5, "Write out its breaks"),
-        ([lt.lm("y ~ ns(x, 3)", toy)], None, "folds=10"),
+        ([lt.lm("y ~ rank(x)", toy)], None, "folds=10"),
+        ([lt.step(fit).fit], None, "folds=10"),
+        ([lt.step(fit).fit.update(". ~ . + z", toy)], 5, "cannot be repeated"),
         ([fit, lt.lm("y ~ gappy", toy)], None, "different rows.*gappy"),
         ([fit, lt.lm("log(y) ~ x", toy)], None, "values of their response"),
         ([fit, lt.lm("y ~ x", toy, weights="w0")], None, "the weight 0"),

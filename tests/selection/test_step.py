@@ -152,3 +152,41 @@ def test_drop1_is_the_f_test_of_each_smaller_fit(toy):
         np.testing.assert_allclose(row[shared], test[shared])
         change = smaller.glance()["aic"].item() - fit.glance()["aic"].item()
         assert row["aic"] - table["aic"].iloc[0] == pytest.approx(change)
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        lambda fit: fit.summary(),
+        lambda fit: fit.confint(),
+        lambda fit: lt.anova(fit, type=2),
+        lambda fit: lt.contrast(fit, {"x": 1}, {"x": 0}),
+        lambda fit: lt.glht(fit, "x"),
+        lambda fit: lt.glht(fit, "x").confint(),
+        lambda fit: lt.f_test(fit, "x"),
+        lambda fit: lt.means(fit, "a"),
+        lambda fit: lt.pairwise(fit, "a"),
+        lambda fit: lt.permutation_test(fit, "x", 20, seed=1),
+        lambda fit: lt.bootstrap(fit, 20, seed=1),
+        lambda fit: lt.simulate(fit, 20, seed=1),
+        lambda fit: lt.explain(fit.summary()),
+        lt.drop1,
+        lt.boxcox,
+        lt.bp_test,
+        lt.dw_test,
+        lt.outlier_test,
+        lt.compare,
+    ],
+)
+def test_every_test_and_interval_of_a_selected_fit_says_so(toy, result):
+    fit = lt.lm("y ~ x + a + class", toy)
+    assert "selected" in str(result(lt.step(fit, keep="x + a").fit))
+    assert "selected" not in str(result(fit))
+
+
+def test_a_comparison_says_which_fit_was_selected_and_a_prediction_warns(toy):
+    fit = lt.lm("y ~ x + a + class", toy)
+    chosen = lt.step(fit).fit
+    assert "the terms of model 2 were selected" in str(lt.anova(fit, chosen))
+    with pytest.warns(lt.LmteachWarning, match="ignore that selection"):
+        chosen.predict(toy, "prediction")

@@ -1,15 +1,14 @@
 """The largest of several correlated t statistics, which single-step p-values refer to."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 from scipy import special
 
 from lmteach.arrays import Floats
-from lmteach.progress_bar import batches
+from lmteach.progress_bar import batches, each
 
 Tail = Callable[[Floats], Floats]
 
@@ -24,22 +23,6 @@ LATTICES = (
 LONGEST_LAG = 2**16
 
 
-def max_t_tail(statistics: ArrayLike, factor: Floats, df: float) -> Floats:
-    """P(max |T| ≥ |t|) for each statistic t: the single-step p-values of R's `multcomp`.
-
-    T is multivariate t with correlation `factor @ factor.T`, which may be singular.
-
-    >>> max_t_tail([2.0], np.eye(3), 10).round(3)
-    array([0.192])
-    """
-    return _max_t(factor, df)(np.abs(np.asarray(statistics, dtype=float)))
-
-
-def max_t_quantile(level: float, factor: Floats, df: float) -> float:
-    """The value that max |T| stays under with probability `level`, as R's `mvtnorm::qmvt`."""
-    return critical_t(_max_t(factor, df), level, len(factor), df)
-
-
 def critical_t(tail: Tail, level: float, tests: int, df: float) -> float:
     """Invert `tail` on ever finer grids, between the unadjusted and Bonferroni's value."""
     low, high = -special.stdtrit(df, (1 - level) / np.array([2, 2 * tests]))
@@ -51,12 +34,16 @@ def critical_t(tail: Tail, level: float, tests: int, df: float) -> float:
     return float(np.interp(level, coverage, grid))
 
 
-def _max_t(factor: Floats, df: float) -> Tail:
-    """The tail of max |T|, by splitting T into a length and a direction.
+def max_t_tail(factor: Floats, df: float) -> Tail:
+    """The function P(max |T| ≥ |t|), which gives the single-step p-values of R's `multcomp`.
 
-    In r dimensions, max |T| = length × cos(angle from the direction to the nearest row of
-    `factor`), and length² / r is F(r, df). Only the angle needs numerical integration, and one
-    histogram of it serves every statistic.
+    T is multivariate t with correlation `factor @ factor.T`, which may be singular. In r
+    dimensions, max |T| = length × cos(angle from T's direction to the nearest row of `factor`),
+    and length² / r is F(r, df). Only the angle needs numerical integration, and one histogram of
+    it serves every statistic.
+
+    >>> max_t_tail(np.eye(3), 10)(np.array([2.0])).round(3)
+    array([0.192])
     """
     axes = _distinct_axes(factor)
     k, r = axes.shape
@@ -64,14 +51,14 @@ def _max_t(factor: Floats, df: float) -> Tail:
         angles, mass = np.zeros(1), np.ones(1)
     else:
         angles, mass = _plane_angles(axes) if r == 2 else _nearest_angles(axes)
+    return partial(_tail, k, r, df, angles, mass)
 
-    def tail(t: Floats) -> Floats:
-        t = np.minimum(t, 1e100)  # Its square must not overflow.
-        raw = 2 * special.stdtr(df, -t)
-        p = special.fdtrc(r, df, (t[..., None] / np.cos(angles)) ** 2 / r) @ mass
-        return np.asarray(np.clip(p, raw, np.minimum(k * raw, 1)))
 
-    return tail
+def _tail(k: int, r: int, df: float, angles: Floats, mass: Floats, t: Floats) -> Floats:
+    t = np.minimum(np.abs(t), 1e100)  # Its square must not overflow.
+    raw = 2 * special.stdtr(df, -t)
+    p = special.fdtrc(r, df, (t[..., None] / np.cos(angles)) ** 2 / r) @ mass
+    return np.asarray(np.clip(p, raw, np.minimum(k * raw, 1)))
 
 
 def _distinct_axes(factor: Floats) -> Floats:
@@ -125,9 +112,12 @@ def _nearest_angles(axes: Floats) -> tuple[Floats, Floats]:
 
     # Small p-values come from small angles, which few directions hit. There, take the exact area
     # of a ring round each axis, times the share of the ring that no other axis is nearer to.
-    each = max(prime // (128 * k), 4)
-    borders = [_border_angles(axes, j, runs[lags, j * each : (j + 1) * each]) for j in range(k)]
-    share = 1 - np.searchsorted(np.sort(borders, axis=None), middles) / (k * each)
+    count = max(prime // (128 * k), 4)
+    borders = [
+        _border_angles(axes, j, runs[lags, j * count : (j + 1) * count])
+        for j in each(range(k), "hypotheses")
+    ]
+    share = 1 - np.searchsorted(np.sort(borders, axis=None), middles) / (k * count)
     caps = k * special.betainc((r - 1) / 2, 0.5, np.sin(edges) ** 2)
     rare = caps[1:] < 1 / 64
     mass = np.diff(caps) * share * rare
