@@ -21,11 +21,6 @@ from lmteach.inference.covariance import Covariance, Vcov, covariance
 from lmteach.inference.hypothesis import coefficient_estimates, f_statistic, f_tail, selection_note
 from lmteach.model import Model
 
-SELECTION_NOTE = (
-    "Note: these terms were selected using the same rows. The p-values and standard",
-    "errors ignore that selection, so they tend to be too small.",
-)
-
 
 def overall_test(model: Model, errors: Covariance) -> tuple[float, int, float]:
     """F, its degrees of freedom and p, for the hypothesis that no term matters."""
