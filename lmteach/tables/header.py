@@ -19,7 +19,8 @@ from lmteach.tables.grid import (
 )
 
 HEAD_ROWS = 200
-SURVEY_PROMPT = re.compile(r'.* .*\?|\{"', re.DOTALL)  # A question, or a description in JSON.
+# A question, a text of several lines, or a description in JSON.
+SURVEY_PROMPT = re.compile(r'.* .*\?|.*\n|\{"')
 YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -51,7 +52,8 @@ def find_header(grid: Grid, options: Options) -> Header:
             "number of lines above it as skip=."
         )
     repeats = head.further_headers(top) if options.skip is None else []
-    return Header(head.names(top), top, repeats, head.has_row_names(top))
+    is_write_csv = grid.written(top).startswith('""')
+    return Header(head.names(top), top, repeats, is_write_csv or head.has_row_names(top))
 
 
 class Head:
@@ -135,7 +137,8 @@ class Head:
                 return False
             if len(years) == 1:
                 return is_unlabelled and self.margin not in self.numeric
-            return is_unlabelled or int(max(years)) - int(min(years)) < len(years)
+            is_series = int(max(years)) - int(min(years)) < len(years)
+            return is_unlabelled or is_series or all(year[-1] in "05" for year in years)
         is_new = not any(cell in column for cell, column in filled)
         prompts = sum(
             bool(SURVEY_PROMPT.match(cell)) and not any(map(SURVEY_PROMPT.match, column[2:]))

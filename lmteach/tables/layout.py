@@ -110,7 +110,7 @@ def _data_rows(grid: Grid, header: Header, start: int, table: Table, options: Op
             f'A cell on line {line} opens a quote (") that is not closed, or is longer than '
             f"{csv.field_size_limit():,} characters. Close the quote, or remove it."
             if line in unclosed
-            else f"The table has {needed} columns, but line {line} has {len(row)}, starting with "
+            else f"The header has {needed} cell(s), but line {line} has {len(row)}, starting with "
             f"{row[0][:40]!r}. Give each row one value per column: write NA for a missing one, "
             'and put "quotes" round a value that holds the separator.'
         )

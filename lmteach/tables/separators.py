@@ -14,7 +14,6 @@ SPACES = " "
 ONE_COLUMN = "\x1f"
 SPACED_CELL = re.compile(r""""((?:[^"\\]|\\.|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
 QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|""|(?<=\\)")*?)"(?![^\s,;|])')
-TORN = re.compile(r'" "|[,;]$')
 PAIR = re.compile(r"[-+]?\d+,\d+")
 WIDE_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 
@@ -40,8 +39,8 @@ class Cut:
 
     def __init__(self, lines: list[str], mark: str) -> None:
         rows = [x.split(mark) if mark != SPACES else _split_at_spaces(x) for x in lines]
-        # A cell that holds two quoted cells, or ends in a separator, was cut at the wrong mark.
-        rows = [[] if any(map(TORN.search, row)) else row for row in rows]
+        # A cell that holds two quoted cells was cut at the wrong mark.
+        rows = [[] if any('" "' in cell for cell in row) else row for row in rows]
         self.mark, self.width = mark, usual_width(rows)
         full = [[cell.strip(' "') for cell in row] for row in rows if len(row) == self.width]
         self.rows = len(full) if self.width > 1 else 0
@@ -68,6 +67,7 @@ def choose_separator(head: list[str], options: Options, named_csv: bool) -> str:
     lines = [line for line in lines if not COMMENT.match(line)][:100] or lines or [""]
     if "," in present and _is_column_of_decimals(lines, options):
         present.remove(",")
+    present = [mark for mark in present if all(x.endswith(mark) for x in lines)] or present
     cuts = [cut for cut in (Cut(lines, mark) for mark in present) if cut.rows]
     spaced = Cut(lines, SPACES)
     if tables := [cut for cut in cuts if cut.has_header and cut.numeric and cut.is_even]:
@@ -77,7 +77,7 @@ def choose_separator(head: list[str], options: Options, named_csv: bool) -> str:
     if cuts or _is_spaced(lines, spaced, options, named_csv):
         return SPACES
     # Commas in only some rows make a ragged list, which is refused once it is cut.
-    is_ragged = any(re.search(r",\S", line) and not is_number(line) for line in lines[1:])
+    is_ragged = any(re.search(r",\S", line) and not is_number(line) for line in lines)
     return "," if is_ragged and "," in present else ONE_COLUMN
 
 
@@ -106,9 +106,10 @@ def _is_column_of_decimals(lines: list[str], options: Options) -> bool:
     first, *body = lines
     words = re.split(r"[\s,]+", re.sub(r"\s[(\[].*", "", first).strip())
     is_named = options.header is not False and any("," not in line for line in lines[:2])
-    is_numeric = all(is_number(line) for line in body if "," in line)
+    with_commas = [line for line in body if "," in line]
+    is_numeric = bool(with_commas) and all(map(is_number, with_commas))
     is_open = options.decimal is None and options.header is None and is_named and len(words) > 1
-    if is_open and all(PAIR.fullmatch(line.strip()) for line in body):
+    if is_open and body and all(PAIR.fullmatch(line.strip()) for line in body):
         raise LmteachError(
             f"{lines[-1].strip()!r} could be one number or two. If it is one, in a column called "
             f'{first.strip()[:40]!r}, pass decimal=",". If two, below a title, pass header=False.'

@@ -1,6 +1,7 @@
 """Rows of totals or means, which a model would take for observations."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 SUMS = "total totals subtotal sum summe gesamt ergebnis somme suma totale totaal soma razem итого"
-SUM_WORDS = frozenset([*SUMS.split(), "всего", "合計", "合计", "gesamtergebnis"])
+SUM_WORDS = frozenset([*SUMS.split(), "всего", "合計", "合计", "gesamtergebnis", "result", "all"])
 WORDS = SUM_WORDS | {"mean", "means", "average", "avg", "mittelwert", "moyenne", "promedio"}
 SUMS_OR_MEANS = frozenset(
     case(word) + end
@@ -46,10 +47,12 @@ def summary_labels(column: Sequence[Any]) -> dict[str, Formula]:
     """The labels, such as Mean or East Total, that name a statistic, and the formula of each."""
     distinct = [label for label in set(column) if isinstance(label, str)]
     text, found = "\n".join(distinct).lower(), {}
-    for label in distinct if any(word in text for word in [*WORDS, *FORMULAS]) else ():
-        words = _tidy(label).split() or [""]
+    for label in distinct if any(word in text for word in [*WORDS, *FORMULAS, " count"]) else ():
+        words = re.split("[ -]", _tidy(label))
         if named := WORDS & {words[0], words[-1]}:
             found[label] = np.sum if named & SUM_WORDS else np.mean
+        elif words[1:] and words[-1] == "count":
+            found[label] = np.size
         elif _tidy(label) in FORMULAS:
             found[label] = FORMULAS[_tidy(label)]
     return found
@@ -104,10 +107,10 @@ def _closing_rows(columns: Sequence[Any], lines: Sequence[int]) -> range:
         is_apart = lines[end] - lines[0] > end and lines[end - 1] - lines[0] == end - 1
         if is_apart and any(math.prod(_chances(numbers, end, r)) < 0.01 for r in range(end, count)):
             return range(end, count)
+    gaps = np.flatnonzero(pd.isna(columns[0]))
     for end in range(max(count - 2, 3), count):
         # One column that adds up is no proof, unless its row is the only one with no label.
-        blanks = (c for c in columns if isinstance(c, list) and c[end] != c[end])
-        is_unlabelled = any(all(label == label for label in c[:end]) for c in blanks)
+        is_unlabelled = len(gaps) > 0 and gaps[0] == end
         chances = (_chances(numbers, end, row) for row in range(end, count))
         if all(
             math.prod(x) < 1e-3 if is_unlabelled else len(x) > 1 and math.prod(x) < 1e-6

@@ -49,6 +49,10 @@ def advice(read, content, **options):
         (LABELLED.replace("a,", "Total,14,54\na,"), GXY),
         (LABELLED.replace("c,", "Total,5,13\nc,") + "Total,9,41\n", GXY),
         ("x,y\n" + ROWS + "End\n", XY),
+        ("g,x,y\nYear,2010,2020\n" + LABELLED[6:], GXY),
+        (LABELLED + "Sub-total,14,54\n", GXY),
+        (LABELLED + "Grand Count,4,4\n", GXY),
+        ("g,y\na,4\nb,9\nc,16\nd,25\n,54\n", {"g": GXY["g"], "y": XY["y"]}),
         ("x,y\n2019,2020\n" + ROWS, XY),
         ("g,x,y\n,2019,2019\n" + LABELLED[6:], GXY),
         (LABELLED.replace("c,", "ab Average,2.5,6.5\nc,") + "cd Average,4.5,20.5\n", GXY),
@@ -175,6 +179,7 @@ CODES = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in "abc")
         "Response ID,What is your major?,Do you like it?\n",
         f"Response ID,Your major,Your view\n{CODES}\n",
         ",Response,Response\n",
+        'Response ID,"Your major\n\nPick one","Your view\nBe brief"\n',
     ],
 )
 def test_a_survey_of_text_alone_loses_its_extra_headers(read, extra):

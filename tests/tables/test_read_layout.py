@@ -37,14 +37,16 @@ SAVED = {
 @pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ","), (";", "."), ("\t", ",")])
 @pytest.mark.parametrize("saved", SAVED)
 @pytest.mark.parametrize("table", TABLES)
-@pytest.mark.parametrize("repeats", [1, 150])
+@pytest.mark.parametrize("repeats", [1, pytest.param(150, marks=pytest.mark.sweep)])
 def test_same_frame_however_saved(read, repeats, table, saved, sep, decimal):
     frame = pd.DataFrame({name: repeats * values for name, values in TABLES[table].items()})
     text = frame.to_csv(index=False, sep=sep, decimal=decimal, lineterminator="\n")
     assert_frame_equal(read(SAVED[saved](text, sep)), frame, check_exact=True)
 
 
-@pytest.mark.parametrize(("sep", "decimal"), [(",", "."), (";", ",")])
+@pytest.mark.parametrize(
+    ("sep", "decimal"), [(",", "."), pytest.param(";", ",", marks=pytest.mark.sweep)]
+)
 @pytest.mark.parametrize("name", DESCRIPTIONS)
 def test_bundled_sets(read, name, sep, decimal):
     frame = pd.read_csv(
@@ -83,6 +85,7 @@ def test_short_files_with_one_accent(read, name, encoding):
         ("g|y\na, b|1\nc, d|2\n", {"g": ["a, b", "c, d"], "y": [1, 2]}),
         ('Trial, 2nd\n\ng,y\n"a, b",1\n', {"g": ["a, b"], "y": [1]}),
         ("g,y\na;b,1\nc;d,2\n", {"g": ["a;b", "c;d"], "y": [1, 2]}),
+        ("id,note\n1,done;\n2,ok;\n", {"id": [1, 2], "note": ["done;", "ok;"]}),
         ("id\nann\nbo\n", {"id": ["ann", "bo"]}),
         ('name\n"Lee, Ann"\n"Kim, Bo"\n', {"name": ["Lee, Ann", "Kim, Bo"]}),
         ("Weight, kg\n1.5\n2.5\n", {"Weight, kg": [1.5, 2.5]}),
@@ -100,6 +103,7 @@ def test_awkward_tables(read, text, expected):
     [
         ("", "empty"),
         ("x,y\n", "no rows"),
+        ("tea,jam\nmilk\nrice\n", "line 2 has 1"),
         ("4,2\n4,10\n7,4\n", "no header: line 1"),
         ("chow,21.5\nchow,28.1\n", "no header: line 1"),
         ("x,y\n-,-\n1,2\n3,4\n", "Lines 1 and 2"),

@@ -60,6 +60,7 @@ def test_odd_row_late_in_a_large_file(read, last, odd):
 @pytest.mark.parametrize(
     ("text", "index"),
     [
+        ('"","x","y"\n"1.1",1,2\n"1.10",3,4\n', ["1.1", "1.10"]),
         ('"x" "y"\n"5" 1 2\n"9" 3 4\n', [5, 9]),
         ("x y\na 1 2\nb 3 4\n", ["a", "b"]),
         ("x\ty\na\t1\t2\nb\t3\t4\n", ["a", "b"]),

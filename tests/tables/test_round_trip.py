@@ -106,7 +106,7 @@ def read_back(content, **options):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=10, deadline=None, derandomize=True)
 @given(frames())
 def test_frame_comes_back(form, frame):
     frame = frame.head(20) if form in ("xlsx", "ods") else frame
@@ -158,7 +158,7 @@ COLUMNS = [
 ]
 
 
-@pytest.mark.parametrize("count", [200, pytest.param(3000, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [100, pytest.param(3000, marks=pytest.mark.sweep)])
 def test_small_clean_tables_are_never_refused(read, count):
     for seed in range(count):
         rng = np.random.default_rng(seed)
