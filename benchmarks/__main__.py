@@ -18,7 +18,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import lmteach as lt
-from benchmarks import scale
+from benchmarks import scale, timing
 from benchmarks.plots import PLOTS
 from benchmarks.selection import SELECTION
 from benchmarks.tables import FORMULAS, SHAPES, table
@@ -133,7 +133,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     help_text = "headline, selection, calls, plots, import, growth, or part of a call's name"
     parser.add_argument("only", nargs="*", help=f"{help_text} (default: all)")
-    only = parser.parse_args().only
+    parser.add_argument(
+        "--processor", action="store_true", help="time the processor, not the clock"
+    )
+    arguments = parser.parse_args()
+    only, timing.by_processor = arguments.only, arguments.processor
     plt.switch_backend("agg")
     warnings.simplefilter("ignore")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")

@@ -8,6 +8,7 @@ import lmteach as lt
 from benchmarks.tables import table
 from benchmarks.timing import time_python
 
+ROWS = (10_000, 100_000)
 GROWING = ["m.tidy()", "str(m.summary())", "m.influence()", "m.tidy('HC3')", "m.predict(d)"]
 
 
@@ -30,7 +31,7 @@ def report_import() -> None:
 
 
 def report_growth() -> None:
-    print("| Fit, then | Time, 10× the rows | Memory, 10× the rows | Peak, of one design matrix |")
+    print("| Fit, then | Time, 10× the rows | Memory, 10× the rows | Peak, in copies of the data |")
     print("|---|---|---|---|")
     for call in GROWING:
         work = f"m = lt.lm('y ~ .', d); {call}"
@@ -41,3 +42,8 @@ def report_growth() -> None:
         print(
             f"| `{call}` | {times[1] / times[0]:.1f}× | {peaks[1] / peaks[0]:.1f}× | {share:.3f} |"
         )
+    print("\nThe target for the peak of `m.tidy()` is 1.1.\n")
+    work = "lt.cross_validate(lt.lm('y ~ ns(x0, 4)', d))"
+    small, large = (time_python(work, {"lt": lt, "d": table(f"sparse {n}x5")}) for n in ROWS)
+    print(f"Leave-one-out of a spline: {small:.3f} s on {ROWS[0]:,} rows, ", end="")
+    print(f"and {large / small:.1f}× that on {ROWS[1]:,}")

@@ -7,6 +7,10 @@ from benchmarks.work import Work
 
 FIT = "lt.lm('y ~ .', d)"
 TEN = "y ~ " + " + ".join(f"x{j}" for j in range(10))
+SEARCH_IN_EACH_FOLD = (
+    "fold <- sample(nrow(d)) %% 10; for (k in 0:9) { train <- d[fold != k, ]; "
+    "predict(step(lm(y ~ ., train), trace = 0), d[fold == k, ]) }"
+)
 
 
 def _step(name: str, table: str, target: float, direction: str = "backward") -> Work:
@@ -42,7 +46,14 @@ SELECTION = [
     _step("5,000 × 40, noise", "noise 5000x40", 2, "forward"),
     _step("50 × 6", "correlated 50x6", 2),
     _validate("400 × 5", "sparse 400x5", 100, "y ~ .", None),
-    _validate("400 rows, a spline", "sparse 400x5", 2, "y ~ ns(x0, 4)", None),
+    _validate("400 rows, a spline", "sparse 400x5", 50, "y ~ ns(x0, 4)", None),
+    Work(
+        "cross_validate, 10 folds, a search in each: 5,000 × 40",
+        f"lt.cross_validate(lt.step({FIT}).fit, folds=10).tidy()",
+        {"R": SEARCH_IN_EACH_FOLD},
+        ("sparse 5000x40",),
+        target=50,
+    ),
     _validate("50 × 6", "correlated 50x6", 2, "y ~ .", 10),
     _validate("100,000 × 20", "correlated 100000x20", 2, "y ~ .", 10),
     _subsets("600 × 36", "sparse 600x36", 3),

@@ -8,15 +8,22 @@ d <- d[plan$names]
 invisible(eval(str2expression(plan$setup)))
 
 now <- function() as.numeric(Sys.time())
+processor <- function() sum(proc.time()[c("user.self", "sys.self")])
 best_time <- function(job) {
   work <- str2expression(job)
   best <- Inf
   runs <- 0
   deadline <- now() + plan$seconds
   while (runs < (if (is.finite(best) && best > 3) 1 else 3) || now() < deadline) {
-    began <- now()
-    eval(work, globalenv())
-    best <- min(best, now() - began)
+    # The processor's time comes in milliseconds, so quick work is repeated until it has taken 50.
+    clock <- if (plan$by_processor) processor else now
+    began <- clock()
+    repeats <- 0
+    while (repeats == 0 || (plan$by_processor && clock() - began < 0.05)) {
+      eval(work, globalenv())
+      repeats <- repeats + 1
+    }
+    best <- min(best, (clock() - began) / repeats)
     runs <- runs + 1
   }
   best

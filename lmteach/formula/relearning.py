@@ -70,7 +70,7 @@ def rows_that_teach_alike(source: Frame, names: list[str]) -> Integers:
         marks = np.unique(x)
         if call.short_name in _LEARN_FROM_ORDER:
             learnt = source.learnt[call.text]
-            points = np.hstack(learnt if isinstance(learnt, tuple) else [learnt])
+            points = getattr(learnt, "t", learnt)  # A spline keeps its knots in t.
             beside = np.append(marks.searchsorted(points), marks.searchsorted(points, "right") - 1)
             marks = np.unique(marks.take(beside, mode="clip"))
         keys.append(
@@ -96,12 +96,13 @@ def relearnt(source: Frame, names: list[str], training: Flags) -> Frame:
     frame.variables, frame.learnt = dict(source.variables), {}
     columns = {name: source.fitted_column(name) for name in source.columns}
     seen = {name: take_rows(column, training) for name, column in columns.items()}
+    labels = source.index.take(training.nonzero()[0])
     # The row with the largest value always lies outside the knots that the others place.
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore", LmteachWarning)
         for name in names:
             tree = source.formula.variables[name]
-            evaluate(source.formula, tree, seen, frame.learnt, source.index[training])
+            evaluate(source.formula, tree, seen, frame.learnt, labels)
             value = evaluate(source.formula, tree, columns, frame.learnt, source.index)
             if (undefined := not_finite(value)).any():
                 raise LmteachError(

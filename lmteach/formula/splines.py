@@ -29,15 +29,19 @@ def bs(
 ) -> Basis:
     power = whole(degree, "degree", 1, MAX_DEGREE)
     left_out = 0 if scalar(intercept, "intercept") else 1
-    inner, ends = learn(lambda: _knots(x, df, knots, Boundary_knots, power + 1 - left_out))
-    values = np.atleast_1d(numeric(x).array)
+
+    def functions() -> Any:
+        inner, ends = _knots(x, df, knots, Boundary_knots, power + 1 - left_out)
+        return _spline(inner, ends, power, np.eye(len(inner) + power + 1)[:, left_out:])
+
+    spline, values = learn(functions), np.atleast_1d(numeric(x).array)
+    ends = spline.t[[0, -1]]
     if beyond := np.count_nonzero((values < ends[0]) | (values > ends[1])):
         warn(
             f"{beyond} of {len(values)} values lie outside the boundary knots, {ends[0]:g} and "
             f"{ends[1]:g}, where the curve is an extrapolated polynomial. ns() goes on straight."
         )
-    combinations = np.eye(len(inner) + power + 1)[:, left_out:]
-    return _basis(_spline(inner, ends, power, combinations)(values))
+    return _basis(spline(values))
 
 
 def ns(
@@ -49,13 +53,16 @@ def ns(
     Boundary_knots: Operand | None = None,
 ) -> Basis:
     left_out = 0 if scalar(intercept, "intercept") else 1
-    inner, ends = learn(lambda: _knots(x, df, knots, Boundary_knots, 2 - left_out))
-    cubics = np.eye(len(inner) + 4)[:, left_out:]
-    bends = _spline(inner, ends, 3, cubics)(ends, 2).T + 0.0
-    # The last columns of Q are orthogonal to both bends. R's columns are the same ones.
-    natural = _spline(inner, ends, 3, cubics @ np.linalg.qr(bends, "complete")[0][:, 2:])
-    values = np.atleast_1d(numeric(x).array)
-    within = np.clip(values, *ends)
+
+    def functions() -> Any:
+        inner, ends = _knots(x, df, knots, Boundary_knots, 2 - left_out)
+        cubics = np.eye(len(inner) + 4)[:, left_out:]
+        bends = _spline(inner, ends, 3, cubics)(ends, 2).T + 0.0
+        # The last columns of Q are orthogonal to both bends. R's columns are the same ones.
+        return _spline(inner, ends, 3, cubics @ np.linalg.qr(bends, "complete")[0][:, 2:])
+
+    natural, values = learn(functions), np.atleast_1d(numeric(x).array)
+    within = values.clip(natural.t[0], natural.t[-1])
     columns = natural(within)
     if (beyond := np.flatnonzero(np.abs(values - within) > 0)).size:
         columns[beyond] += natural(within[beyond], 1) * (values - within)[beyond, None]
@@ -70,7 +77,7 @@ def _spline(inner: Floats, ends: Floats, degree: int, combinations: Floats) -> A
     from scipy.interpolate import BSpline
 
     knots = np.concatenate([np.full(degree + 1, ends[0]), inner, np.full(degree + 1, ends[1])])
-    return BSpline(knots, np.ascontiguousarray(combinations), degree)
+    return BSpline.construct_fast(knots, np.ascontiguousarray(combinations), degree)
 
 
 def _constants(given: Operand, name: str) -> Floats:
@@ -102,7 +109,9 @@ def _knots(
     inside = values[(values >= ends[0]) & (values <= ends[1])]
     if not len(inside):
         raise LmteachError("no value lies between the boundary knots.")
-    inner = np.quantile(inside, np.linspace(0, 1, count + 2)[1:-1])
+    # These are np.quantile's values, in a tenth of its time on a small table.
+    places = np.arange(1, count + 1) / (count + 1) * (len(inside) - 1)
+    inner = np.interp(places, np.arange(len(inside)), np.sort(inside))
     return _moved_inside(inner, ends), ends
 
 
