@@ -54,8 +54,8 @@ _MOST_ROWS, _NORMAL_WIDTH, _SMALL_WIDTH = 36, 68, 88
 def as_latex(page: Page, caption: str | None = None) -> str:
     """The page as LaTeX. If it is one table with some lines, the lines become the table's notes."""
     blocks = list(flowing(page))
-    table, *others = [block for block in blocks if not isinstance(block, str)] or [""]
-    if isinstance(table, Table) and not others:
+    others = [block for block in blocks if not isinstance(block, str)]
+    if len(others) == 1 and isinstance(table := others[0], Table):
         lines = paragraphs_of("\n".join(block for block in blocks if isinstance(block, str)))
         *parts, last = _tabulars(table)
         parts.append(_with_notes(last, [line for paragraph in lines for line in paragraph]))

@@ -79,6 +79,13 @@ class Result(Document):
     def _repr_html_(self) -> str:
         return as_html(self.page())
 
+    __iter__ = None  # With `__getitem__` alone, Python would take a result for a sequence.
+
+    def __getitem__(self, key: object) -> NoReturn:
+        raise habits.WrongArgumentsError(
+            "A result cannot be indexed with [ ]. Its table is a data frame: index .tidy() instead."
+        )
+
     if not TYPE_CHECKING:  # A type checker would take this to mean that any attribute exists.
 
         def __getattr__(self, name: str) -> NoReturn:

@@ -21,7 +21,7 @@ from lmteach.formula.design import CodedTerm
 from lmteach.formula.values import Basis
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import coefficient_estimates
+from lmteach.inference.hypothesis import coefficient_estimates, selection_note
 from lmteach.model import Fitted, Model, model_of
 
 MAX_FITS = 20
@@ -137,13 +137,7 @@ class SideBySide(Result):
         first, notes = self.models[0].source.index, []
         if not all(model.source.index.equals(first) for model in self.models):
             notes.append("The models were fitted to different rows.")
-        if chosen := [x for x, fit in zip(headings, self.models, strict=True) if fit.was_selected]:
-            notes.append(
-                f"Note: the terms of {' and '.join(chosen)} were selected using the same rows. "
-                "Their p-values and standard errors ignore that selection, "
-                "so they tend to be too small."
-            )
-        return notes
+        return notes + selection_note(*self.models, names=headings)
 
 
 def _column_parts(model: Model, term: CodedTerm) -> list[list[tuple[str, str]]]:
@@ -153,7 +147,8 @@ def _column_parts(model: Model, term: CodedTerm) -> list[list[tuple[str, str]]]:
         source = coding or model.source.variables[name]
         suffixes = source.suffixes if isinstance(source, Coding | Basis) else [""]
         choices.append([(name, suffix) for suffix in suffixes])
-    return [list(parts[::-1]) for parts in product(*choices[::-1])]
+    columns = [list(parts[::-1]) for parts in product(*choices[::-1])]
+    return columns if term.picked is None else [columns[j] for j in term.picked]
 
 
 def _find_term(models: list[Model], name: str) -> tuple[frozenset[str], str]:
@@ -172,7 +167,7 @@ def _cells(estimate: float, std_error: float, p: float, digits: int | None) -> t
     """Both numbers to `digits`, or else to three decimals or the standard error's second digit."""
     if math.isnan(estimate):
         return "NA", ""
-    size = std_error if std_error > 0 else abs(estimate) or 1
+    size = std_error if std_error > 0 else min(abs(estimate), 1) or 1
     decimals = int(np.clip(3 - math.floor(math.log10(size)), 0, 3))
     decimals = max(decimals, 1 - math.floor(math.log10(size)))
     form = ".2e" if decimals > 7 or size > 1e9 else f".{decimals}f"
@@ -190,7 +185,7 @@ def _texts(option: str, given: object) -> list[str]:
     texts = list(given) if is_list_like(given) else [given]  # type: ignore[call-overload]
     if not all(isinstance(text, str) and text.strip() for text in texts):
         raise LmteachError(f"{option} must be a name in quotes, or a list of them, not {given!r}.")
-    return texts
+    return list(map(str, texts))
 
 
 @with_advice

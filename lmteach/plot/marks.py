@@ -135,8 +135,9 @@ def label_axes(
     if across.is_factor:
         name_ticks(ax, level_labels(across))
     elif across.values.dtype.kind == "M":
-        dates = AutoDateLocator(minticks=3, maxticks=7)
-        ax.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates))
+        dates = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+        labels = ConciseDateFormatter(dates)  # type: ignore[no-untyped-call]
+        ax.xaxis.set(major_locator=dates, major_formatter=labels)
     side_legend(ax, entries, as_label(groups.name, 24) or None)
 
 

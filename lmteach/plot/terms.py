@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from pandas.api.types import is_list_like
 
-from lmteach.arrays import Floats, lengths
+from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, refuse_column, require_level, suggestion
 from lmteach.fit import Fit
 from lmteach.formula.design import CodedTerm
@@ -321,8 +321,9 @@ class Effect:
         columns = self.columns(values)
         matrix = np.tile(self.base, (columns.shape[1], 1))
         matrix[:, self.places] += columns.T
+        # A contribution may rest on leaving out an aliased column, which its panel then says.
         estimate, whitened, _ = self.model.combine(matrix)
-        margin = t_multiplier(level, errors.df) * lengths(errors.factor(whitened), axis=1)
+        margin = t_multiplier(level, errors.df) * errors.std_errors(whitened)
         fit = estimate + self.offset
         return pd.DataFrame({"fit": fit, "lower": fit - margin, "upper": fit + margin})
 
@@ -361,17 +362,18 @@ def averaged_block(model: Model, term: CodedTerm, values: Mapping[str, Value]) -
     others = [name for name in term.codings if name not in values]
 
     def part(names: list[str]) -> CodedTerm:
-        return term._replace(codings={name: term.codings[name] for name in names})
+        return term._replace(codings={name: term.codings[name] for name in names}, picked=None)
 
-    block = part(own).block(values)
     if not others:
-        return block
+        return term.block(values)
+    block = part(own).block(values)
     product = average_columns(model, part(others))[:, None, None] * block
     # In a block the first variable varies fastest, so its axis comes last.
     order = (own + others)[::-1]
     widths = [len(part([name]).block(model.source.variables, slice(1))) for name in order]
     axes = [order.index(name) for name in reversed(term.codings)]
-    return product.reshape(*widths, -1).transpose(*axes, -1).reshape(term.width, -1)
+    whole = product.reshape(*widths, -1).transpose(*axes, -1).reshape(math.prod(widths), -1)
+    return whole if term.picked is None else whole[list(term.picked)]
 
 
 def is_matrix(model: Model, predictor: Predictor) -> bool:

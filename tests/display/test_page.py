@@ -25,3 +25,8 @@ def test_an_unknown_attribute_gets_advice(result, name, advice):
 
 def test_a_result_pickles():
     assert str(pickle.loads(pickle.dumps(FIT.summary()))) == str(FIT.summary())
+
+
+def test_indexing_a_result_points_to_its_table(results):
+    with pytest.raises(TypeError, match=r"index \.tidy\(\)"):
+        results[3]["p_value"]

@@ -63,7 +63,10 @@ def test_typesetting_leaves_words_in_text_alone():
     assert typeset(r"\text{the RSS} + \dfrac{SS}{2}") == r"\text{the RSS} + \dfrac{\mathrm{SS}}{2}"
 
 
-@pytest.mark.parametrize("chapter", bank_chapters())
+@pytest.mark.parametrize(
+    "chapter",
+    [pytest.param(x, marks=() if x in (19, 21) else pytest.mark.sweep) for x in bank_chapters()],
+)
 def test_no_tex_is_left_in_a_model_answer_or_a_drill(chapter):
     texts = [repr(lt.solution(problem.id)) for problem in problems(chapter)]
     for kind in kinds(chapter):

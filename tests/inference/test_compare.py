@@ -79,3 +79,8 @@ def test_latex_aligns_the_decimal_points():
     latex = lt.compare(lt.lm("mpg ~ wt + disp", lt.load("mtcars"))).to_latex()
     assert r"wt & $-$3.351\rlap{$^{**}$}\phantom{0} \\" in latex
     assert r"disp & $-$0.0177\rlap{$^{+}$} \\" in latex
+
+
+def test_a_fit_with_some_columns_of_a_term_keeps_their_names():
+    fit = lt.best_subsets(lt.lm("breaks ~ wool * tension", lt.load("warpbreaks"))).fit(2)
+    assert [row[0] for row in rows_of(lt.compare(fit))[2:8:2]] == list(fit.coef.index)

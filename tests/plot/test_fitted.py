@@ -232,3 +232,15 @@ def test_lines_average_the_blocks_as_means_does(plants, drawn):
         mean = lt.means(fit, "trt", at={"ph": line[0, 0]}, vcov="HC3").tidy().iloc[group]
         assert line[0, 1] == pytest.approx(mean["estimate"])
         assert band[0][band[0][:, 0] == line[0, 0], 1].min() == pytest.approx(mean["conf_low"])
+
+
+@pytest.mark.filterwarnings("ignore:Some clustered")
+@pytest.mark.parametrize("name", ["fit", "coefficients", "terms", "means", "pairwise"])
+def test_a_plot_says_when_an_estimate_has_no_clustered_error(plants, name):
+    fit = lt.lm("mass ~ factor(tray) + ph", plants)
+    arguments = {"fit": {"x": "tray", "interval": "confidence"}, "pairwise": {"against": 0}}
+    drawing = getattr(lt.plot, name)(
+        fit, vcov=lt.cluster(plants["tray"]), **arguments.get(name, {})
+    )
+    texts = [" ".join(text.get_text().split()) for text in drawing.figure.axes[0].texts]
+    assert any("has no standard error" in text for text in texts)

@@ -12,7 +12,6 @@ import lmteach as lt
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore::DeprecationWarning")
 
 CHANGES = {
-    "none": lambda ax: None,
     "labels": lambda ax: ax.set(xlabel="a\nb\nc", ylabel="d\ne\nf", title="g\nh"),
     "log": lambda ax: ax.set_yscale("log"),
     "title": lambda ax: ax.figure.suptitle("Braking\ndistance"),
@@ -32,12 +31,14 @@ def picture(figure, **options):
 def test_later_changes_fit_in_the_figure(cars_fit, change):
     ax = lt.plot.fit(cars_fit, interval="confidence")
     change(ax)
-    picture(ax.figure)
+    ax.figure.draw_without_rendering()
     everything = ax.figure.get_tightbbox()
     assert (everything.min >= 0).all() and (everything.max <= ax.figure.get_size_inches()).all()
 
 
-@pytest.mark.parametrize("name", ["fit", "coefficients", "diagnostics", "terms"])
+@pytest.mark.parametrize(
+    "name", ["fit", *(pytest.param(x, marks=pytest.mark.sweep) for x in ("diagnostics", "terms"))]
+)
 def test_a_tight_crop_cuts_nothing_off(plant_fit, name):
     figure = getattr(lt.plot, name)(plant_fit).figure
     figure.axes[-1].set(xlabel="a long label " * 9, title="a long title " * 9)
@@ -62,6 +63,7 @@ def test_a_slide_sets_the_size_of_the_figure_and_of_all_its_text(plant_fit):
         assert min(text.get_size() for text in ax.findobj(plt.Text) if text.get_text()) > 13
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("factor", [1e-5, 1, -7000])
 def test_long_numbers_do_not_touch(factor):
     fit = lt.lm("y ~ speed", lt.load("cars").eval(f"y = {factor} * dist"))

@@ -34,7 +34,13 @@ def picture(widget):
     return imread(io.BytesIO(bytes(widget.image.value)))
 
 
-@pytest.mark.parametrize("name", sliders.__all__)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name in ("outlier", "complexity") else pytest.mark.sweep)
+        for name in sliders.__all__
+    ],
+)
 def test_every_control_redraws_cleanly_and_matches_the_static_figure(name):
     widget = getattr(sliders, name)()
     first = picture(widget)

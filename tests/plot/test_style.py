@@ -54,8 +54,8 @@ def test_a_plot_draws_on_the_given_axes_and_changes_nothing_else(name, arguments
     assert getattr(lt.plot, name)(fit, *arguments, ax=ax) is ax
     assert ax.get_xlabel() and ax.get_ylabel() and not other.has_data()
     assert plt.get_fignums() == [figure.number] and dict(mpl.rcParams) == settings
-    figure.canvas.draw()
     if ax.get_legend():
+        figure.draw_without_rendering()
         assert ax.get_legend().get_window_extent().x0 > ax.bbox.x1
 
 
@@ -84,10 +84,11 @@ def test_users_text_is_never_mathematics(name):
         assert {"_a", "<b>", "_g"} <= set(texts)
 
 
-def test_many_levels_and_long_names_still_fit():
+@pytest.mark.parametrize("levels", [20, pytest.param(120, marks=pytest.mark.sweep)])
+def test_many_levels_and_long_names_still_fit(levels):
     rng = np.random.default_rng(0)
-    names = [f"{'a very long name ' * 9}{i}" for i in range(120)] * 3
-    data = {"y": rng.normal(size=360), "x": rng.normal(size=360), "g": names}
+    names = [f"{'a very long name ' * 9}{i}" for i in range(levels)] * 3
+    data = {"y": rng.normal(size=3 * levels), "x": rng.normal(size=3 * levels), "g": names}
     fit = lt.lm("y ~ x + g", data)
     for ax in (
         lt.plot.fit(fit),
@@ -97,7 +98,7 @@ def test_many_levels_and_long_names_still_fit():
     ):
         png(ax)
         assert ax.get_position().width > 0.45 and ax.get_position().height > 0.45
-    assert lt.plot.fit(fit).get_legend().get_texts()[-1].get_text() == "and 107 more"
+    assert lt.plot.fit(fit).get_legend().get_texts()[-1].get_text() == f"and {levels - 13} more"
 
 
 def test_figures_repeat_exactly():

@@ -80,3 +80,11 @@ def test_refusals_open_no_figure(plant_fit, options, message):
     with pytest.raises(lt.LmteachError, match=message):
         lt.plot.terms(plant_fit, **options)
     assert plt.get_fignums() == []
+
+
+def test_a_fit_with_some_columns_of_a_term(drawn):
+    data = lt.load("warpbreaks")  # It is balanced, so a level's effect is its mean fitted value.
+    fit = lt.best_subsets(lt.lm("breaks ~ wool * tension", data)).fit(4)
+    heights = drawn(lt.plot.terms(fit, "tension"), "fitted")[0][:, 0, 1]
+    means = fit.fitted.groupby(data["tension"], observed=True).mean()
+    assert heights == pytest.approx((means - means.mean()).to_numpy())
