@@ -1,30 +1,22 @@
 """Students who make a master's listed mistakes, and do everything else as the master does."""
 
 import ast
-import atexit
 import copy
-import functools
 import threading
-from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 
 import nbformat
-import pytest
 from nbgrader.utils import is_solution
 
 from lmteach.classroom.course import Course, init
 from lmteach.classroom.follow_through.outline import only_draws, writes
-from lmteach.classroom.grading import assess
 from lmteach.classroom.grading.assess import Assessor
 from lmteach.classroom.grading.marking import points
 from lmteach.classroom.key import solve
 from lmteach.classroom.master import Master, cell_name
 from lmteach.classroom.roster import Student
-from lmteach.classroom.runner import execute
 from lmteach.classroom.runner.sandbox import confined, unconfined
-from lmteach.classroom.runner.supervisor import Worker
-from lmteach.classroom.settings import Limits
 
 from .school import hand_in
 
@@ -71,19 +63,6 @@ class Graded:
         return {name for name, mark in self.marks.items() if mark.follows and mark.share == 1}
 
 
-@functools.cache
-def _one_worker():
-    """Starting Python for each of some 200 students would take most of the tests' time."""
-    stack = ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context(Worker(unconfined(), Limits(), threading.Event()))
-
-
-def _restarted(*arguments):
-    _one_worker().ask({"run": "%reset -f\nget_ipython().recorder.__init__(get_ipython().user_ns)"})
-    return nullcontext(_one_worker())
-
-
 class Desk:
     """Assesses one notebook after another as Ann's, in a new course of its own."""
 
@@ -102,11 +81,7 @@ class Desk:
     def grade(self, notebook):
         name = self.master.assignment
         folder = hand_in(self.course.root, ANN.id, notebook, f"{name}.ipynb", name).parent
-        with pytest.MonkeyPatch.context() as patch:
-            if not self.assessor.launcher.sandboxed:
-                patch.setattr(execute, "Worker", _restarted)
-                patch.setattr(assess, "solve", lambda *arguments: self.key)
-            result = self.assessor.assess(ANN, folder)
+        result = self.assessor.assess(ANN, folder)
         assert result.marks is not None, result.notes
         automatic = [question for question in self.master.questions if not question.written]
         total = sum(points(question, result.marks[question.name]) for question in automatic)

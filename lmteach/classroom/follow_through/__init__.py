@@ -7,6 +7,6 @@ happens in a second sandbox, which holds the answers and runs none of the studen
 - `replay` runs the master with the student's results carried in.
 - `stand_ins` puts those results in the form that the master's code expects.
 - `trivial` says which results would make later questions too easy to count.
-- `search` chooses what to replay, and sees that each mistake is paid for once.
-- `follower` is the grader's way in, and holds the second sandbox.
+- `search` chooses what to replay, and charges each mistake once.
+- `follower` is what the grader calls, and starts the second sandbox.
 """

@@ -1,18 +1,13 @@
-"""Follow-through marks for the grader, which holds a sandbox to replay the master in."""
+"""Follow-through marks for the grader, which has the master replayed in a second sandbox."""
 
 # mypy: disable-error-code="import-untyped"
 
-import functools
 import threading
-import weakref
-from contextlib import ExitStack
-from typing import Any
+from dataclasses import asdict, replace
 
-from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from lmteach.classroom.follow_through.outline import CodeCell, Outline
-from lmteach.classroom.follow_through.search import Search
 from lmteach.classroom.grading.marking import Mark
 from lmteach.classroom.key import Key, without_magics
 from lmteach.classroom.master import Master, cell_name, is_test
@@ -21,27 +16,21 @@ from lmteach.classroom.runner.protocol import AT_THE_END, answer_slot
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
 from lmteach.classroom.settings import Limits
-from lmteach.classroom.submission.student_code import typed_in
 
 
 class Follower:
-    """Gives follow-through marks for one master. It may be used from several threads.
-
-    Starting Python takes far longer than a replay, and no student's code runs in one, so each
-    thread keeps its worker from one student to the next.
-    """
+    """Gives follow-through marks for one master. It may be used from several threads."""
 
     def __init__(
         self, master: Master, launcher: Launcher, limits: Limits, cancelled: threading.Event
     ) -> None:
         self.cells = _code_cells(master)
         self._launcher, self.limits, self._cancelled = launcher, limits, cancelled
-        self._thread = threading.local()
 
     def wanted(self, key: Key) -> dict[str, list[str]]:
         """The variables to read from a student's notebook after each question, and at its end."""
         outline = Outline(self.cells, _marked(key))
-        used = [place for place in outline.places if outline.is_used(place) and not place.inherited]
+        used = [place for place in outline.places if place.by_name and outline.is_used(place)]
         wanted = {
             question: sorted({place.name for place in used if place.question == question})
             for question in key.tests
@@ -49,7 +38,7 @@ class Follower:
         return wanted | {AT_THE_END: sorted({place.name for place in used})}
 
     def follow(
-        self, marks: dict[str, list[Mark]], notebook: NotebookNode, run: Run, key: Key, seed: int
+        self, marks: dict[str, list[Mark]], typed: set[str], run: Run, key: Key, seed: int
     ) -> dict[str, list[Mark]]:
         """The marks with follow-through. A `StoppedError` says why they cannot be worked out."""
         slots = {answer_slot(q, n): mark for q in marks for n, mark in enumerate(marks[q])}
@@ -60,50 +49,16 @@ class Follower:
         }
         if not wrong:
             return marks
-        listed = [mark.name for mark in slots.values() if mark.known_mistake]
         request = {"cells": self.cells, "marked": _marked(key), "seed": seed, "data": key.data}
-        request |= {"answers": wrong, "listed": listed, "results": run.results}
-        worker = self._worker()
-        deadline = worker.seconds_used + self.limits.seconds_in_all / 2
-
-        @functools.cache
-        def replay(carried: tuple[int, ...]) -> dict[str, Any]:
-            if worker.seconds_used > deadline:
-                raise StoppedError("ran out of time")
-            return worker.ask({"carry": carried})
-
-        try:
-            found = worker.ask({"replay": request})
-            if not wrong.keys() <= set(found["tests"]):
-                raise StoppedError("failed in the sandbox, which has no files but the data")
-            outline, typed = Outline(self.cells, _marked(key)), typed_in(notebook)
-            return Search(marks, outline, dict(found["origins"]), replay, typed).follow()
-        except BaseException:
-            self._dismiss()
-            raise
-
-    def _worker(self) -> Worker:
-        """This thread's worker, which is replaced before the kernel's limit on time can end it."""
-        held = getattr(self._thread, "held", None)
-        if held is None or held.worker.seconds_used > self.limits.seconds_in_all / 2:
-            self._dismiss()
-            held = self._thread.held = _Held(Worker(self._launcher, self.limits, self._cancelled))
-            held.worker.ask(setup_request("", self._launcher, self.limits))
-        worker: Worker = held.worker
-        return worker
-
-    def _dismiss(self) -> None:
-        if held := vars(self._thread).pop("held", None):
-            held.end()
-
-
-class _Held:
-    """A running worker, which ends at the latest with the thread that holds it."""
-
-    def __init__(self, worker: Worker) -> None:
-        stack = ExitStack()
-        self.worker = stack.enter_context(worker)
-        self.end = weakref.finalize(self, stack.close)
+        request |= {"answers": wrong, "typed": sorted(typed), "results": run.results}
+        request["marks"] = {question: [*map(asdict, marks[question])] for question in marks}
+        limits = replace(self.limits, seconds_per_cell=self.limits.seconds_in_all / 2)
+        with Worker(self._launcher, limits, self._cancelled) as worker:
+            worker.ask(setup_request("", self._launcher, limits))
+            reply = worker.ask({"replay": request})
+        if "marks" not in reply:
+            raise StoppedError("failed in the sandbox, which has no files but the data")
+        return {question: [*map(Mark.from_json, reply["marks"][question])] for question in marks}
 
 
 def _marked(key: Key) -> dict[str, list[str]]:

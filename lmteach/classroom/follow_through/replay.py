@@ -2,24 +2,37 @@
 
 import ast
 import copy
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
 from lmteach.classroom import author
 from lmteach.classroom.author import Expectation, Sitting
 from lmteach.classroom.follow_through.outline import Outline, Place, Statement
-from lmteach.classroom.follow_through.stand_ins import SAME, Results, same
-from lmteach.classroom.follow_through.trivial import is_trivial, is_undefined, vanishes
-from lmteach.classroom.grading.marking import judge
+from lmteach.classroom.follow_through.stand_ins import (
+    FOLLOWED_UNNAMED,
+    SAME,
+    Results,
+    StandIn,
+    same,
+)
+from lmteach.classroom.follow_through.trivial import is_trivial, vanishes
 from lmteach.classroom.runner.packing import call_fingerprint
 from lmteach.classroom.runner.protocol import AT_THE_END, answer_slot
+
+#: How many more of a student's tables or fits are tried at a place, besides the likeliest.
+MOST_ALTERNATIVES = 2
+
+
+class Origin(NamedTuple):
+    """A place at which a mistake may begin, with the student's result there."""
+
+    place: Place
+    theirs: StandIn
 
 
 @dataclass
@@ -28,118 +41,142 @@ class Outcome:
 
     values: dict[int, Any] = field(default_factory=dict)
     tests: dict[str, Expectation] = field(default_factory=dict)
-    #: Where the student's result was not what the master made of those carried in before it.
-    departures: set[int] = field(default_factory=set)
+    carried: set[StandIn] = field(default_factory=set)
+    #: The carried results that were not what the master made of those before them.
+    departures: dict[Origin, None] = field(default_factory=dict)
     trivial: set[int] = field(default_factory=set)
 
 
-class Replay:
-    """The master, set up for one student by a request from `follower`."""
+#: Gives the result to carry in at a place, if any, from the master's own value there.
+Choice = Callable[[Place, Any], StandIn | None]
 
-    def __init__(self, request: dict[str, Any]) -> None:
-        plt.switch_backend("Agg")
-        self._outline = Outline(request["cells"], request["marked"])
+
+class Replay:
+    """The master, set up for one student. Only the places in `relevant` are looked at.
+
+    `listed` names the student's answers that are among the master's known mistakes.
+    """
+
+    def __init__(
+        self,
+        outline: Outline,
+        results: Results,
+        sitting: Sitting,
+        relevant: set[int],
+        listed: set[str],
+    ) -> None:
+        self._outline, self._results, self._sitting = outline, results, sitting
+        self._relevant, self._listed = relevant, listed
         # The master's asserts check its own solution, and need not hold for a student's.
         self._code = [
             compile(ast.Module([statement.node], []), "master", "exec", optimize=1)
-            for statement in self._outline.statements
+            for statement in outline.statements
         ]
-        self._seed, self._data = request["seed"], request["data"]
-        self._answers, self._listed = request["answers"], request["listed"]
-        self._results = Results(request["results"], self._data)
-        self._right = Outcome()
-        self._right = self._run(set())
-        self._names: dict[int, str] = {}
-        self._theirs: dict[int, Any] = {}
+        self.right = Outcome()
+        self.right = self._run(lambda place, value: None)
+
+    def origins(self) -> tuple[list[Origin], list[Origin]]:
+        """Where the student's mistakes most likely begin, and where else they may.
+
+        The others are tables and fits that the student used, and that match none of the master's.
+        """
+        outcome = self._run(self._likeliest)
+        others = []
         for place in self._outline.places:
-            self._find_stand_in(place)
+            if isinstance(right := self.right.values.get(place.number), FOLLOWED_UNNAMED):
+                own = [
+                    theirs for theirs in self._used(place, right) if theirs not in outcome.carried
+                ]
+                others += [Origin(place, theirs) for theirs in own[:MOST_ALTERNATIVES]]
+        return list(outcome.departures), others
 
-    def origins(self) -> dict[str, Any]:
-        """The places where mistakes begin, each with the student's name for the result there."""
-        outcome = self._run(set(self._theirs))
-        origins = [[number, self._names[number]] for number in sorted(outcome.departures)]
-        return {"origins": origins, "tests": list(self._right.tests)}
+    def carrying(self, origins: tuple[Origin, ...]) -> Outcome:
+        """The master's results if the student's at these places are taken as given."""
+        chosen = dict(origins)
+        return self._run(lambda place, value: chosen.get(place))
 
-    def marks(self, carried: list[int]) -> dict[str, Any]:
-        """The marks of the wrong answers if the results at these places are taken as given."""
-        outcome = self._run(set(carried))
-        marks, confusions = {}, {}
-        for slot in self._answers.keys() & outcome.tests.keys():
-            with suppress(Exception):
-                if is_undefined(outcome.tests[slot].value, self._right.tests[slot].value):
-                    continue
-                confusions[slot] = outcome.tests[slot].confusions()
-                marks[slot] = asdict(judge(self._answers[slot], outcome.tests[slot]))
-        return {"marks": marks, "confusions": confusions, "trivial": sorted(outcome.trivial)}
+    def _used(self, place: Place, like: Any) -> list[StandIn]:
+        return [] if self._outline.is_marked(place) else self._results.used(place.question, like)
 
-    def _find_stand_in(self, place: Place) -> None:
-        right, name = self._right.values.get(place.number), place.name
-        if right is None or (place.inherited and not isinstance(right, pd.DataFrame)):
-            return
+    def _likeliest(self, place: Place, value: Any) -> StandIn | None:
+        """The student's result for a place, where the master has just made `value`."""
+        right, name = self.right.values.get(place.number), place.name
         if callable(right):
-            theirs = self._results.calls(AT_THE_END, name) or None
-        else:
-            theirs = self._results.named(place.question, name, right)
-        if theirs is None and not (self._outline.is_marked(place) or place.inherited):
-            taken = {other.name for other in self._outline.places}
-            name = self._results.nearest(place.question, right, taken) or name
-            theirs = self._results.named(place.question, name, right)
-        if theirs is None and not place.inherited:  # They may have answered further down.
-            theirs = self._results.named(AT_THE_END, name, right)
-        if theirs is not None:
-            self._names[place.number], self._theirs[place.number] = name, theirs
+            calls = place.by_name and self._results.calls(AT_THE_END, name)
+            return StandIn(name, calls) if calls else None
+        like = right if value is None else value
+        if isinstance(right, FOLLOWED_UNNAMED) and (used := self._used(place, like)):
+            named = [theirs for theirs in used if theirs.name == name]
+            if len(named) == 1 and isinstance(right, pd.DataFrame):
+                return named[0]
+            # What is right for another place in the question was most likely made for that one.
+            rivals = [p for p in self._outline.places if p.question == place.question]
+            others = [self.right.values.get(p.number) for p in rivals]
+            others = [other for other in others if isinstance(other, type(right))]
+            own = (theirs for theirs in used if not any(same(theirs.value, v) for v in others))
+            equal = (t for t in used if same(self._results.conform(t.value, like), like))
+            return next(equal, None) or next(own, used[0])
+        if right is None or not place.by_name:
+            return None
+        found = self._results.named(place.question, name, right)
+        return found or self._results.named(AT_THE_END, name, right)  # It may be set further down.
 
-    def _run(self, carried: set[int]) -> Outcome:
+    def _run(self, choose: Choice) -> Outcome:
         outcome = Outcome()
         namespace: dict[str, Any] = {"__name__": "__main__", "display": print}
-        author.sitting = Sitting(self._seed, self._data)
-        with warnings.catch_warnings(action="ignore"):
-            for statement, code in zip(self._outline.statements, self._code, strict=True):
-                for place in statement.before:
-                    self._visit(place, place.number in carried, namespace, outcome)
-                try:
-                    exec(code, namespace)
-                except Exception:  # What it should have set is unknown, and the rest goes on.
-                    for name in statement.writes:
-                        namespace.pop(name, None)
-                for place in statement.after:
-                    self._visit(place, place.number in carried, namespace, outcome)
-                if statement.cell["is_test"]:
-                    self._take_tests(statement, namespace, outcome)
-                else:
-                    author.sitting.expectations = []
-        plt.close("all")
+        author.sitting = replace(self._sitting, expectations=[])
+        for statement, code in zip(self._outline.statements, self._code, strict=True):
+            for place in statement.before:
+                self._visit(place, choose, namespace, outcome)
+            try:
+                exec(code, namespace)
+            except Exception:  # What it should have set is unknown, and the rest goes on.
+                for name in statement.writes:
+                    namespace.pop(name, None)
+            for place in statement.after:
+                self._visit(place, choose, namespace, outcome)
+            if statement.cell["is_test"]:
+                self._take_tests(statement, namespace, outcome)
+            else:
+                author.sitting.expectations = []
         return outcome
 
-    def _visit(self, place: Place, carry: bool, namespace: dict[str, Any], into: Outcome) -> None:
-        """Note the result at a place. With `carry`, first put the student's own there."""
+    def _visit(
+        self, place: Place, choose: Choice, namespace: dict[str, Any], into: Outcome
+    ) -> None:
+        """Carry in the student's result at a place, if one is chosen, and note what is there."""
         number, value = place.number, namespace.get(place.name)
-        right = self._right.values.get(number)
-        if callable(value):
-            into.values[number] = value
-            if carry:
-                namespace[place.name] = self._their_function(number, value, into)
+        if number not in self._relevant:
             return
         with suppress(Exception):
-            if carry:
-                theirs = namespace[place.name] = copy.deepcopy(self._theirs[number])
+            if not self.right.tests:  # This is the first run, which finds the right values.
+                if place.by_name or isinstance(value, FOLLOWED_UNNAMED):
+                    into.values[number] = copy.deepcopy(value)
+                return
+            right, theirs = self.right.values[number], choose(place, value)
+            if callable(right):
+                if theirs and callable(value):
+                    namespace[place.name] = self._their_function(Origin(place, theirs), value, into)
+                return
+            if theirs:
+                into.carried.add(theirs)
+                own = self._results.conform(theirs.value, right)
                 if value is None:  # If the master failed on a trivial result, this is no new slip.
                     departs = not place.upstream & into.trivial
                 else:
-                    departs = not same(theirs, value)
+                    departs = not same(own, value)
                 if departs:
-                    into.departures.add(number)
-                    if vanishes(theirs, right) and place.name not in self._listed:
+                    into.departures[Origin(place, theirs)] = None
+                    if vanishes(own, right) and place.name not in self._listed:
                         into.trivial.add(number)
-                value = theirs
-            if not self._right.values:  # This is the first run, which finds the right values.
-                into.values[number] = copy.deepcopy(value)
-            elif value is not None and right is not None and is_trivial(value, right):
+                value = namespace[place.name] = copy.deepcopy(own)
+            changed = value is not None and not same(value, right)
+            if changed and is_trivial(value, right, self._results.table):
                 into.trivial.add(number)
 
-    def _their_function(self, number: int, ours: Callable[..., Any], into: Outcome) -> Any:
+    def _their_function(self, origin: Origin, ours: Callable[..., Any], into: Outcome) -> Any:
         """A stand-in for their function, which never runs here. It repeats the recorded calls."""
-        calls = self._theirs[number]
+        number, calls = origin.place.number, origin.theirs.value
         inputs, outputs = {str(given) for given, _ in calls}, {str(result) for _, result in calls}
         if len(inputs) > 1 and len(outputs) == 1:  # It returns the same whatever it is given.
             into.trivial.add(number)
@@ -151,8 +188,8 @@ class Replay:
                 if len(arguments) == len(asked) and np.allclose(arguments, asked, SAME, 0):
                     theirs = self._results.restore(packed, right)
                     if not same(theirs, right):
-                        into.departures.add(number)
-                    if is_trivial(theirs, right) or vanishes(theirs, right):
+                        into.departures[origin] = None
+                    if is_trivial(theirs, right, self._results.table) or vanishes(theirs, right):
                         into.trivial.add(number)
                     return theirs
             return right
@@ -163,7 +200,7 @@ class Replay:
         """Find the question's tests by name. One is absent if the code for its mistakes raised."""
         question, stated = statement.cell["question"], list(author.sitting.expectations)
         for position, name in enumerate(self._outline.marked[question]):
-            slot, right = answer_slot(question, position), self._right.tests
+            slot, right = answer_slot(question, position), self.right.tests
             if test := next((test for test in stated if test.name == name), None):
                 into.tests[slot] = test
                 stated = [other for other in stated if other is not test]

@@ -1,54 +1,66 @@
 """Finds the earlier results that make a wrong answer right, and charges each mistake once.
 
 A student may build on some of their slips and not on others, so each wrong answer is tried against
-the combinations of those upstream of it, smallest first. A slip in a marked answer has cost its own
-marks. One in a table or a fit, which carries none, is paid for by the first answer that it spoils.
+the combinations of those upstream of it. A slip in a marked answer has cost its own marks. One in
+a table or a fit, which carries no marks, costs the first answer that it spoils.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+import functools
+import warnings
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 from itertools import chain, combinations, islice
 from typing import Any
 
+from lmteach.classroom.author import Sitting
 from lmteach.classroom.follow_through.outline import Outline, Place
-from lmteach.classroom.grading.marking import Mark
+from lmteach.classroom.follow_through.replay import Origin, Replay
+from lmteach.classroom.follow_through.stand_ins import Results
+from lmteach.classroom.follow_through.trivial import is_undefined
+from lmteach.classroom.grading.marking import Mark, judge
 from lmteach.classroom.runner.protocol import answer_slot
 
 MOST_COMBINATIONS = 14
 
 
+def follow_through(request: dict[str, Any]) -> dict[str, Any]:
+    """The reply to a `Follower`: the marks with follow-through, of which none is lower."""
+    with warnings.catch_warnings(action="ignore"):
+        search = Search(request)
+        if not request["answers"].keys() <= search.replay.right.tests.keys():
+            return {}
+        return {"marks": {q: [*map(asdict, marks)] for q, marks in search.follow().items()}}
+
+
 class Search:
-    """One student's `marks`, gone over again.
+    """Goes over one student's wrong answers, in the order of the questions."""
 
-    `origins` holds the places where their mistakes begin, each with their name for the result.
-    `replay` marks with some of those carried in. `typed` names the variables that are bare numbers.
-    """
-
-    def __init__(
-        self,
-        marks: dict[str, list[Mark]],
-        outline: Outline,
-        origins: dict[int, str],
-        replay: Callable[[tuple[int, ...]], dict[str, Any]],
-        typed: set[str],
-    ) -> None:
-        self._marks, self._outline, self._origins = marks, outline, origins
-        self._replay, self._typed = replay, typed
+    def __init__(self, request: dict[str, Any]) -> None:
+        self._marks = {q: [*map(Mark.from_json, marks)] for q, marks in request["marks"].items()}
+        self._outline = outline = Outline(request["cells"], request["marked"])
+        self._answers, self._typed = request["answers"], set(request["typed"])
         named = [
-            pair
+            (question, name, mark)
             for question, names in outline.marked.items()
-            for pair in zip(names, marks[question], strict=True)
+            for name, mark in zip(names, self._marks[question], strict=True)
         ]
-        self._listed = {name for name, mark in named if mark.known_mistake}
+        self._listed = {name for _, name, mark in named if mark.known_mistake}
         # A right value or a known mistake came from the student's own data, however it got there.
-        self._made_up = typed - self._listed - {name for name, mark in named if mark.share == 1}
-        calls = [(name, mark) for name, mark in named if mark.name != name]
+        self._made_up = self._typed - self._listed - {n for _, n, mark in named if mark.share == 1}
+        calls = [(name, mark) for _, name, mark in named if mark.name != name]
         self._passed = {name for name, _ in calls} - {n for n, mark in calls if mark.share < 1}
-        #: The question in which each unmarked result was paid for.
-        self._paid: dict[int, str] = {}
+        #: The question that was charged for each unmarked result.
+        self._charged: dict[Origin, str] = {}
+
+        wrong = [outline.answers.get((q, name)) for q, name, mark in named if mark.share < 1]
+        relevant = {n for place in wrong if place for n in (place.number, *place.upstream)}
+        results = Results(request["results"], request["data"])
+        sitting = Sitting(request["seed"], request["data"])
+        self.replay = Replay(outline, results, sitting, relevant, self._listed)
+        self._likely, self._others = self.replay.origins()
+        self._carrying = functools.cache(self.replay.carrying)
 
     def follow(self) -> dict[str, list[Mark]]:
-        """The marks with follow-through, of which none is lower than before."""
         return {
             question: [self._best(mark, question, position) for position, mark in enumerate(marks)]
             for question, marks in self._marks.items()
@@ -57,68 +69,87 @@ class Search:
     def _best(self, first: Mark, question: str, position: int) -> Mark:
         slot, name = answer_slot(question, position), self._outline.marked[question][position]
         place, best = self._outline.answers.get((question, name)), first
-        if first.share == 1 or place is None:
+        if slot not in self._answers or place is None:
             return first
         is_typed = name in self._typed
         for carried in self._combinations(place):
-            names = self._names(carried)
+            names = _names(carried)
             if is_typed and self._made_up.intersection(names):
                 continue  # A classmate's numbers agree with each other too.
-            found = self._replay(carried)
-            if slot not in found["marks"]:
+            found = self._carrying(carried)
+            test = found.tests.get(slot)
+            if test is None or is_undefined(test.value, self.replay.right.tests[slot].value):
                 continue
-            mark = Mark.from_json(found["marks"][slot] | {"follows": names})
-            trivial = set(found["trivial"])
-            if place.upstream & trivial or (is_typed and place.number in trivial):
+            try:
+                mark = replace(judge(self._answers[slot], test), follows=names)
+                still_listed = first.mistake in test.confusions()
+            except Exception:  # From the student's results, the master may make anything.
+                continue
+            if place.upstream & found.trivial or (is_typed and place.number in found.trivial):
                 if mark.share == 1 and not best.known_mistake:
                     best = replace(first, message=_too_easy(names), follows=names)
             elif mark.share == 1:
-                still_listed = first.mistake in found["confusions"][slot]
-                return self._charged(first, mark, question, carried, still_listed)
+                return self._charge(first, mark, question, carried, still_listed)
             elif mark.message == first.message and not best.known_mistake:
                 best = first
-            elif mark.share > best.share or not best.known_mistake:
+            elif mark.share > best.share or (mark.known_mistake and not best.known_mistake):
                 best = replace(mark, message=f"Going by your own {_spoken(names)}: {mark.message}")
         return best
 
-    def _combinations(self, place: Place) -> Iterator[tuple[int, ...]]:
-        upstream = sorted(place.upstream & self._origins.keys())
-        smaller = (combinations(upstream, size) for size in range(1, len(upstream)))
-        yield from islice(chain.from_iterable(smaller), MOST_COMBINATIONS)
-        if upstream:
-            yield tuple(upstream)
-
-    def _charged(
-        self, first: Mark, mark: Mark, question: str, carried: tuple[int, ...], still_listed: bool
-    ) -> Mark:
-        """The mark of an answer that is right by the `carried` results, if those are paid for.
-
-        An answer that is `still_listed` is the master's known mistake even by those results. It
-        keeps that price, unless it came along with a known mistake or an earlier question's table.
-        """
-        places = [self._outline.places[number] for number in carried]
-        unpaid = [p.number for p in places if self._is_unpaid(p)]
-        came_along = any(
-            place.name in self._listed or self._paid.get(place.number, question) != question
-            for place in places
+    def _combinations(self, place: Place) -> list[tuple[Origin, ...]]:
+        """The sets of slips to try. Those that cost nothing more come first, and then the small."""
+        likely, others = (
+            sorted(
+                (o for o in group if o.place.number in place.upstream), key=lambda o: o.place.number
+            )
+            for group in (self._likely, self._others)
         )
-        self._paid |= dict.fromkeys(unpaid, question)
-        if first.known_mistake and (unpaid or (still_listed and not came_along)):
+        charged = [origin for origin in others if origin in self._charged]
+        known = [*charged, *likely]
+        several = chain.from_iterable(combinations(known, size) for size in range(2, len(known)))
+        found = [*((origin,) for origin in known), *islice(several, MOST_COMBINATIONS)]
+        found += [tuple(known), *((origin,) for origin in others)]
+        return sorted(filter(None, dict.fromkeys(found)), key=lambda c: any(map(self._is_new, c)))
+
+    def _charge(
+        self,
+        first: Mark,
+        mark: Mark,
+        question: str,
+        carried: tuple[Origin, ...],
+        still_listed: bool,
+    ) -> Mark:
+        """The mark of an answer that is right by the `carried` results.
+
+        It earns nothing more if one of those has not yet cost any marks. An answer is
+        `still_listed` if it is one of the master's known mistakes even by those results. It then
+        keeps that mistake's credit, unless the cause was charged in an earlier question, or is
+        another answer's known mistake.
+        """
+        new = [origin for origin in carried if self._is_new(origin)]
+        charged_elsewhere = any(
+            origin.place.name in self._listed or self._charged.get(origin, question) != question
+            for origin in carried
+        )
+        self._charged |= dict.fromkeys(new, question)
+        if first.known_mistake and (new or (still_listed and not charged_elsewhere)):
             return first
-        if unpaid:
-            names = _spoken(self._names(unpaid))
+        if new:
+            names = _spoken(_names(new))
             message = f"The mistake is in your {names}. It costs marks here, and not again."
             return replace(first, message=message, follows=mark.follows)
         message = f"That is right given your own {_spoken(mark.follows)}"
         return replace(mark, message=f"{message}, so it earns follow-through marks.")
 
-    def _is_unpaid(self, place: Place) -> bool:
-        """A function that passed its tests, and yet went wrong on the data, has cost nothing."""
+    def _is_new(self, origin: Origin) -> bool:
+        """Whether a slip has cost nothing so far, as in a function that passed its own tests."""
+        place = origin.place
         had_marks = self._outline.is_marked(place) and place.name not in self._passed
-        return not had_marks and place.number not in self._paid
+        return not had_marks and origin not in self._charged
 
-    def _names(self, places: Iterable[int]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self._origins[number] for number in places))
+
+def _names(origins: Iterable[Origin]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(origin.theirs.name for origin in origins))
 
 
 def _too_easy(names: tuple[str, ...]) -> str:
@@ -129,5 +160,5 @@ def _too_easy(names: tuple[str, ...]) -> str:
 
 
 def _spoken(names: tuple[str, ...]) -> str:
-    *rest, last = (f"`{name}`" for name in names)
+    *rest, last = (f"`{name}`" if name.isidentifier() else name for name in names)
     return f"{', '.join(rest)} and {last}" if rest else last

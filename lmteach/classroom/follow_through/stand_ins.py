@@ -2,54 +2,80 @@
 
 import json
 import re
+from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmteach.classroom.follow_through.trivial import is_trivial
+from lmteach.classroom.data_files import from_text
 from lmteach.classroom.runner.packing import unpack
-from lmteach.fit import Fit
+from lmteach.errors import LmteachError
+from lmteach.fit import Fit, lm
+from lmteach.inference.covariance import Cluster
 
 #: A master may hand text to `query` or a formula, where brackets or quotes could make it code.
 RISKY = re.compile(r"[^\w .,:+*/~%<>-]|__")
 SAME = 1e-9
+#: The kinds of result that are followed whatever they were called.
+FOLLOWED_UNNAMED = (pd.DataFrame, Fit, Cluster)
+
+
+@dataclass(frozen=True, eq=False)
+class StandIn:
+    """One of the student's results, under their own name for it, or else a description."""
+
+    name: str
+    value: Any
 
 
 class Results:
-    """What a student had after each question. `data` is the text of their data file."""
+    """What a student had in each question. `data` is the text of their data file."""
 
     def __init__(self, texts: dict[str, str], data: str) -> None:
         self._data = data
-        self._packed: dict[str, dict[str, Any]] = {}
+        self._packed: dict[str, list[tuple[str, Any]]] = defaultdict(list)
+        self._used: dict[str, list[StandIn]] = {}
+        self.table = from_text(data)
         for question, text in texts.items():
             with suppress(TypeError, ValueError, RecursionError):
-                self._packed[question] = dict(json.loads(text))
+                self._packed[question] = [(str(name), item) for name, item in json.loads(text)]
 
-    def named(self, question: str, name: str, right: Any) -> Any:
+    def named(self, question: str, name: str, right: Any) -> StandIn | None:
         """The student's `name` in the form of `right`, or None if they have nothing of the kind."""
         try:
-            return self.restore(self._packed[question][name], right)
+            return StandIn(name, self.restore(self._latest(question, name), right))
         except Exception:  # The data are untrusted, and pandas raises many kinds.
             return None
 
-    def nearest(self, question: str, right: Any, taken: set[str]) -> str | None:
-        """The name of the table or fit that does the job of `right`, among those not `taken`."""
-        if not isinstance(right, pd.DataFrame | Fit):
-            return None
-        distances = {}
-        for name in self._packed.get(question, {}):
-            if name not in taken and name.isidentifier():
+    def used(self, question: str, right: Any) -> list[StandIn]:
+        """The tables, fits or clusters of a question that could do the job of `right`.
+
+        The most like it come first.
+        """
+        if question not in self._used:
+            self._used[question] = []
+            for name, packed in self._packed[question]:
                 with suppress(Exception):
-                    if not is_trivial(value := self.named(question, name, right), right):
-                        distances[name] = _distance(value, right)
-        return min(distances, key=lambda name: distances[name], default=None)
+                    if packed.keys() & {"table", "fit", "cluster"}:
+                        value = unpack(_disarmed(packed, f"{self._data} {right}"))
+                        label = name if name.isidentifier() else _description(value)
+                        self._used[question].append(StandIn(label, value))
+        distances = {}
+        for other in self._used[question]:
+            with suppress(Exception):
+                distances[other] = _distance(self.conform(other.value, right), right)
+        return sorted(distances, key=lambda other: distances[other])
+
+    def _latest(self, question: str, name: str) -> Any:
+        return next(packed for other, packed in self._packed[question] if other == name)
 
     def calls(self, question: str, name: str) -> list[tuple[list[float], Any]]:
         """The fingerprint and packed result of each call that was made to a function of theirs."""
-        with suppress(KeyError, TypeError, ValueError):
-            calls = self._packed[question][name]["calls"]
+        with suppress(KeyError, TypeError, ValueError, StopIteration):
+            calls = self._latest(question, name)["calls"]
             return [([float(number) for number in numbers], result) for numbers, result in calls]
         return []
 
@@ -57,13 +83,34 @@ class Results:
         """One packed value in the form of `right`. It raises if there is no such form."""
         labels = [*right.index] if isinstance(right, pd.Series | pd.DataFrame) else []
         known = f"{self._data} {right} {labels}"
-        return _conform(unpack(_disarmed(packed, known)), right)
+        return self.conform(unpack(_disarmed(packed, known)), right)
+
+    def conform(self, value: Any, right: Any) -> Any:
+        """`value` in the form of `right`. A predictor that they made takes the master's name."""
+        if not (isinstance(value, Fit) and isinstance(right, Fit)):
+            return _conform(value, right)
+        theirs = [term for term in value.terms if term not in right.terms]
+        ours = [term for term in right.terms if term not in value.terms]
+        if ours and all(term.isidentifier() and term not in self.table for term in ours):
+            with suppress(LmteachError, KeyError, ValueError):
+                names = dict(zip(theirs, ours, strict=True))
+                data = value.data.join(value.model_matrix[theirs].rename(columns=names))
+                formula = " + ".join(names.get(term, term) for term in value.terms)
+                renamed = lm(
+                    f"{value.formula.partition('~')[0]} ~ {formula}", data, weights=value.weights
+                )
+                return renamed if same(renamed.residuals, value.residuals) else value
+        return value
 
 
 def same(value: Any, right: Any) -> bool:
     """Whether two results differ by no more than rounding error."""
+    if isinstance(right, FOLLOWED_UNNAMED) and not isinstance(value, type(right)):
+        return False
     if isinstance(right, Fit):
         return same(value.coef, right.coef) and same(value.sigma, right.sigma)
+    if isinstance(right, Cluster):
+        return same(*(pd.factorize(np.asarray(each.labels))[0] for each in (value, right)))
     if isinstance(right, pd.DataFrame):
         return all(name in value and same(value[name], right[name]) for name in right.columns)
     if isinstance(right, pd.Series) and _layout(value) != _layout(right):
@@ -84,7 +131,7 @@ def _layout(column: "pd.Series[Any]") -> tuple[list[Any], list[Any]]:
 
 def _conform(value: Any, right: Any) -> Any:
     """`value` in the form of `right`: an interval may be a tuple where the master has an array."""
-    for kind in (Fit, pd.DataFrame, dict, str):
+    for kind in (Fit, Cluster, pd.DataFrame, dict, str):
         if isinstance(right, kind):
             if not isinstance(value, kind):
                 raise TypeError("another kind of result")
@@ -111,12 +158,22 @@ def _conform(value: Any, right: Any) -> Any:
 
 
 def _distance(value: Any, right: Any) -> tuple[float, float]:
-    """How far a table or fit is from the master's: first in its layout, and then in its values."""
+    """How far a result is from the master's: first in its layout, and then in its values."""
+    if isinstance(right, Fit):
+        unshared = set(value.coef.index) ^ set(right.coef.index)
+        other_response = value.formula.partition("~")[0] != right.formula.partition("~")[0]
+        return len(unshared) + other_response, float((value.coef - right.coef).abs().sum())
     if isinstance(right, pd.DataFrame):
         columns = value[right.columns]  # A table without them has some other job.
         return abs(len(columns) - len(right)), float(not same(columns, right))
-    unshared = set(value.coef.index) ^ set(right.coef.index)
-    return len(unshared), float((value.coef - right.coef).abs().sum())
+    return 0, float(not same(value, right))
+
+
+def _description(value: Any) -> str:
+    """What to call a result that the student gave no name."""
+    if isinstance(value, Fit):
+        return f"fit of `{value.formula.replace('`', '')[:80]}`"
+    return "choice of clusters" if isinstance(value, Cluster) else "table of data"
 
 
 def _disarmed(packed: Any, known: str) -> Any:

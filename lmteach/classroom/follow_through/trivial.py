@@ -10,29 +10,36 @@ import numpy as np
 import pandas as pd
 
 from lmteach.fit import Fit
+from lmteach.inference.covariance import Cluster
 
 #: A value this many times too small drops out of a sum, as a zero would.
 VANISHING = 1000
 DIGITS = 9
+#: These take no work to reach.
+EASY_VALUES = {0, 1, -1, np.inf, -np.inf}
+#: The rank correlation above which one column is taken for a transform of another.
+SAME_ORDER = 0.95
 
 
-def is_trivial(value: Any, right: Any) -> bool:
-    """Whether `value` has lost the variety that the `right` value has.
+def is_trivial(value: Any, right: Any, data: pd.DataFrame) -> bool:
+    """Whether `value` has lost the variety that the `right` value has, or is not from the `data`.
 
-    >>> [is_trivial(r, 0.77) for r in (0.0, 1.0, -1.0, float("nan"), 0.5)]
+    >>> [is_trivial(r, 0.77, None) for r in (0.0, 1.0, -1.0, float("nan"), 0.5)]
     [True, True, True, True, False]
-    >>> is_trivial([2.5, 2.5], [0.6, 0.8]), is_trivial(0, 1)
+    >>> is_trivial([2.5, 2.5], [0.6, 0.8], None), is_trivial(0, 1, None)
     (True, False)
     """
     if isinstance(right, Fit):
-        too_few = value.nobs < right.nobs / 2
-        return too_few or vanishes(value.sigma, right.sigma) or is_trivial(value.coef, right.coef)
+        is_flat = value.rank < min(right.rank, 2) or vanishes(value.sigma, right.sigma)
+        return is_flat or _is_trivial_table(value.data, right.data, data)
     if isinstance(right, pd.DataFrame):
-        return _is_trivial_table(value, right)
+        return _is_trivial_table(value, right, data)
+    if isinstance(right, Cluster):
+        return False
     actual, expected = _distinct(value), _distinct(right)
     if len(actual) <= 1 and len(expected) > 1:
         return True
-    return _count_telling(actual) < _count_telling(expected) / 2
+    return len(actual - EASY_VALUES) < len(expected - EASY_VALUES) / 2
 
 
 def vanishes(value: Any, right: Any) -> bool:
@@ -53,14 +60,29 @@ def is_undefined(value: Any, right: Any) -> bool:
     return bool(expected and not actual)
 
 
-def _is_trivial_table(table: pd.DataFrame, right: pd.DataFrame) -> bool:
-    """Under half the rows, a column gone flat, or one that the others now fix exactly."""
+def _is_trivial_table(table: pd.DataFrame, right: pd.DataFrame, data: pd.DataFrame) -> bool:
+    """Whether a table has under half the rows, or a column that is flat, redundant or made up."""
     shared = [name for name in right.columns if name in table.columns]
-    if len(table) < len(right) / 2 or any(is_trivial(table[n], right[n]) for n in shared):
+    if len(table) < len(right) / 2 or any(is_trivial(table[n], right[n], data) for n in shared):
         return True
     actual, expected = (t[shared].select_dtypes("number") for t in (table, right))
     numeric = actual.columns.intersection(expected.columns)
-    return _rank(actual[numeric]) < min(_rank(expected[numeric]), len(table) - 1)
+    if _rank(actual[numeric]) < min(_rank(expected[numeric]), len(table) - 1):
+        return True
+    given = [name for name in numeric if name in data and right[name].isin(data[name]).mean() > 0.5]
+    return bool(given) and _is_made_up(table[given], data[given])
+
+
+def _is_made_up(table: pd.DataFrame, data: pd.DataFrame) -> bool:
+    """Whether most rows are not the data's own, even allowing for other units or a transform."""
+    rows = set(data.itertuples(index=False, name=None))
+    if sum(row in rows for row in table.itertuples(index=False, name=None)) >= len(table) / 2:
+        return False
+    return not all(
+        column.eq(data[name]).sum() >= len(table) / 2
+        or abs(column.corr(data[name], "spearman")) > SAME_ORDER
+        for name, column in table.items()
+    )
 
 
 def _rank(table: pd.DataFrame) -> int:
@@ -80,8 +102,3 @@ def _distinct(value: Any) -> set[float | str]:
         for item in items
         if not pd.isna(item)
     }
-
-
-def _count_telling(values: set[float | str]) -> int:
-    """How many of the values take some work to reach, as 0, ±1 and ±infinity do not."""
-    return len(values - {0, 1, -1, np.inf, -np.inf})

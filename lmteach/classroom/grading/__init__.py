@@ -1,6 +1,6 @@
 """Automatic marks, and what the instructor is told about them.
 
 `assess` takes one submission to its marks, with `marking` for each answer, `missed_work` for what
-a marker should check, and a `cache` of the slow steps. `formgrader_notebook` shows that work to
-the marker. `results` adds the hand marks, and `summary` reports on the class.
+a marker should check. `formgrader_notebook` shows that work to the marker.
+ `results` adds the hand marks, and `summary` reports on the class.
 """

@@ -1,17 +1,28 @@
 """One student, from the files that they handed in to their automatic marks."""
 
+import hashlib
+import json
 import textwrap
 import threading
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from lmteach.classroom.course import Course, first_line
 from lmteach.classroom.follow_through.follower import Follower
-from lmteach.classroom.grading.cache import Cache
 from lmteach.classroom.grading.marking import Mark, mark
-from lmteach.classroom.grading.missed_work import concerns, unfollowed
+from lmteach.classroom.grading.missed_work import (
+    concerns,
+    foreign_answers,
+    misplaced_answers,
+    printed_answers,
+    unexplained,
+)
 from lmteach.classroom.key import Key, solve
 from lmteach.classroom.master import Master, Question, cell_name, is_test
 from lmteach.classroom.roster import Student
@@ -19,13 +30,15 @@ from lmteach.classroom.runner.execute import Run, execute, plan
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError
 from lmteach.classroom.submission.cells import UngradableError
-from lmteach.classroom.submission.choose_notebook import read_submission
+from lmteach.classroom.submission.choose_notebook import other_files, read_submission
 from lmteach.classroom.submission.repair import Repaired, repair
-from lmteach.classroom.submission.student_code import copied_from
+from lmteach.classroom.submission.student_code import copied_from, typed_in
 from lmteach.errors import LmteachError
+from lmteach.files import write_atomically
 
 #: A run with one of these is not cached: a package can be installed, and Ctrl-C is not their fault.
 TEMPORARY_ERRORS = ("ModuleNotFoundError", "ImportError", "KeyboardInterrupt")
+VERSIONS = [version(package) for package in ("lmteach", "numpy", "pandas", "scipy")]
 
 
 @dataclass
@@ -71,7 +84,6 @@ class Assessor:
     force: bool
     cancelled: threading.Event
     follower: Follower = field(init=False)
-    _keys: dict[tuple[int, str | None], Key] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.follower = Follower(self.master, self.launcher, self.course.limits, self.cancelled)
@@ -109,6 +121,7 @@ class Assessor:
         for cell in sorted(result.work.retyped):
             if question := self.master.question_of(cell):
                 result.notes.append(f"Answer {question.number} was Markdown, and was run as code.")
+        result.doubts = misplaced_answers(self.master, result.work, other_files(result.folder))
         result.copied = copied_from(self.master, result.work.notebook)
         key = self._key(result.student)
         if key.recipe_changed:
@@ -123,8 +136,10 @@ class Assessor:
             result.notes.append("No automatic question was answered.")
         marks = mark(result.run, key)
         result.concerns += concerns(self.master, result.work, result.run, key, marks)
-        result.marks = self._follow_through(result, key, marks)
-        result.concerns += unfollowed(self.master, result.work, result.marks)
+        typed = typed_in(result.work.notebook)
+        result.marks = self._follow_through(result, key, marks, typed)
+        result.concerns += unexplained(result.marks, typed)
+        result.concerns += self._classmates(foreign_answers(result.work, key, result.marks))
         lost = sum(map(len, key.tests.values())) - len(result.run.answers)
         if lost and (errors := result.errors()):
             result.lost_to_error = True
@@ -133,10 +148,25 @@ class Assessor:
 
     def _key(self, student: Student) -> Key:
         name = self.master.assignment
-        inputs = self.course.seed(name, student), self.course.released_data(name, student)
-        if inputs not in self._keys:
-            self._keys[inputs] = solve(self.master, *inputs)
-        return self._keys[inputs]
+        given = self.course.released_data(name, student)
+        return solve(self.master, self.course.seed(name, student), given)
+
+    @cached_property
+    def _class_answers(self) -> dict[str, set[str]]:
+        """The right answers for each id that was given data, even one that has left the roster."""
+        answers = {}
+        folder = self.course.data_file(self.master.assignment, Student("anyone")).parent
+        for path in sorted(folder.glob("*.csv")):
+            with suppress(LmteachError):
+                answers[path.stem] = printed_answers(solve(self.master, 0, path.read_text("utf-8")))
+        return answers
+
+    def _classmates(self, foreign: set[str]) -> Iterator[str]:
+        """A sentence for each classmate whose right answers are too many of these for chance."""
+        for classmate, answers in self._class_answers.items() if len(foreign) > 1 else ():
+            if len(shared := foreign & answers) >= max(2, len(foreign) / 3):
+                names = listing(sorted(line.partition(" = ")[0] for line in shared))
+                yield f"This seems to have been run on the data of {classmate}: see {names}."
 
     def _run(self, result: Assessment, key: Key) -> Run:
         """Run the notebook, unless the very same steps have already run to the end."""
@@ -154,16 +184,22 @@ class Assessor:
         return run
 
     def _follow_through(
-        self, result: Assessment, key: Key, marks: dict[str, list[Mark]]
+        self, result: Assessment, key: Key, marks: dict[str, list[Mark]], typed: set[str]
     ) -> dict[str, list[Mark]]:
         seed = self.course.seed(self.master.assignment, result.student)
-        sources = [cell.source for cell in result.work.notebook.cells]
-        inputs = [self.follower.cells, seed, key.data, sources, asdict(result.run), repr(marks)]
+        inputs = [
+            self.follower.cells,
+            seed,
+            key.data,
+            sorted(typed),
+            asdict(result.run),
+            repr(marks),
+        ]
         cache = self._cache(result, "follow.json", inputs)
         if saved := cache.read():
             return {question: list(map(Mark.from_json, saved[question])) for question in marks}
         try:
-            followed = self.follower.follow(marks, result.work.notebook, result.run, key, seed)
+            followed = self.follower.follow(marks, typed, result.run, key, seed)
         except StoppedError as stop:
             result.concerns.append(f"No follow-through marks were given: the master {stop}.")
             return marks
@@ -173,3 +209,22 @@ class Assessor:
     def _cache(self, result: Assessment, name: str, inputs: list[Any]) -> Cache:
         path = self.course.folder("autograded", self.master.assignment, result.student) / name
         return Cache(path, [self.launcher.sandboxed, *inputs], self.force)
+
+
+class Cache:
+    """One JSON result, for these `inputs`. With `force`, whatever is there is not read."""
+
+    def __init__(self, path: Path, inputs: list[Any], force: bool) -> None:
+        self._path, self._force = path, force
+        self._digest = hashlib.sha256(json.dumps([VERSIONS, inputs]).encode()).hexdigest()
+
+    def read(self) -> Any:
+        """The result, or None if it has to be worked out."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            saved = json.loads(self._path.read_bytes())
+            if saved["digest"] == self._digest and not self._force:
+                return saved["result"]
+        return None
+
+    def write(self, result: Any) -> None:
+        write_atomically(self._path, json.dumps({"digest": self._digest, "result": result}))

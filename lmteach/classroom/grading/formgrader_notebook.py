@@ -19,7 +19,7 @@ NOTES_HEADING, RUBRIC_HEADING = "# Notes from grading", "**For the marker**"
 def review_notebook(result: Assessment, master: Master) -> str:
     """The student's work with its outputs, each verdict, and the rubric under each written part."""
     notebook = nbformat.v4.new_notebook(metadata=result.work.notebook.metadata)
-    if notes := [*result.notes, *result.concerns]:
+    if notes := [*result.notes, *result.concerns, *dict.fromkeys(result.doubts.values())]:
         notebook.cells.append(nbformat.v4.new_code_cell(NOTES_HEADING))
         notebook.cells[0].outputs.append(_printed("\n".join(notes)))
     for number, cell in enumerate(result.work.notebook.cells, 1):

@@ -6,6 +6,7 @@ A saved notebook can be edited to show anything, so what it shows earns no marks
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -17,15 +18,15 @@ from lmteach.classroom.master import Master, cell_name, given_texts, is_test
 from lmteach.classroom.runner.execute import Run
 from lmteach.classroom.runner.protocol import answer_slot
 from lmteach.classroom.student import brief
-from lmteach.classroom.submission.pictures import MISSING
-from lmteach.classroom.submission.repair import Repaired
+from lmteach.classroom.submission.repair import MISSING, Repaired
 from lmteach.errors import listing
 from lmteach.practice.plain import plain
 from lmteach.practice.rounding import Agreement, agreement
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
 UNSEEDED = re.compile(r"default_rng\(\)|\brandom\.(?!default_rng|seed)\w+\(|\.sample\(")
-OTHER_FITTERS = re.compile(r"^\s*(?:import|from) +(statsmodels|sklearn)\b", re.MULTILINE)
+#: Six words in a row, which in a code cell are a comment or a string.
+SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.]? ){5}\w")
 #: A number printed with no name beside it needs this many digits to be more than chance.
 TELLING_DIGITS = 4
 #: What a test cell raises when an answer is missing or wrong, which is no new error.
@@ -80,17 +81,48 @@ def concerns(
             yield f"{place} has work in it, but none that sets {', '.join(dict.fromkeys(lost))}."
 
 
-def unfollowed(master: Master, work: Repaired, marks: dict[str, list[Mark]]) -> Iterator[str]:
-    """A sentence on wrong answers that may follow from a slip inside another package's fit."""
-    code = "\n".join(cell.source for cell in work.notebook.cells if cell.cell_type == "code")
-    if not (package := OTHER_FITTERS.search(code)):
-        return
-    wrong = [(q, m) for q in master.questions for m in marks.get(q.name, []) if m.share < 1]
-    if later := [m.name for q, m in wrong if q != wrong[0][0] and not m.known_mistake]:
+def unexplained(marks: dict[str, list[Mark]], typed: set[str]) -> Iterator[str]:
+    """A sentence if several worked answers are wrong, and no mistake or slip accounts for them."""
+    names = [
+        mark.name
+        for mark in chain(*marks.values())
+        if mark.given and mark.share < 1 and mark.name not in typed
+        if not (mark.known_mistake or mark.follows)
+    ]
+    if len(names) > 1:
         yield (
-            f"Not every fit from {package[1]} can be followed through. See whether "
-            f"{listing(later)} went wrong only through an earlier slip."
+            f"No reason was found for the wrong {listing(names)}. See whether one slip, which "
+            "could not be followed through, caused them all."
         )
+
+
+def misplaced_answers(master: Master, work: Repaired, other_files: list[str]) -> dict[str, str]:
+    """For each written part that is blank, a sentence on where else its answer may be."""
+    given = given_texts(master.handout)
+    places = [listing(other_files)] if other_files else []
+    for number, cell in work.saved.items():
+        name, text = cell_name(work.notebook.cells[number - 1]), cell.source.strip()
+        is_prose = not cell.is_code or SENTENCE.search(text)
+        if is_prose and text not in given and name not in master.commentable:
+            places.append(f"the cell that begins {text[:30]!r}")
+    sentence = f"The answer cell is empty, but the answer may be in {' or '.join(places[:3])}."
+    return dict.fromkeys(sorted(work.blank), sentence) if places else {}
+
+
+def foreign_answers(work: Repaired, key: Key, marks: dict[str, list[Mark]]) -> set[str]:
+    """The wrong answers that a notebook showed when it was saved, or gives now, as printed."""
+    saved = "".join(cell.outputs for cell in work.saved.values())
+    own = printed_answers(key)
+    names = {line.partition(" = ")[0] for line in own}
+    shown = {line for line in saved.split("\n") if line.partition(" = ")[0] in names}
+    given = {f"{m.name} = {m.given}" for m in chain(*marks.values()) if m.given and not m.share}
+    return (shown | given) - own
+
+
+def printed_answers(key: Key) -> set[str]:
+    """The right answers, as `show_answers` prints them."""
+    tests = chain(*key.tests.values())
+    return {f"{test.name} = {brief(plain(test.value))}" for test in tests if test.args is None}
 
 
 def _parts(master: Master, work: Repaired, run: Run) -> dict[str, Part]:

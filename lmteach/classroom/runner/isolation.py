@@ -54,7 +54,7 @@ def fork_workers(sandboxed: bool) -> bytes:
     This returns only in a worker, with the socket as its input and output, and gives the message
     that came with the socket. If any step fails, the worker ends before it is given anything.
     """
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _reap)
     control = socket.socket(fileno=0)
     while True:
         message, channels, _, _ = socket.recv_fds(control, 1 << 20, 1)
@@ -76,6 +76,13 @@ def fork_workers(sandboxed: bool) -> bytes:
         _call("unshare", NEW_USERS)
         _call("capset", struct.pack("Ii", CAPABILITIES_VERSION, 0), bytes(24))
     return message
+
+
+def _reap(*signalled: object) -> None:
+    """Wait for the workers that have ended, so that their processor time is counted as ours."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _enter_namespaces() -> None:

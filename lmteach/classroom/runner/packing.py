@@ -1,19 +1,28 @@
 """A student's working results as JSON, from which tables, arrays and fits can be built again.
 
 An answer is flattened so that it can be compared. A result that the master will compute with has
-to keep its shape, labels and levels. Nothing is pickled, so unpacking runs no code of theirs.
+to keep its shape, labels and levels. A fit travels as the arguments of `lm` that make it again,
+even if statsmodels made it. Nothing is pickled, so unpacking runs no code of the student's.
 """
 
+import re
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmteach.classroom.runner.fits import arguments_of, is_fit
-from lmteach.fit import lm
+from lmteach.errors import LmteachError
+from lmteach.fit import Fit, lm
+from lmteach.inference.covariance import Cluster, cluster
+from lmteach.model.model import model_of
 
+#: A formula, the data and the keywords, to pass to `lm`.
+Arguments = tuple[str, Any, dict[str, Any]]
 MOST_VALUES = 400_000
+PATSY_FACTOR = re.compile(r"\bC\(\s*(\w+)\s*\)")
 
 
 def pack(value: Any) -> Any:
@@ -36,8 +45,14 @@ def pack(value: Any) -> Any:
             return {"table": columns, "index": _labels(value.index)}
         case pd.Series():
             return {"series": _column(value), "index": _labels(value.index)}
-        case _ if is_fit(value):
-            formula, data, options = arguments_of(value)
+        case Cluster():
+            return {
+                "cluster": pack(
+                    value.labels if isinstance(value.labels, pd.Series) else list(value.labels)
+                )
+            }
+        case _ if isinstance(value, fit_classes()):
+            formula, data, options = _arguments_of(value)
             return {"fit": formula, "data": pack(data), "options": pack(options)}
         case Mapping():
             return {"dict": [[pack(name), pack(item)] for name, item in value.items()]}
@@ -64,6 +79,8 @@ def unpack(packed: Any) -> Any:
             return _series(column).set_axis(_index(index))
         case {"fit": str(formula), "data": data, "options": options}:
             return lm(formula, unpack(data), **unpack(options))
+        case {"cluster": labels}:
+            return cluster(unpack(labels))
         case {"dict": items}:
             return {unpack(name): unpack(item) for name, item in items}
         case {"tuple": items}:
@@ -89,6 +106,8 @@ def _column(column: "pd.Series[Any]") -> dict[str, Any]:
         return {"codes": column.cat.codes.tolist(), "levels": levels, "ordered": column.cat.ordered}
     if column.dtype.kind == "M":
         return {"dates": column.astype(str).tolist()}
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return {"values": column.tolist()}
     return {"values": [_cell(item) for item in column.tolist()]}
 
 
@@ -115,3 +134,63 @@ def _labels(index: "pd.Index[Any]") -> dict[str, Any]:
 
 def _index(labels: dict[str, Any]) -> Any:
     return pd.Index(_series(labels).tolist()).set_names(labels["names"])
+
+
+def fit_classes() -> tuple[type, ...]:
+    """Our class of fits, and that of statsmodels' regressions if they are in use."""
+    regression = sys.modules.get("statsmodels.regression.linear_model")
+    return (Fit, regression.RegressionResultsWrapper) if regression else (Fit,)
+
+
+def _arguments_of(fit: Any) -> Arguments:
+    """The arguments that give this fit, or a `TypeError` if `lm` cannot give it."""
+    if isinstance(fit, Fit):
+        return _of_our_fit(fit)
+    for translate in (_from_formula, _from_columns):
+        with suppress(LmteachError, AttributeError, KeyError, ValueError):
+            formula, data = translate(fit.model)
+            weights = np.broadcast_to(fit.model.weights, len(data))
+            options: dict[str, Any] = {} if (weights == 1).all() else {"weights": weights}
+            if np.allclose(lm(formula, data, **options).residuals, fit.resid):
+                return formula, data, options
+    raise TypeError("not a least-squares fit")
+
+
+def _of_our_fit(fit: Fit) -> Arguments:
+    """The arguments as read from the fit, which may come from `lm`, `update` or `step`."""
+    model = model_of(fit)
+    source, weights = model.source, model.data_weights
+    source.require_unchanged()
+    table = pd.DataFrame({name: x.array for name, x in source.series.items()}, source.all_rows)
+    if weights.column is not None:
+        table[weights.column] = weights.array
+    if model.was_selected:  # A search keeps the rows of its largest model.
+        weights = model.weights
+        table = table if source.complete is None else table[source.complete]
+    data: Any = table
+    if source.matrices:
+        data = dict(table.items())
+        for name, suffixes in source.matrices:
+            if all(name + suffix in data for suffix in suffixes):
+                data[name] = pd.DataFrame({suffix: data.pop(name + suffix) for suffix in suffixes})
+    values = weights.array if weights.are_given else None
+    options = {"weights": weights.column or values, "contrasts": model.design.contrasts}
+    return model.formula, data, options
+
+
+def _from_formula(model: Any) -> tuple[str, pd.DataFrame]:
+    """`C(soil)` becomes a categorical `soil`, so that the coefficients get the master's names."""
+    table = model.data.frame.loc[model.data.row_labels]
+    factors = dict.fromkeys(PATSY_FACTOR.findall(model.formula), "category")
+    formula = PATSY_FACTOR.sub(r"\1", model.formula).replace("np.", "").replace("**", "^")
+    return formula, table.astype(factors)
+
+
+def _from_columns(model: Any) -> tuple[str, pd.DataFrame]:
+    """The design matrix as a table, for a fit made from arrays or a formula that we cannot read."""
+    table = pd.DataFrame(model.exog, model.data.row_labels, model.exog_names)
+    is_constant = (table == 1).all()
+    table = table.loc[:, ~is_constant]
+    terms = ["1" if is_constant.any() else "0", *(f"`{name}`" for name in table)]
+    table[model.endog_names] = model.endog
+    return f"`{model.endog_names}` ~ {' + '.join(terms)}", table

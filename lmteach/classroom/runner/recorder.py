@@ -5,22 +5,35 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from lmteach.classroom.runner.fits import is_fit
-from lmteach.classroom.runner.packing import call_fingerprint, pack
+import lmteach
+from lmteach.classroom.runner.packing import MOST_VALUES, call_fingerprint, fit_classes, pack
 from lmteach.classroom.runner.protocol import MOST_REPLY_BYTES
+from lmteach.inference.covariance import Cluster
 
-MOST_TABLES = 20
+#: How many tables, fits and sets of clusters are kept. A loop could make thousands.
+MOST_IN_A_STATEMENT, MOST_IN_A_QUESTION = 8, 40
 MOST_CALLS_IN_A_STEP = 100
 #: Half of a reply is left for the escapes that JSON within JSON needs.
 MOST_CHARACTERS = MOST_REPLY_BYTES // 2
 
 
+class Used(NamedTuple):
+    """A table, fit or set of clusters, with any name, and whether the library has handled it."""
+
+    name: str
+    value: Any
+    is_fitted: bool
+
+
 class Recorder:
-    """Keeps what `watched` functions return, and packs the variables of `namespace` on request."""
+    """Keeps what `watched` functions return, and each table, fit and set of clusters that is used.
+
+    Those are caught as they pass through the library, so they need not have a name.
+    """
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
@@ -28,36 +41,73 @@ class Recorder:
         self.calls_left = MOST_CALLS_IN_A_STEP
         self._calls: dict[str, list[Any]] = {}
         self._wrappers: dict[str, object] = {}
-        self._sent: dict[str, str] = {}
+        self._used: list[Used] = []
+        self._room = 0
+        self._tapped: set[type] = set()
+        vars(lmteach)["lm"] = self._tap(lmteach.lm)
 
-    def watch_functions(self) -> None:
-        """Wrap each watched function that has been defined since the last look."""
+    def before_statement(self) -> None:
+        self._room = MOST_IN_A_STATEMENT
+        for kind in {Cluster, *fit_classes()} - self._tapped:
+            kind.__init__ = self._tap(kind.__init__)  # type: ignore[misc]
+            self._tapped.add(kind)
+
+    def after_statement(self, names: tuple[str, ...]) -> None:
+        """Note the variables that a statement named, and wrap any watched function that is new."""
+        self._room = 0
+        for name in names:
+            self._note(self.namespace.get(name), name)
         for name in self.watched:
             function = self.namespace.get(name)
             if isinstance(function, FunctionType) and function is not self._wrappers.get(name):
                 self.namespace[name] = self._wrappers[name] = self._recording(name, function)
 
     def results(self, names: list[str]) -> str:
-        """A JSON object of these variables, and of any table or fit that is new or changed.
+        """A JSON list of these variables, and of all that was used since the last such list.
 
-        Those come whatever their names, as a question need not say what to call a fit.
+        Each entry holds a name, which may be empty, and a packed value. The latest come first.
         """
-        tables = [
-            name
-            for name, value in self.namespace.items()
-            if (isinstance(value, pd.DataFrame) or is_fit(value)) and not name.startswith("_")
-        ]
+        named = [(name, self.namespace.get(name)) for name in names]
         entries, room = [], MOST_CHARACTERS
-        for name in dict.fromkeys([*names, *tables[-MOST_TABLES:]]):
+        for name, value, *_ in [*named, *reversed(self._used)]:
             with suppress(Exception):  # A value's own methods can raise anything.
-                text = json.dumps(self._packed(name))
-                if len(text) < room and (name in names or text != self._sent.get(name)):
-                    entries.append(f"{json.dumps(name)}: {text}")
-                    self._sent[name], room = text, room - len(text)
-        return f"{{{', '.join(entries)}}}"
+                packed = {"calls": self._calls[name]} if name in self._calls else pack(value)
+                if len(text := json.dumps([name, packed])) < room and text not in entries:
+                    entries.append(text)
+                    room -= len(text)
+        self._used = []
+        return f"[{', '.join(entries)}]"
 
-    def _packed(self, name: str) -> Any:
-        return {"calls": self._calls[name]} if name in self._calls else pack(self.namespace[name])
+    def _tap(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The function, changed to note its arguments. A constructor's first is the new object."""
+
+        @functools.wraps(function)
+        def tapped(*args: Any, **kwargs: Any) -> Any:
+            result = function(*args, **kwargs)
+            for value in (*args, *kwargs.values()):
+                if self._room and self._note(value, ""):
+                    self._room -= 1
+            return result
+
+        return tapped
+
+    def _note(self, value: Any, name: str) -> bool:
+        """Keep a value as it is now, and say whether it is of a kind that is kept."""
+        is_table = isinstance(value, pd.DataFrame) and value.size <= MOST_VALUES
+        if not (is_table or isinstance(value, (Cluster, *fit_classes()))):
+            return False
+        with suppress(Exception):
+            new, kept = Used(name, value.copy() if is_table else value, not name), []
+            for old in self._used:
+                if value is old.value or (is_table and value.equals(old.value)):
+                    new = Used(name or old.name, new.value, new.is_fitted or old.is_fitted)
+                elif old.is_fitted or old.name != name:  # Otherwise it was a step towards this one.
+                    kept.append(old)
+            self._used = [*kept, new]
+            if not is_table and not isinstance(value, Cluster | lmteach.Fit):
+                self._note(value.model.data.frame, "")  # The table that statsmodels was given.
+        del self._used[:-MOST_IN_A_QUESTION]
+        return True
 
     def _recording(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         calls = self._calls[name] = []

@@ -119,8 +119,11 @@ class Worker:
 
     def __exit__(self, *failure: object) -> None:
         self._usage()
-        for process in {self._root, *self._family}:
+        # A sandbox's first process ends by itself after the others, and passes on their times.
+        for process in [*self._family - {self._root}, self._root]:
             with suppress(psutil.Error):
+                if process == self._root and self._launcher.sandboxed and not self._process:
+                    psutil.wait_procs([process], timeout=1)
                 process.kill()
         if self._process:
             self._process.wait()

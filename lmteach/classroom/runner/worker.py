@@ -31,7 +31,7 @@ from traitlets.config import Config
 
 import lmteach
 from lmteach.classroom import author
-from lmteach.classroom.follow_through.replay import Replay
+from lmteach.classroom.follow_through.search import follow_through
 from lmteach.classroom.runner.isolation import fork_workers, set_limits
 from lmteach.classroom.runner.protocol import MOST_REPLY_BYTES, READY, encode
 from lmteach.classroom.runner.recorder import MOST_CALLS_IN_A_STEP, Recorder
@@ -95,13 +95,13 @@ class Shell(InteractiveShell):
 
     passed_over: tuple[type[Exception], ...] = ENVIRONMENT_ERRORS
     recorder: Recorder
-    replay: Replay
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
         """Run one statement of a cell, and say whether the cell must stop there."""
         earlier = getattr(result, "error_in_exec", None)
+        self.recorder.before_statement()
         failed = await super().run_code(code_obj, result, async_=async_)
-        self.recorder.watch_functions()
+        self.recorder.after_statement(code_obj.co_names)
         error = getattr(result, "error_in_exec", None)
         if earlier:  # The first error is reported, as it is the likely cause of any later one.
             result.error_in_exec = earlier
@@ -186,10 +186,7 @@ def _answer(request: dict[str, Any], shell: Shell) -> dict[str, Any]:
         set_limits(request["memory_mb"], request["seconds"], request["sandboxed"])
         return {}
     if "replay" in request:
-        shell.replay = Replay(request["replay"])
-        return shell.replay.origins()
-    if "carry" in request:
-        return shell.replay.marks(request["carry"])
+        return follow_through(request["replay"])
     if "watch" in request:
         shell.recorder.watched = request["watch"]
         return {}

@@ -2,18 +2,22 @@
 
 # mypy: disable-error-code="import-untyped"
 
+import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from nbgrader.utils import is_solution
 
 from lmteach.classroom.master import Master, cell_name, given_texts
+from lmteach.classroom.student import OWN_FILE, WHOLE_CLASS_FILE
 from lmteach.classroom.submission.cells import MOST_MB, Cell, UngradableError, read_cells
 from lmteach.classroom.submission.files import (
     EARLIER,
     NOTES,
+    RECEIPTS,
     handed_in,
     is_litter,
     is_notebook,
@@ -22,6 +26,10 @@ from lmteach.classroom.submission.files import (
 from lmteach.errors import listing
 
 MOST_NOTEBOOKS = 20
+#: The files that a handout or nbgrader's exchange puts beside the notebook.
+NOT_WORK = re.compile(
+    rf"(^|/)({'|'.join([OWN_FILE, WHOLE_CLASS_FILE, *RECEIPTS])}|data/\w{{16}}\.csv|feedback/.*)$"
+)
 
 
 class Submission(NamedTuple):
@@ -75,6 +83,20 @@ def read_submission(folder: Path, master: Master) -> Submission:
     if fuller:
         notes.append(f"An earlier attempt answers more: {listing(fuller)}.")
     return Submission(best, notebooks[best], notes, bool(faults or rivals or fuller))
+
+
+def other_files(folder: Path) -> list[str]:
+    """What was handed in, loose or zipped, besides notebooks and the files that we gave out."""
+    names = []
+    for path in handed_in(folder):
+        name = path.relative_to(folder).as_posix()
+        if path.suffix.lower() != ".zip":
+            names.append(name)
+            continue
+        with suppress(Exception), zipfile.ZipFile(path) as archive:  # `_candidates` reports faults.
+            members = (member_name(member) for member in archive.infolist() if not member.is_dir())
+            names += [f"{name}/{inner}" for inner in members if not is_litter(PurePath(inner))]
+    return [name for name in names if not (is_notebook(name) or NOT_WORK.search(name))]
 
 
 def _work(cells: list[Cell], master: Master) -> set[str]:

@@ -6,6 +6,7 @@ import copy
 import re
 import textwrap
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -14,7 +15,6 @@ from nbgrader.utils import is_grade, is_solution, is_task
 from lmteach.classroom.follow_through.outline import writes
 from lmteach.classroom.master import KERNEL, cell_name, given_texts, is_test, is_written
 from lmteach.classroom.submission.cells import Cell
-from lmteach.classroom.submission.pictures import with_pictures_shown
 from lmteach.classroom.submission.student_code import statements
 
 # formgrader shows markdown as HTML, inside the instructor's own Jupyter session.
@@ -26,6 +26,10 @@ LEFTOVER_STUB = re.compile(
     re.MULTILINE,
 )
 DELETED = "This cell was deleted. Look for the answer elsewhere in the notebook."
+IMAGE_TAG = re.compile(r"<img\s[^<>]{0,200}?src=[\"']([^\"'<>()]+)[\"'][^<>]{0,200}>")
+#: An image that is neither written out in the text nor on the web.
+IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\((?!data:|https?:)((?:[^()\n]|\(\w*\)){1,200})\)")
+MISSING = "*(A picture was here, and is not in the notebook.)*"
 
 
 @dataclass(frozen=True)
@@ -160,3 +164,28 @@ def _nothing_written(
     start = max((other for other in holders if other < position), default=-1) + 1
     stop = min((other for other in holders if other > position), default=len(cells))
     return all(cell.source.strip() in given for cell in cells[start:stop])
+
+
+def with_pictures_shown(cell: Cell) -> Cell:
+    """The cell with each pasted picture as a plainly named image, and any other marked as missing.
+
+    An `<img>` tag becomes Markdown, because `repair` disarms HTML. No broken link is left, because
+    nbconvert fails on a whole notebook if it cannot find one attachment.
+    """
+    if cell.is_code:
+        return cell
+    pictures = {unquote(name): (kind, data) for name, kind, data in cell.attachments}
+    names = {name: f"picture-{number}" for number, name in enumerate(pictures, 1)}
+    shown = set()
+
+    def renamed(image: re.Match[str]) -> str:
+        name = unquote(image[1].partition(' "')[0].removeprefix("attachment:"))
+        shown.add(name)
+        return f"![](attachment:{names[name]})" if name in names else MISSING
+
+    source = IMAGE.sub(renamed, IMAGE_TAG.sub(r"![](\1)", cell.source))
+    for name in pictures:
+        if name not in shown:
+            source += f"\n\n![](attachment:{names[name]})"
+    attachments = tuple((names[name], *picture) for name, picture in pictures.items())
+    return replace(cell, source=source, attachments=attachments)

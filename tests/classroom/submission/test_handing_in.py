@@ -14,7 +14,7 @@ from lmteach.classroom.submission.choose_notebook import read_submission
 from lmteach.classroom.submission.repair import repair
 from lmteach.cli import main
 
-from .school import RIGHT, answered, as_bytes, cell, hand_in, zipped
+from ..school import RIGHT, answered, as_bytes, cell, hand_in, zipped
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pickle
 
 import pytest
 
-from .slips import Desk, solved
-from .test_masters import NAMES
+from ..slips import Desk, solved
+from ..test_masters import NAMES
 
 WRONG_FOR_THESE_ARGUMENTS = """\
 def {name}(*args, right={name}):

@@ -7,7 +7,7 @@ from lmteach.classroom.course import Course
 from lmteach.classroom.master import Master
 from lmteach.classroom.submission.student_code import copied_from, typed_in
 
-from .slips import solved
+from ..slips import solved
 
 OWN_WORK = """\
 pairs = sheet.dropna()

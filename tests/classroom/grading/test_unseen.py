@@ -11,8 +11,8 @@ from lmteach.classroom.grading import assess
 from lmteach.classroom.student import brief
 from lmteach.practice.plain import plain
 
-from .school import RIGHT, cell, small_master
-from .slips import Desk, solved
+from ..school import RIGHT, cell, small_master
+from ..slips import Desk, solved
 
 PICTURE = base64.b64encode(b"\x89PNG\r\n\x1a\n a picture").decode()
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()\n"
@@ -60,7 +60,7 @@ def test_a_right_answer_that_the_student_printed_in_full_counts_as_shown(desk):
 
 
 def test_a_failure_after_the_marks_were_given_reaches_the_marker(desk, monkeypatch):
-    monkeypatch.setattr(assess, "unfollowed", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(assess, "unexplained", lambda *arguments: 1 / 0)
     result = desk.grade(solved(desk.master)).result
     assert "ZeroDivisionError" in result.notes[0]
     assert result.concerns

@@ -10,8 +10,8 @@ from lmteach.classroom.key import solve
 from lmteach.classroom.runner.supervisor import Worker
 from lmteach.classroom.settings import Limits
 
-from .school import RECIPE, cell, named
-from .slips import Desk, solved
+from ..school import RECIPE, cell, named
+from ..slips import Desk, solved
 
 MEND = "trees.loc[trees.tag == odd_tag, 'diameter'] /= 10"
 DELETE_THE_TREE = MEND, "trees = trees[trees.tag != odd_tag]"
@@ -50,7 +50,7 @@ def test_deleting_the_odd_tree_costs_one_point_and_no_answer_enters_the_students
     )
 
     students, replays = asked.values()
-    assert not any("replay" in request or "carry" in request for request in students)
+    assert not any("replay" in request for request in students)
     assert "expect(" not in json.dumps(students)
     assert not any("run" in request for request in replays)
 
@@ -234,7 +234,7 @@ def test_an_instructors_own_master_needs_nothing_added(tmp_path, first, slip, se
 
 def test_a_value_that_stalls_the_master_is_stopped_and_the_marker_is_told(tmp_path):
     desk = Desk(tmp_path, "own", own_master("k = len(data)", "total = sum(range(k))"))
-    desk.assessor.follower.limits = Limits(seconds_per_cell=1)
+    desk.assessor.follower.limits = Limits(seconds_in_all=4)
     notebook = solved(desk.master, after={"k": "k -= 1"})
     assert desk.grade(notebook).followed == {"total"}
 

@@ -12,8 +12,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 import lmteach as lt
 from lmteach.classroom.runner.packing import pack, unpack
 
-from .school import RECIPE, cell, named
-from .slips import Desk, solved
+from ..school import RECIPE, cell, named
+from ..slips import Desk, solved
 
 rng = np.random.default_rng(1)
 D = pd.DataFrame(rng.uniform(1, 9, (30, 4)), range(100, 130), ["y", "x", "z", "w"])
@@ -104,4 +104,4 @@ def test_the_marker_hears_of_a_fit_that_cannot_be_followed(desk):
     first = f"{STATSMODELS}m = smf.quantreg('x ~ t', data).fit()\nb = m.params['t']"
     result = graded(desk, first, "rss = (m.resid**2).sum()")
     assert result.lost == {"b", "rss"}
-    assert "See whether rss went wrong" in result.result.concerns[0]
+    assert "No reason was found for the wrong b, rss." in result.result.concerns[0]
