@@ -2,64 +2,40 @@
 
 They would release the data recipe, run submissions with no sandbox, give full marks to any test
 cell that runs, and put the rubric in the feedback. Other assignments in the course are unaffected.
+
+The guard is not a setting, because a later line of a config can undo a setting, and nbgrader drops
+all of a config's settings if one line raises. It is in force once this module has been imported.
 """
 
-# mypy: disable-error-code="import-untyped, no-untyped-call"
+# mypy: disable-error-code="import-untyped"
 
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters import HTMLExporter, NotebookExporter
-from nbformat import NotebookNode
-from nbgrader.converters.base import NbGraderException
-from nbgrader.preprocessors import NbGraderPreprocessor
-from traitlets.config import Config
+from nbgrader.converters.base import BaseConverter, NbGraderException
+
+_find_notebooks = BaseConverter.init_notebooks
 
 
-def guard(config: Config) -> None:
-    """Call this in nbgrader_config.py."""
-    config.GenerateAssignment.setdefault("exporter_class", GuardedNotebookExporter)
-    config.Autograde.setdefault("exporter_class", GuardedNotebookExporter)
-    config.GenerateFeedback.setdefault("exporter_class", GuardedHTMLExporter)
-    config.GenerateAssignment.preprocessors.prepend([RefuseOurs])
-    config.Autograde.sanitize_preprocessors.prepend([RefuseOurs])
-    config.GenerateFeedback.preprocessors.prepend([RefuseOurs])
+def guard(config: object = None) -> None:
+    """Call this in nbgrader_config.py. The config is neither read nor changed."""
+    BaseConverter.init_notebooks = _find_notebooks_but_ours
 
 
-class GuardedNotebookExporter(NotebookExporter):
-    """An exporter that takes our assignments off its converter, before that deletes any output."""
-
-    def __init__(self, parent: Any, **options: Any) -> None:
-        _leave_ours_out(parent)
-        super().__init__(parent=parent, **options)
-
-
-class GuardedHTMLExporter(HTMLExporter):
-    """The same for Generate Feedback."""
-
-    def __init__(self, parent: Any, **options: Any) -> None:
-        _leave_ours_out(parent)
-        super().__init__(parent=parent, **options)
-
-
-class RefuseOurs(NbGraderPreprocessor):  # type: ignore[misc]
-    """Stops a conversion in a course whose config has put in an exporter of its own."""
-
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        name = resources["nbgrader"]["assignment"]
-        if _is_ours(self.parent.parent, name):
-            raise NbGraderException(_refusal(name))
-        return nb, resources
-
-
-def _leave_ours_out(converter: Any) -> None:
+def _find_notebooks_but_ours(converter: Any) -> None:
+    """Every converter starts here, before it writes or deletes anything."""
+    _find_notebooks(converter)
     ours = [folder for folder in converter.assignments if _is_ours(converter, Path(folder).name)]
-    refusals = dict.fromkeys(_refusal(Path(folder).name) for folder in ours)
+    refusals = [
+        f"{name} is an lmteach assignment. Use `lmteach course release {name}` and "
+        f"`lmteach course grade {name}` in the course folder."
+        for name in sorted({Path(folder).name for folder in ours})
+    ]
     for folder in ours:
         del converter.assignments[folder]
     for refusal in refusals:
         converter.log.error(refusal)
-    if not converter.assignments:
+    if ours and not converter.assignments:
         raise NbGraderException(" ".join(refusals))
 
 
@@ -69,8 +45,4 @@ def _is_ours(converter: Any, name: str) -> bool:
     return any(b"lmteach.classroom" in master.read_bytes() for master in folder.glob("*.ipynb"))
 
 
-def _refusal(name: str) -> str:
-    return (
-        f"{name} is an lmteach assignment. Use `lmteach course release {name}` and "
-        f"`lmteach course grade {name}` in the course folder."
-    )
+guard()

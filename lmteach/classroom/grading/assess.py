@@ -33,7 +33,7 @@ from lmteach.classroom.submission.cells import UngradableError
 from lmteach.classroom.submission.choose_notebook import other_files, read_submission
 from lmteach.classroom.submission.repair import Repaired, repair
 from lmteach.classroom.submission.student_code import copied_from, typed_in
-from lmteach.errors import LmteachError
+from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 
 #: A run with one of these is not cached: a package can be installed, and Ctrl-C is not their fault.
@@ -41,12 +41,31 @@ TEMPORARY_ERRORS = ("ModuleNotFoundError", "ImportError", "KeyboardInterrupt")
 VERSIONS = [version(package) for package in ("lmteach", "numpy", "pandas", "scipy")]
 
 
+class Cache:
+    """One JSON result, for these `inputs`. With `force`, whatever is there is not read."""
+
+    def __init__(self, path: Path, inputs: list[Any], force: bool) -> None:
+        self._path, self._force = path, force
+        self._digest = hashlib.sha256(json.dumps([VERSIONS, inputs]).encode()).hexdigest()
+
+    def read(self) -> Any:
+        """The result, or None if it has to be worked out."""
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            saved = json.loads(self._path.read_bytes())
+            if saved["digest"] == self._digest and not self._force:
+                return saved["result"]
+        return None
+
+    def write(self, result: Any) -> None:
+        write_atomically(self._path, json.dumps({"digest": self._digest, "result": result}))
+
+
 @dataclass
 class Assessment:
     """What became of one submission. With no `marks` it could not be graded, as `notes` say.
 
-    The student reads the `notes`. Only a marker reads `concerns`, and which questions were `copied`
-    from the master.
+    The student reads the `notes`. Only a marker reads the `concerns`, which hold back the total,
+    the `doubts` about single questions, and which questions were `copied` from the master.
     """
 
     student: Student
@@ -58,6 +77,7 @@ class Assessment:
     lost_to_error: bool = False
     concerns: list[str] = field(default_factory=list)
     copied: list[Question] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
 
     @property
     def all_marks(self) -> list[Mark]:
@@ -209,22 +229,3 @@ class Assessor:
     def _cache(self, result: Assessment, name: str, inputs: list[Any]) -> Cache:
         path = self.course.folder("autograded", self.master.assignment, result.student) / name
         return Cache(path, [self.launcher.sandboxed, *inputs], self.force)
-
-
-class Cache:
-    """One JSON result, for these `inputs`. With `force`, whatever is there is not read."""
-
-    def __init__(self, path: Path, inputs: list[Any], force: bool) -> None:
-        self._path, self._force = path, force
-        self._digest = hashlib.sha256(json.dumps([VERSIONS, inputs]).encode()).hexdigest()
-
-    def read(self) -> Any:
-        """The result, or None if it has to be worked out."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            saved = json.loads(self._path.read_bytes())
-            if saved["digest"] == self._digest and not self._force:
-                return saved["result"]
-        return None
-
-    def write(self, result: Any) -> None:
-        write_atomically(self._path, json.dumps({"digest": self._digest, "result": result}))

@@ -160,10 +160,11 @@ def _of_our_fit(fit: Fit) -> Arguments:
     """The arguments as read from the fit, which may come from `lm`, `update` or `step`."""
     model = model_of(fit)
     source, weights = model.source, model.data_weights
-    source.require_unchanged()
     table = pd.DataFrame({name: x.array for name, x in source.series.items()}, source.all_rows)
     if weights.column is not None:
         table[weights.column] = weights.array
+    if not model.design.has_whole_terms:
+        raise TypeError("not a formula's fit")
     if model.was_selected:  # A search keeps the rows of its largest model.
         weights = model.weights
         table = table if source.complete is None else table[source.complete]

@@ -1,6 +1,5 @@
 """Follow-through marks: what earns them, what does not, and what the student is told."""
 
-import functools
 import json
 
 import pytest
@@ -16,11 +15,6 @@ from ..slips import Desk, solved
 MEND = "trees.loc[trees.tag == odd_tag, 'diameter'] /= 10"
 DELETE_THE_TREE = MEND, "trees = trees[trees.tag != odd_tag]"
 FROM_THE_TABLE = {"t", "r_interval", "slope", "intercept", "height_at_30", "rss", "r_squared"}
-
-
-@pytest.fixture(scope="module")
-def desks(tmp_path_factory):
-    return functools.cache(lambda name: Desk(tmp_path_factory.mktemp(name), name))
 
 
 @pytest.fixture
@@ -108,6 +102,8 @@ def test_a_wrong_answer_stays_wrong(a1):
         {"trees": "trees = pd.concat([trees.head(4)] * 20, ignore_index=True)"},
         {"trees": "trees['height'] = 20.0"},
         {"trees": "trees['height'] = 2 * trees.diameter"},
+        {"trees": "trees['height'] = trees.diameter.round()"},
+        {"trees": "trees['height'] = (trees.diameter / 9).round()"},
     ],
     ids=str,
 )
@@ -115,6 +111,10 @@ def test_results_that_make_later_questions_trivial_earn_nothing(a1, after):
     graded = a1(**after)
     assert graded.lost >= FROM_THE_TABLE
     assert not graded.followed
+
+
+def test_a_column_in_other_units_is_still_the_students_data(a1):
+    assert a1(trees="trees['height'] *= 100").lost == {"slope"}
 
 
 def test_a_made_up_tag_does_not_excuse_the_mending(a1):
