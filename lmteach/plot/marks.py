@@ -62,7 +62,8 @@ def boxes(ax: Axes, centres: Floats, y: Floats, width: float, colors: Any) -> ND
     """A Tukey boxplot at each distinct centre, from left to right. Gives the rows beyond them."""
     places, box = np.unique(centres, return_inverse=True)
     values = pd.Series(y)
-    low, median, high = (values.groupby(box).quantile(q).to_numpy() for q in (0.25, 0.5, 0.75))
+    quartiles = values.groupby(box).quantile(np.array([0.25, 0.5, 0.75]))
+    low, median, high = quartiles.to_numpy().reshape(-1, 3).T
     reach = 1.5 * (high - low)
     beyond: NDArray[np.bool_] = (y < (low - reach)[box]) | (y > (high + reach)[box])
     within = values.mask(beyond).groupby(box)
