@@ -43,10 +43,11 @@ def summary_rows(columns: Sequence[Any], lines: Sequence[int]) -> list[int]:
     return sorted(found)
 
 
-def summary_labels(column: Sequence[Any]) -> dict[str, Formula]:
+def _summary_labels(column: Sequence[Any]) -> dict[str, Formula]:
     """The labels, such as Mean or East Total, that name a statistic, and the formula of each."""
     distinct = [label for label in set(column) if isinstance(label, str)]
-    text, found = "\n".join(distinct).lower(), {}
+    text = "\n".join(distinct).lower()
+    found: dict[str, Formula] = {}
     for label in distinct if any(word in text for word in [*WORDS, *FORMULAS, " count"]) else ():
         words = re.split("[ -]", _tidy(label))
         if named := WORDS & {words[0], words[-1]}:
@@ -64,14 +65,14 @@ def _tidy(label: object) -> str:
 
 def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> list[int]:
     """The rows whose numbers bear out their label. A label that ever fails to is a level."""
-    if not (formulas := summary_labels(labels)):
+    if not (formulas := _summary_labels(labels)):
         return []
     # A stray word leaves a column as text, but its total still gives the row away.
     texts = (pd.Series(c).astype(str).str.replace(",", ".") for c in columns)
     numbers = [pd.to_numeric(c, errors="coerce").to_numpy(float, na_value=np.nan) for c in texts]
     rows = [row for row, label in enumerate(labels) if label in formulas]
     data = np.array([x not in formulas and _tidy(x) not in STATISTICS for x in labels])
-    failed = set()
+    failed: set[str] = set()
     for start, row, end in zip([0, *rows], rows, [*rows[1:], None], strict=False):
         if len(failed) > 50 or labels[row] in failed:
             continue
@@ -85,6 +86,12 @@ def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> list[int]:
                 for value, part in parts
                 if np.isfinite(value)
             ]
+            # "average" is also a level, as in poor, average, good. So it needs an extra digit,
+            # unless it has a capital and ends the table.
+            if labels[row] == "average" or (labels[row] == "Average" and data[row:].any()):
+                digits = ((_decimals(x), map(_decimals, part[:50])) for x, part in parts)
+                if not any(own > max(others, default=own) for own, others in digits):
+                    continue
             if any(matches) and (formula is np.sum or 2 * sum(matches) > len(matches)):
                 break
         else:

@@ -132,6 +132,10 @@ def test_level_called_total_is_kept(read):
     assert len(read("removal,y\nnone,1\npartial,2\ntotal,9\n")) == 3
 
 
+def test_level_called_average_is_kept(read):
+    assert len(read("y,g\n0,poor\n30,average\n43,poor\n28,poor\n51,good\n")) == 5
+
+
 def test_note_below_the_table(read):
     with pytest.warns(LmteachWarning, match="line 5"):
         assert read("x,y\n1,2\n3,4\n\nSource: a survey,\n").shape == (2, 2)

@@ -109,7 +109,7 @@ def test_frame_can_be_edited(read):
     assert frame.groupby("g")["twice"].sum().to_dict() == {"a": 398, "b": 4}
 
 
-@pytest.mark.parametrize("sep", [",", ";", "\t"])
+@pytest.mark.parametrize("sep", [";", *(pytest.param(x, marks=pytest.mark.sweep) for x in ",\t")])
 @pytest.mark.parametrize("usual", ["12", "2.5", "2,5", "a. b, c"])
 @pytest.mark.parametrize(
     "late",

@@ -14,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from lmteach.classroom.course import init
 from lmteach.cli import main
 from lmteach.verify.command import notebooks_in
+from lmteach.verify.execute import execute
 from lmteach.verify.numbers import DATE_OR_TIME
 
 from ..lessons.notebook import PATHS, each, images, read
@@ -131,19 +132,20 @@ def test_an_unrun_cell_and_a_failing_one_are_faults(tmp_path, verify):
     assert "ZeroDivisionError" in report
 
 
-def test_a_mistyped_magic_fails_even_where_outputs_are_ignored(tmp_path, verify):
+def test_a_missing_error_and_an_error_whose_output_is_ignored_are_faults(tmp_path, verify):
+    quiet = tagged("x = 1", "raises-exception", execution_count=1)
     cell = tagged("%%tiem\nx = 1", "nbval-ignore-output", execution_count=1)
-    status, report = verify(write(tmp_path / "a.ipynb", cell))
+    status, report = verify(write(tmp_path / "a.ipynb", quiet, cell))
     assert status == 1
+    assert "It is tagged to raise an exception, but it ran without one." in report
     assert "It failed" in report and "UsageError" in report
 
 
-@pytest.mark.parametrize("options", [[], ["--update"]])
-def test_a_cell_tagged_to_raise_must_raise(options, tmp_path, verify):
-    path = write(tmp_path / "a.ipynb", tagged("x = 1", "raises-exception", execution_count=1))
-    status, report = verify(*options, path)
-    assert status == 1
-    assert "It is tagged to raise an exception, but it ran without one." in report
+def test_a_fresh_run_reports_a_cell_that_should_have_raised_and_keeps_its_tag(tmp_path):
+    notebook = new_notebook(cells=[tagged("x = 1", "nbval-raises-exception")])
+    (fault,) = execute(notebook, tmp_path)
+    assert "tagged to raise" in fault.message
+    assert notebook.cells[0].metadata.tags == ["nbval-raises-exception"]
 
 
 def test_a_failed_shell_command_replaces_no_result(tmp_path, verify):
@@ -156,12 +158,11 @@ def test_a_failed_shell_command_replaces_no_result(tmp_path, verify):
     assert path.read_bytes() == before
 
 
-@pytest.mark.parametrize("options", [[], ["--update"]])
-def test_a_slide_deck_is_held_to_fresh_outputs_and_stores_none(options, tmp_path, verify):
+def test_a_slide_deck_is_held_to_fresh_outputs_and_stores_none(tmp_path, verify):
     slide = new_markdown_cell("0.25, not 0.35", metadata={"slideshow": {"slide_type": "slide"}})
     path = write(tmp_path / "a.ipynb", slide, "1 / 4")
     before = path.read_bytes()
-    status, report = verify(*options, path)
+    status, report = verify("--update", path)
     assert (status, report.count(": cell ")) == (1, 1)
     assert "0.35 matches no output" in report
     assert path.read_bytes() == before
@@ -244,7 +245,7 @@ def test_an_instructors_own_folder_in_a_course_is_searched(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-@pytest.mark.parametrize("options", [[], ["--update"]])
+@pytest.mark.parametrize("options", [[], pytest.param(["--update"], marks=pytest.mark.sweep)])
 def test_ctrl_c_starts_no_other_notebook(options, tmp_path):
     os.mkfifo(tmp_path / "started")
     write(tmp_path / "a.ipynb", "import time\nopen('started', 'w').close()\ntime.sleep(600)")
