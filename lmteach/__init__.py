@@ -12,21 +12,19 @@ from typing import TYPE_CHECKING, Any
 from lmteach import habits
 from lmteach.errors import LmteachError, LmteachWarning, suggestion
 from lmteach.fit import Fit, lm, model_matrix
-from lmteach.formula.relevel import relevel
+from lmteach.formula.columns import relevel
 from lmteach.inference.anova import anova
-from lmteach.inference.assumption_tests import bp_test, dw_test, outlier_test
 from lmteach.inference.boxcox import boxcox
 from lmteach.inference.compare import compare
 from lmteach.inference.contrast import contrast
 from lmteach.inference.cor_test import cor_test
 from lmteach.inference.covariance import cluster, newey_west
+from lmteach.inference.diagnostics import bp_test, dw_test, outlier_test, vif
 from lmteach.inference.glht import f_test, glht
 from lmteach.inference.means import means
 from lmteach.inference.pairwise import pairwise
-from lmteach.inference.permutation import permutation_test
-from lmteach.inference.resampling import bootstrap, simulate
-from lmteach.inference.vif import vif
-from lmteach.model.matrix_rank import rank
+from lmteach.inference.resampling import bootstrap, permutation_test, simulate
+from lmteach.model.rank_rule import rank
 from lmteach.tables.bundled import datasets, load
 
 if TYPE_CHECKING:
@@ -37,8 +35,7 @@ if TYPE_CHECKING:
     from lmteach.practice.progress import progress
     from lmteach.selection.best_subsets import best_subsets
     from lmteach.selection.cross_validate import cross_validate
-    from lmteach.selection.drop1 import drop1
-    from lmteach.selection.step import step
+    from lmteach.selection.step import drop1, step
     from lmteach.tables.read import read_table
 
     __version__: str
@@ -87,9 +84,9 @@ __all__ = [
 
 # These load on first use, which keeps `import lmteach` quick.
 _LATE = {"explain": "explanation", "read_table": "tables.read", "drill": "practice.drill"}
-_LATE |= {"progress": "practice.progress"}
+_LATE |= {"progress": "practice.progress", "drop1": "selection.step"}
 _LATE |= dict.fromkeys(["check", "hint", "solution"], "practice")
-_LATE |= {name: f"selection.{name}" for name in ["drop1", "step", "best_subsets", "cross_validate"]}
+_LATE |= {name: f"selection.{name}" for name in ["step", "best_subsets", "cross_validate"]}
 
 if not TYPE_CHECKING:  # a type checker would take this to mean that any name exists
 

@@ -4,6 +4,7 @@ numpy and scipy each bring a pool of threads, and the two slow each other badly 
 alternates between them. The solver is scipy's, so large products use scipy's too.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.linalg import blas
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Sizes = Callable[[Floats], Floats]  # gives a length for each row of a matrix
 
 EPSILON = float(np.finfo(float).eps)
 

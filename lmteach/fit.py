@@ -1,7 +1,7 @@
 """`lm`, and the fit that it returns. Start reading here."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NoReturn, overload
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -15,13 +15,12 @@ from lmteach.formula.frame import Frame
 from lmteach.formula.values import Factor
 from lmteach.habits import WrongArgumentsError, with_advice
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import coefficient_estimates, t_multiplier
-from lmteach.inference.influence import dfbetas, influence
-from lmteach.inference.intervals import Intervals
+from lmteach.inference.diagnostics import dfbetas, influence
+from lmteach.inference.hypothesis import Intervals, coefficient_estimates, t_multiplier
 from lmteach.inference.prediction import predict
 from lmteach.inference.summary import Summary, call_lines, glance
 from lmteach.model import Fitted, Model
-from lmteach.model.full_qr import QR, Reflections
+from lmteach.model.model import QR
 from lmteach.model.update import update
 
 
@@ -117,7 +116,7 @@ class Fit(Fitted, Result):
 
     @with_advice
     def influence(self) -> pd.DataFrame:
-        """Each row's fitted value, residual and leverage, and measures of its pull on the fit.
+        """Each row's fitted value, residual and leverage, and measures of its influence.
 
         R's `hatvalues`, `rstandard`, `rstudent`, `cooks.distance` and `dffits`.
         """
@@ -128,24 +127,6 @@ class Fit(Fitted, Result):
         """How far each row moves each coefficient, in standard errors. R's `dfbetas`."""
         return dfbetas(self._model)
 
-    @overload
-    def predict(
-        self, new: Data | None = None, *, std_error: Literal[False] = False, scale: str = "model"
-    ) -> "pd.Series[float]": ...
-
-    @overload
-    def predict(
-        self,
-        new: Data | None = None,
-        interval: str | None = None,
-        level: float = 0.95,
-        weights: Any = None,
-        *,
-        std_error: bool = False,
-        vcov: Vcov = None,
-        scale: str = "model",
-    ) -> Any: ...
-
     @with_advice
     def predict(
         self,
@@ -157,11 +138,11 @@ class Fit(Fitted, Result):
         std_error: bool = False,
         vcov: Vcov = None,
         scale: str = "model",
-    ) -> "pd.Series[float] | pd.DataFrame":
-        """Predictions for new rows, or for the fitted ones. R's `predict`.
+    ) -> Any:
+        """A Series of predictions for new rows, or for the fitted ones. R's `predict`.
 
         With `interval="confidence"` (for the mean) or `"prediction"` (for one new observation),
-        the result has the columns `fit`, `lower` and `upper`. A prediction interval from a
+        it is a data frame of `fit`, `lower` and `upper`. A prediction interval from a
         weighted fit needs the new rows' `weights`. `std_error=True` adds the mean's standard error.
         `scale="response"` undoes a transform on the formula's left side. Undoing a log gives the
         geometric mean, which is lower than the mean.
@@ -197,14 +178,14 @@ class Fit(Fitted, Result):
     @property
     def qr(self) -> QR:
         """`Q, R = fit.qr`, as R's `qr.Q(fit$qr)` and `qr.R(fit$qr)`."""
-        return Reflections(self._model).factors()
+        return self._model.qr()
 
     @property
     def effects(self) -> "pd.Series[float]":
         """Qᵀy: an entry for each coefficient, then those of the residual. R's `effects`."""
         model = self._model
         names = [model.design.names[j] for j in model.kept] + [""] * model.df_residual
-        return pd.Series(Reflections(model).effects(), names, name="effects")
+        return pd.Series(model.all_effects(), names, name="effects")
 
     # The rows
 

@@ -17,54 +17,47 @@ from lmteach.explanation import (
     anova,
     assumption_tests,
     combinations,
-    cross_validation,
-    hypotheses,
+    correlation,
     least_squares,
-    means,
-    nested_models,
-    rank_correlation,
     selection,
-    summary,
 )
 from lmteach.explanation.meanings import all_meanings
 from lmteach.explanation.working import Working
-from lmteach.inference.anova import AnovaTable
-from lmteach.inference.assumption_tests import BreuschPagan, DurbinWatson, OutlierTest
+from lmteach.inference.anova import AnovaTable, ModelComparison
 from lmteach.inference.contrast import Contrast
 from lmteach.inference.cor_test import CorrelationTest
+from lmteach.inference.diagnostics import BreuschPagan, DurbinWatson, OutlierTest
 from lmteach.inference.glht import JointTest, SimultaneousTests
 from lmteach.inference.hypothesis import selection_note
 from lmteach.inference.means import MarginalMeans
-from lmteach.inference.nested_models import ModelComparison
 from lmteach.inference.pairwise import PairwiseDifferences
 from lmteach.inference.summary import Summary
 from lmteach.model import Fitted, Model, model_of
 from lmteach.selection.best_subsets import Subsets
 from lmteach.selection.cross_validate import CrossValidation
-from lmteach.selection.drop1 import Deletions
-from lmteach.selection.step import Stepwise
+from lmteach.selection.step import Deletions, Stepwise
 
 __all__ = ["Explanation", "explain"]
 
 Topic = Callable[[Working, Any], None]
 _TOPICS: dict[type, Topic] = {
     Model: least_squares.explain_fit,
-    Summary: summary.explain_summary,
+    Summary: least_squares.explain_summary,
     AnovaTable: anova.explain_terms,
-    ModelComparison: nested_models.explain_comparison,
+    ModelComparison: anova.explain_comparison,
     Contrast: combinations.explain_contrast,
-    MarginalMeans: means.explain_means,
-    PairwiseDifferences: means.explain_pairwise,
-    SimultaneousTests: hypotheses.explain_glht,
-    JointTest: hypotheses.explain_f_test,
-    CorrelationTest: rank_correlation.explain_correlation,
+    MarginalMeans: combinations.explain_means,
+    PairwiseDifferences: combinations.explain_pairwise,
+    SimultaneousTests: combinations.explain_glht,
+    JointTest: combinations.explain_f_test,
+    CorrelationTest: correlation.explain_correlation,
     BreuschPagan: assumption_tests.explain_breusch_pagan,
     DurbinWatson: assumption_tests.explain_durbin_watson,
     OutlierTest: assumption_tests.explain_outlier_test,
     Deletions: selection.explain_drop1,
     Stepwise: selection.explain_step,
     Subsets: selection.explain_best_subsets,
-    CrossValidation: cross_validation.explain_cross_validation,
+    CrossValidation: selection.explain_cross_validation,
 }
 
 

@@ -4,9 +4,8 @@ from lmteach.display.blocks import Equation
 from lmteach.display.markup import name
 from lmteach.explanation.exact_zeros import zap
 from lmteach.explanation.least_squares import fitting_code
-from lmteach.explanation.wording import equals_p, fraction, freedom, number, root
-from lmteach.explanation.working import Working
-from lmteach.inference.assumption_tests import BreuschPagan, DurbinWatson, OutlierTest
+from lmteach.explanation.working import Working, equals_p, fraction, freedom, number, root
+from lmteach.inference.diagnostics import BreuschPagan, DurbinWatson, OutlierTest
 from lmteach.model import Model
 
 # For each alternative: its words, and its p-value in terms of the chance of a smaller statistic.

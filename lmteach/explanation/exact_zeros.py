@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from lmteach.arrays import Floats, lengths
 from lmteach.inference.hypothesis import Estimates
 from lmteach.model import Model
-from lmteach.model.rounding_error import column_noise, response_noise
 
 
 def zap(values: ArrayLike, noise: ArrayLike) -> Floats:
@@ -18,7 +17,7 @@ def zap(values: ArrayLike, noise: ArrayLike) -> Floats:
 
 def coefficients(model: Model) -> Floats:
     """The coefficients of the kept columns."""
-    return zap(model.coef, response_noise(model) * model.unscaled_errors)
+    return zap(model.coef, model.response_noise * model.unscaled_errors)
 
 
 def rss(model: Model) -> float:
@@ -26,12 +25,12 @@ def rss(model: Model) -> float:
 
 
 def sum_of_squares(model: Model, value: float) -> float:
-    return float(zap(value, response_noise(model) ** 2))
+    return float(zap(value, model.response_noise**2))
 
 
 def vectors(model: Model, C: Floats) -> Floats:
     """Rows of weights on the coefficients, which came from averaging or subtracting columns."""
-    return zap(C, np.minimum(1e-13 * np.abs(C).max(initial=0), column_noise(model)[:-1]))
+    return zap(C, np.minimum(1e-13 * np.abs(C).max(initial=0), model.column_noise[:-1]))
 
 
 def covariances(root: Floats) -> Floats:
@@ -42,7 +41,7 @@ def covariances(root: Floats) -> Floats:
 
 def estimates(model: Model, found: Estimates, unscaled_errors: Floats) -> Estimates:
     """Estimates with their tests. `unscaled_errors` are the classical standard errors at σ = 1."""
-    noise = response_noise(model) * unscaled_errors
+    noise = model.response_noise * unscaled_errors
     is_null = np.abs(found.estimate - found.null) <= noise
     estimate = np.where(is_null, found.null, zap(found.estimate, noise))
     return replace(found, estimate=estimate, std_error=zap(found.std_error, noise))

@@ -1,4 +1,6 @@
-"""From the data to a fit: the model, the normal equations, the residuals and R²."""
+"""From the data to a fit and its summary: the normal equations, the residuals, R² and tests."""
+
+import math
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -6,14 +8,27 @@ from scipy.linalg import solve_triangular
 from lmteach.arrays import lengths
 from lmteach.display.blocks import Equation, Matrix
 from lmteach.display.markup import name
-from lmteach.explanation import exact_zeros
-from lmteach.explanation.design_code import data_and_designs, plain_problem
+from lmteach.explanation import exact_zeros, t_and_f
 from lmteach.explanation.exact_zeros import zap
 from lmteach.explanation.meanings import meanings_step
-from lmteach.explanation.wording import count, fraction, names, number, operand, ratio, root
-from lmteach.explanation.working import Working, ends, matrix, vector
+from lmteach.explanation.program import data_and_designs, unweighted_problem
+from lmteach.explanation.t_and_f import covariance_step, transposed, unknown_errors
+from lmteach.explanation.working import (
+    Working,
+    count,
+    ends,
+    fraction,
+    freedom,
+    matrix,
+    names,
+    number,
+    operand,
+    ratio,
+    root,
+    vector,
+)
+from lmteach.inference.summary import Summary
 from lmteach.model import Model
-from lmteach.model.rounding_error import column_noise, response_noise
 
 
 def explain_fit(work: Working, model: Model) -> None:
@@ -34,7 +49,7 @@ def fitting_steps(work: Working, model: Model) -> None:
 
 def fitting_code(work: Working, model: Model) -> None:
     """The start of every program that needs the coefficients."""
-    X, y = plain_problem(model)
+    X, y = unweighted_problem(model)
     work.program.heading = model.formula
     work.program.add(
         lambda: data_and_designs([model]),
@@ -49,11 +64,6 @@ def fitting_code(work: Working, model: Model) -> None:
         sigma = {"np.sqrt(rss / (n - p))" if model.df_residual else "np.nan  # as n - p is 0"}
         """,
     )
-
-
-def transposed(model: Model) -> str:
-    """The TeX for Xᵀ, with the weights if there are any."""
-    return r"X^\top W" if model.weights.are_given else r"X^\top"
 
 
 def _target(model: Model) -> str:
@@ -72,14 +82,14 @@ def _model_step(work: Working, model: Model) -> None:
         text += f" The offset $o$, from {names(offsets)}, has its coefficient fixed at 1."
     if dropped := len(model.source.all_rows) - size:
         text += f" Missing values removed {count(dropped, 'row')}."
-    if idle := size - model.nobs:
-        text += f" Not counted in $n$, or shown: {count(idle, 'row')} of weight 0."
+    if weightless := size - model.nobs:
+        text += f" Not counted in $n$, or shown: {count(weightless, 'row')} of weight 0."
     if aliased := [labels[j] for j in model.aliased]:
         text += (
             " A column that is a combination of earlier ones is aliased: it adds nothing, and is "
             f"left out of $X$ and $p$. Here that removes {names(aliased)}."
         )
-    rows, noise = np.arange(size)[model.weights.used][ends(model.nobs)], column_noise(model)
+    rows, noise = np.arange(size)[model.weights.used][ends(model.nobs)], model.column_noise
     parts: list[str | Matrix] = ["y =", matrix(zap(model.y[rows], noise[-1]), model.nobs)]
     if model.rank:
         X = zap(model.design.matrix(model.source.variables, len(rows), rows), noise[:-1])
@@ -106,7 +116,7 @@ def _normal_equations_step(work: Working, model: Model) -> None:
     # The model keeps R⁻¹ and the coefficients, and Xᵀy is RᵀRβ̂.
     R = solve_triangular(model.root, np.eye(p)[:, ends(p)])
     products = solve_triangular(model.root, model.coef) @ R
-    right_side = matrix(zap(products, 10 * response_noise(model) * lengths(R)), p)
+    right_side = matrix(zap(products, 10 * model.response_noise * lengths(R)), p)
     answer = vector(exact_zeros.coefficients(model))
     equation = Equation(r"\hat\beta =", inverse, r"\times", right_side, "=", answer)
     work.step("Least squares", text, equation)
@@ -115,7 +125,7 @@ def _normal_equations_step(work: Working, model: Model) -> None:
 def _residuals_step(work: Working, model: Model) -> None:
     rss, is_weighted = exact_zeros.rss(model), model.weights.are_given
     residuals, weights = (x[model.weights.used][:2] for x in (model.residuals, model.weights.array))
-    residuals = zap(residuals, response_noise(model) / np.sqrt(weights) if rss else np.inf)
+    residuals = zap(residuals, model.response_noise / np.sqrt(weights) if rss else np.inf)
     squares = [
         rf"{number(w)} \times {operand(e)}^2" if is_weighted else f"{operand(e)}^2"
         for e, w in zip(residuals, weights, strict=True)
@@ -123,7 +133,7 @@ def _residuals_step(work: Working, model: Model) -> None:
     total = " + ".join([*squares, r"\cdots"] if model.nobs > 2 else squares)
     work.step(
         "Residuals",
-        rf"The residuals $e = {_target(model)} - X\hat\beta$ are what the fit misses. Each "
+        rf"The residuals $e = {_target(model)} - X\hat\beta$ are observed minus fitted. Each "
         "coefficient uses up a degree of freedom, so their sum of squares is shared among $n - p$ "
         f"to estimate the errors' standard deviation{' at weight 1' if is_weighted else ''}.",
         Equation(rf"RSS = \sum {'w_i ' if is_weighted else ''}e_i^2 = {total} = {number(rss)}"),
@@ -163,3 +173,73 @@ def r_squared_step(work: Working, model: Model) -> None:
         code = f"adj_r_squared = 1 - (rss / (n - p)) / (tss / {'(n - 1)' if intercept else 'n'})"
         work.program.add(code, prints="adj_r_squared")
     work.step("Variation explained", text, Equation(line))
+
+
+def explain_summary(work: Working, summary: Summary) -> None:
+    model = summary.model
+    work.title = f"The summary of {name(model.formula)}"
+    fitting_steps(work, model)
+    has_tests = t_and_f.can_test(work, model) and model.rank > 0
+    if has_tests:
+        _t_tests_step(work, summary)
+    r_squared_step(work, model)
+    if has_tests and summary.df:
+        _overall_test_step(work, summary)
+    meanings_step(work, model)
+
+
+def _t_tests_step(work: Working, summary: Summary) -> None:
+    model, is_robust = summary.model, summary.errors.option is not None
+    unscaled = model.with_aliased(model.unscaled_errors)
+    tests = exact_zeros.estimates(model, summary.estimates, unscaled)
+    j = model.kept[min(model.design.first_slope, model.rank - 1)]
+    error = tests.std_error[j]
+    text = (
+        "A standard error is the square root of a diagonal entry, and $t$ counts the standard "
+        f"errors between an estimate and zero. Here is {name(tests.labels[j])}."
+    )
+    covariance_step(work, model, summary.errors, "Standard errors and tests", text)
+    working = root(error**2) if is_robust else f"{number(model.sigma)} {root(unscaled[j] ** 2)}"
+    work.more(
+        Equation(
+            rf"SE = \sqrt{{\hat V_{{jj}}}} = {working} = {number(error)} \qquad "
+            rf"t = \frac{{\hat\beta_j}}{{SE}} = {fraction(tests.estimate[j], error)} "
+            f"= {number(tests.statistic[j] if error else math.nan)}"
+        ),
+        "The p-value is the chance of a $t$ at least this far from zero, on either side, if the "
+        f"true coefficient were zero. It comes from Student's $t$ on {freedom(tests.df)}, "
+        + ("an approximation here." if is_robust else "which is exact for normal errors."),
+        t_and_f.t_table(tests, r"$\hat\beta$"),
+    )
+    work.program.add("std_error = np.sqrt(np.diag(vcov))", prints="std_error")
+    unknown_errors(work, np.isnan(summary.estimates.std_error[model.kept]))
+    t_and_f.t_test_code(work, "beta")
+
+
+def _overall_test_step(work: Working, summary: Summary) -> None:
+    model, q, df = summary.model, summary.df, summary.errors.df
+    explained, first = exact_zeros.sum_of_squares(model, model.explained), model.design.first_slope
+    which = "every coefficient but the intercept" if model.design.intercept else "every coefficient"
+    text = f"Could {which} be zero? That sets $q = {q}$ of them to zero, and "
+    if summary.errors.option is not None:
+        text += r"Wald's test measures their estimates $b$ against their block of $\hat V$."
+        working = r"\frac{b^\top \hat V_b^{-1} b}{q}"
+        work.program.add(t_and_f.WALD_CODE)
+        code = f"wald(beta[{first}:], root[{first}:]) / q"
+    else:
+        text += r"$F$ compares what they explain, per coefficient, with $\hat\sigma^2$."
+        variances = fraction(f"{number(explained)} / {q}", f"{number(model.rss)} / {df}")
+        working = rf"\frac{{(TSS - RSS) / q}}{{RSS / (n - p)}} = {variances}"
+        code = "(tss - rss) / q / sigma**2"
+    if math.isnan(summary.statistic):
+        code = "np.nan  # These standard errors allow no such test."
+    F = summary.statistic if explained else 0
+    work.step("The overall test", text, t_and_f.f_equation(working, F, q, df, summary.p_value))
+    work.program.add(
+        f"""
+        q = {"p - 1" if first else "p"}  # the coefficients in the overall test
+        f_statistic = {code}
+        f_p_value = stats.f.sf(f_statistic, q, df_residual)
+        """,
+        prints="f_statistic f_p_value",
+    )

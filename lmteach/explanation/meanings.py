@@ -8,23 +8,56 @@ cannot move separately, no simple reading is true, and none is given.
 """
 
 import math
+import warnings
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lmteach.arrays import Floats
 from lmteach.display.markup import name, prose
 from lmteach.display.text import cell_text
 from lmteach.explanation import exact_zeros
-from lmteach.explanation import meanings_of_variables as variables
-from lmteach.explanation.meanings_in_words import in_proportion, sentence
-from lmteach.explanation.meanings_of_curves import TOGETHER, read_curve
-from lmteach.explanation.meanings_of_variables import Comparison, logarithm, title
-from lmteach.explanation.wording import joined, names, number
-from lmteach.explanation.working import MOST_ROWS, Working, glossary
+from lmteach.explanation.exact_zeros import zap
+from lmteach.explanation.working import (
+    MOST_ROWS,
+    Working,
+    glossary,
+    higher,
+    joined,
+    names,
+    number,
+    ratio,
+)
+from lmteach.formula.coding import Coding
 from lmteach.formula.design import CodedTerm
-from lmteach.formula.values import Basis, Factor
+from lmteach.formula.evaluate import evaluate
+from lmteach.formula.frame import Frame
+from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
+from lmteach.formula.terms import bare
+from lmteach.formula.values import Basis, Factor, Numbers
 from lmteach.model import Model
 from lmteach.model.submodels import tied_columns
+
+TOGETHER = "Read them together, from predictions at chosen values."
+_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0, "log1p": math.e}
+_SUMMARIES = {"mean", "median", "sd", "var", "min", "max", "sum"}
+_SHAPES = ["linear", "quadratic", "cubic"]
+
+
+class Comparison(NamedTuple):
+    """A way to compare fitted means. Its result is `multiple` times the coefficient."""
+
+    noun: str  # with {} for the thing compared
+    clause: str = ""  # follows "is 2 higher"; a trend has none
+    multiple: float = 1
+
+
+class Logarithm(NamedTuple):
+    """What a variable is the logarithm of, as markup, and to which base."""
+
+    of: str
+    base: float
 
 
 def all_meanings(model: Model) -> dict[str, str]:
@@ -39,7 +72,7 @@ def meanings_step(work: Working, model: Model) -> None:
     labels, reader = model.design.names, Reader(model)
     if not labels:
         return
-    # When there are too many to show, every term gets a turn before any has a second.
+    # When there are too many to show, each term's first column comes before any second.
     columns = range(len(labels))
     turns = [turn for term in reader.terms for turn in enumerate(columns[term.columns])]
     shown = sorted(j for _, j in sorted(turns)[:MOST_ROWS])
@@ -75,7 +108,7 @@ class Reader:
                 "a difference into a ratio."
             )
         response = self.model.response
-        is_raw = variables.power(self.formula.variables[response]) in [
+        is_raw = power(self.formula.variables[response]) in [
             (column, 1) for column in self.columns[response]
         ]
         scale = f" They are on the scale of {title(self.frame, response)}, not of the raw data."
@@ -111,14 +144,14 @@ class Reader:
         for variable, coding in term.codings.items():
             value, label = self.frame.variables[variable], title(self.frame, variable)
             if coding is None or not isinstance(value, Factor):
-                comparisons.insert(0, variables.slope_comparison(self.frame, variable))
+                comparisons.insert(0, slope_comparison(self.frame, variable))
                 continue
             position, k = divmod(position, len(coding.suffixes))
             weights[variable] = _level_weights(coding.kind, coding.matrix, k)
             if coding.kind == "indicator":
                 places.append(f"{label} is {name(value.levels[k])}")
             else:
-                comparisons.append(variables.level_comparison(label, value.levels, coding, k))
+                comparisons.append(level_comparison(label, value.levels, coding, k))
         partners = self._partners(term, weights)
         setting = None if partners is None else self._setting(places, partners)
         if partners is None or setting is None:
@@ -185,9 +218,9 @@ class Reader:
                     places = [*places, f"{label} is {name(value.levels[0])}"]
                 else:
                     averaged.append(f"equally over the levels of {label}")
-            elif len(group) == 1 and variables.is_orthogonal(self.frame, first):
+            elif len(group) == 1 and is_orthogonal(self.frame, first):
                 averaged.append(f"over the data's values of {names(sorted(self.columns[first]))}")
-            elif place := variables.where_zero(self.frame, group):
+            elif place := where_zero(self.frame, group):
                 places = [*places, place]
             else:
                 return None
@@ -203,3 +236,287 @@ def _level_weights(kind: str, columns: Floats, k: int) -> Floats:
     if kind == "sum":
         return np.eye(1, len(column), k).ravel() - 1 / len(column)
     return column / float(column @ column)  # the other codings have orthogonal columns
+
+
+# A coefficient's comparisons in words
+
+
+def sentence(subject: str, comparisons: list[Comparison], setting: str, b: float) -> str:
+    """What coefficient b says of the subject, with each comparison made inside the next."""
+    multiple = math.prod(comparison.multiple for comparison in comparisons)
+    last = comparisons[-1].clause if comparisons else ""
+    for comparison in comparisons[:-1] if last else comparisons:
+        subject = comparison.noun.format(subject)
+    claim = f"{higher(b * multiple)} {last}" if last else number(b * multiple)
+    text = f"{subject[0].upper()}{subject[1:]} is {claim}{setting}."
+    if multiple > 1:
+        text += f" Helmert coding divides that by {multiple}, giving {number(b)}."
+    if len(comparisons) > 1 and all(comparison.clause for comparison in comparisons):
+        is_slope = comparisons[0].noun.startswith("the change")
+        text = f"A difference of {'slopes' if is_slope else 'differences'}. {text}"
+    return text
+
+
+def in_proportion(
+    comparisons: list[Comparison], b: float, log_x: Logarithm | None, log_y: Logarithm | None
+) -> str:
+    """The same reading in proportions, if the predictor or the response is a logarithm."""
+    if not all(comparison.clause for comparison in comparisons):
+        return ""
+    b *= math.prod(comparison.multiple for comparison in comparisons)
+    if log_x:
+        b *= math.log(1.01, log_x.base)
+    if not log_y:
+        return f" So it is {higher(b)} where {log_x.of} is 1% higher." if log_x else ""
+    exponent, mean = b * math.log(log_y.base), f"geometric mean of {log_y.of}"
+    if abs(exponent) > 700:  # Its exponential would not fit in a float.
+        return ""
+    percent = higher(100 * math.expm1(exponent), "%")
+    if log_x:
+        return f" So the {mean} is {percent} where {log_x.of} is 1% higher."
+    if not comparisons:
+        return f" So the {mean} there is {number(math.exp(exponent))}."
+    factor = ratio(math.exp(exponent))
+    if 0 < abs(exponent) < 1e-7:
+        factor = f"1 {'+' if exponent > 0 else '-'} {number(abs(exponent))}"
+    if len(comparisons) > 1:
+        ratios = " of ".join("ratios" for _ in comparisons[1:])
+        return f" For the {mean}, that is a ratio of {ratios} of {factor}."
+    return f" That is a factor of {factor} in the {mean}: {percent}."
+
+
+# Coefficients whose columns cannot move separately, such as those of x and x²
+
+
+def read_curve(frame: Frame, family: list[str], k: int, b: float, subject: str) -> str:
+    """The reading of b, the coefficient of column k of the first variable in `family`.
+
+    The other variables there are made from the same data as the first.
+    """
+    variable, *relatives = family
+    shared = {column for other in relatives or family for column in frame.columns_of(other)}
+    source = names([column for column in frame.columns_of(variable) if column in shared])
+    is_additive = all(len(term) == 1 for term in frame.formula.terms if set(term) & set(family))
+    if basis_kind(frame, variable) == "spline" and not relatives:
+        return (
+            f"The weight, {number(b)}, of one piece of a spline in {source}. The pieces overlap, "
+            f"so this is not a change per unit of {source}. Read the curve from predictions."
+        )
+    if basis_kind(frame, variable) == "matrix" and is_additive and not relatives:
+        return (
+            f"{subject[0].upper()}{subject[1:]} is {higher(b)} for each extra unit of column "
+            f"{k + 1} of {name(variable)}, with every other column held fixed."
+        )
+    if is_additive and not relatives and is_orthogonal(frame, variable):
+        return (
+            f"The weight, {number(b)}, of the {shape(k + 1)} part of a curve in {source}. Its "
+            "column is an orthogonal polynomial scaled to length 1, so this is not a change per "
+            f"unit of {source}. Read the curve from predictions."
+        )
+    if is_additive and (powers := _powers(frame, family)):
+        base, degree = name(powers[k][0]), powers[k][1]
+        caution = f"One power of {base} cannot move while another is held fixed."
+        if degree == 1:
+            return (
+                f"The slope of {subject} against {base} is {number(b)} at the point where {base} "
+                f"is 0. {caution}"
+            )
+        if degree == 2 == max(exponent for _, exponent in powers):
+            return (
+                f"The curvature: the slope against {base} is {higher(2 * b)} (twice this "
+                f"coefficient) for each extra unit of {base}. {caution}"
+            )
+    others = names(relatives) if relatives else f"the other columns of {name(variable)}"
+    return (
+        f"No reading of its own. Like {others}, its column is made from {source}, so in general "
+        f"they move together, and cannot be held fixed one at a time. {TOGETHER}"
+    )
+
+
+def _powers(frame: Frame, family: list[str]) -> list[tuple[str, float]]:
+    """Each column's base and exponent, if they make up one plain polynomial."""
+    trees, value = [frame.formula.variables[v] for v in family], frame.variables[family[0]]
+    if basis_kind(frame, family[0]) in ("spline", "matrix"):
+        return []
+    if isinstance(value, Basis):
+        base, exponent = power(bare(trees[0]).children[0])
+        is_plain = len(family) == 1 and exponent == 1
+        return [(base, k + 1) for k in range(len(value.array))] if is_plain else []
+    powers = [power(tree) for tree in trees]
+    is_plain = all(base == powers[0][0] and k >= 1 and not k % 1 for base, k in powers)
+    return powers if is_plain else []
+
+
+# What one variable contributes to a reading: a comparison, or a place
+
+
+def logarithm(node: Node) -> Logarithm | None:
+    """The logarithm that an expression is, if it is one with a plain base above 1."""
+    node = bare(node)
+    if not isinstance(node, Call) or (function := node.short_name) not in _BASES:
+        return None
+    inner, *others = node.children[::-1] if node.keywords[0] == "base" else node.children
+    base = _BASES[function]
+    if others:
+        if not (isinstance(given := others[0], Constant) and isinstance(given.value, float)):
+            return None
+        base = given.value
+    text = f"1 + {inner.text}" if function == "log1p" else _written(bare(inner))
+    return Logarithm(name(text), base) if base > 1 else None
+
+
+def power(node: Node) -> tuple[str, float]:
+    """What is raised, and to which power."""
+    node = bare(node)
+    if isinstance(node, Chain) and node.operators == ("^",):
+        exponent = node.children[1]
+        if isinstance(exponent, Constant) and isinstance(exponent.value, float):
+            return _written(bare(node.children[0])), exponent.value
+    return _written(node), 1
+
+
+def _written(node: Node) -> str:
+    return node.name if isinstance(node, Name) else node.text
+
+
+def title(frame: Frame, variable: str) -> str:
+    return name(_written(bare(frame.formula.variables[variable])))
+
+
+def shape(degree: int) -> str:
+    return _SHAPES[degree - 1] if degree <= len(_SHAPES) else f"degree-{degree}"
+
+
+def basis_kind(frame: Frame, variable: str) -> str | None:
+    value = frame.variables[variable]
+    return value.kind if isinstance(value, Basis) else None
+
+
+def is_orthogonal(frame: Frame, variable: str) -> bool:
+    """Whether this is poly() without raw, which has a recipe to remember for new data."""
+    text = bare(frame.formula.variables[variable]).text
+    return basis_kind(frame, variable) == "polynomial" and text in frame.learnt
+
+
+def level_comparison(factor: str, levels: list[str], coding: Coding, k: int) -> Comparison:
+    """The comparison of levels that column k of a factor's contrasts estimates."""
+    if coding.kind == "poly":
+        weights = joined([number(weight, 3) for weight in zap(coding.matrix[k], 1e-13)])
+        return Comparison(
+            f"the {shape(k + 1)} trend across the levels of {factor} (taken as equally spaced, and "
+            f"summed with weights {weights}) in {{}}"
+        )
+    level, multiple = name(levels[k if coding.kind == "sum" else k + 1]), 1
+    if coding.kind == "treatment":
+        other = f"the baseline {name(levels[0])}"
+    elif coding.kind == "sum":
+        other = f"the unweighted average of all {len(levels)} levels"
+    else:
+        earlier, multiple = names(levels[: k + 1], 4), k + 2
+        other = f"the unweighted average of {earlier}" if k else earlier
+    noun = f"the difference in {{}} between {factor} = {level} and {other}"
+    return Comparison(noun, f"for {factor} = {level} than for {other}", multiple)
+
+
+def slope_comparison(frame: Frame, variable: str) -> Comparison:
+    """The change in the data that raises a numeric column by 1."""
+    node = frame.formula.variables[variable]
+    clause = f"for each extra unit of {title(frame, variable)}"
+    if log := logarithm(node):
+        base = "$e = 2.718$" if log.base == math.e else number(log.base)
+        clause = f"for each multiplication of {log.of} by {base}"
+        clause = f"for each doubling of {log.of}" if log.base == 2 else clause
+    elif line := straight_line(frame, variable):
+        column, step = frame.columns_of(variable)[0], line[1]
+        unit = "day" if frame.series[column].dtype.kind in "mM" else "unit"
+        size = unit if number(abs(step)) == "1" else f"{number(abs(step))} {unit}s"
+        if not isinstance(bare(node), Name) and math.isclose(
+            step, np.nanstd(_values(frame, column), ddof=1)
+        ):
+            size = f"standard deviation ({number(step)})"
+        change = f"extra {size}" if step > 0 else f"{size} less"
+        clause = f"for each {change} of {name(column)}"
+    return Comparison(f"the change in {{}} {clause}", clause)
+
+
+def _degree(node: Node) -> float:
+    """0 for a constant, 1 for a straight-line function of the data, and more for anything else."""
+    node = bare(node)
+    if isinstance(node, Name | Constant):
+        return 1 if isinstance(node, Name) else 0
+    degrees = [_degree(child) for child in node.children]
+    if isinstance(node, Call):
+        if node.short_name in _SUMMARIES:
+            return 0
+        is_linear = node.function == "scale"
+    elif isinstance(node, Chain) and set(node.operators) <= {"*", "/"}:
+        pairs = zip(node.operators, degrees[1:], strict=True)
+        return math.inf if any(op == "/" and degree for op, degree in pairs) else sum(degrees)
+    else:
+        operators = node.operators if isinstance(node, Chain) else ()
+        if isinstance(node, Prefix):
+            operators = (node.operator,)
+        is_linear = set(operators) <= {"+", "-"}
+    return max(degrees) if is_linear or not any(degrees) else math.inf
+
+
+def _values(frame: Frame, column: str) -> Floats:
+    value = frame.columns[column]
+    assert isinstance(value, Numbers)
+    return value.array
+
+
+def _only_numeric_column(frame: Frame, variables: list[str]) -> str | None:
+    columns = {column for variable in variables for column in frame.columns_of(variable)}
+    if len(columns) != 1 or any(isinstance(frame.variables[v], Factor) for v in variables):
+        return None
+    column = columns.pop()
+    return column if isinstance(frame.columns[column], Numbers) else None
+
+
+def _at(frame: Frame, variable: str, column: str, points: list[float]) -> Floats:
+    tree, columns = frame.formula.variables[variable], {column: Numbers(np.array(points))}
+    with warnings.catch_warnings(action="ignore"):  # A spline warns of a point outside the data.
+        value = evaluate(frame.formula, tree, columns, frame.learnt, pd.RangeIndex(len(points)))
+    assert not isinstance(value, Factor)
+    return value.array
+
+
+def straight_line(frame: Frame, variable: str) -> tuple[float, float] | None:
+    """For a variable that is (x - zero) / step, such as scale(x): that zero and step."""
+    column = _only_numeric_column(frame, [variable])
+    if column is None or _degree(frame.formula.variables[variable]) != 1:
+        return None
+    x = _values(frame, column)
+    low, high = float(np.nanmin(x)), float(np.nanmax(x))
+    high = high if high > low else low + 1
+    first, last = _at(frame, variable, column, [low, high]).tolist()
+    if first == last or not math.isfinite(last - first):
+        return None
+    step = (high - low) / (last - first)
+    return float(zap(low - first * step, 1e-12 * max(-low, high))), step
+
+
+def where_zero(frame: Frame, variables: list[str]) -> str | None:
+    """Where numeric variables made from the same data are all 0, if there is such a place."""
+    if column := _only_numeric_column(frame, variables):
+        x = _values(frame, column)
+        centres = [line[0] for v in variables if (line := straight_line(frame, v))]
+        # A spline's columns are all 0 at the smallest value.
+        for point in [*centres[:1], 0.0, 1.0, float(np.nanmin(x))]:
+            if all((np.abs(_at(frame, v, column, [point])) < 1e-9).all() for v in variables):
+                place = number(point)
+                if centres and point and math.isclose(point, np.nanmean(x)):
+                    place = f"at its mean ({place})"
+                elif frame.series[column].dtype.kind == "M":
+                    place = f"day {place}, counted from 1 January 1970"
+                is_inside = np.nanmin(x) <= point <= np.nanmax(x)
+                return f"{name(column)} is {place}{'' if is_inside else ' (outside the data)'}"
+    value = frame.variables[variables[0]]
+    if len(variables) == 1 and basis_kind(frame, variables[0]) == "matrix":
+        return f"every column of {name(variables[0])} is 0"
+    if len(variables) > 1 or not isinstance(value, Numbers):
+        return None
+    log = logarithm(frame.formula.variables[variables[0]])
+    place = f"{log.of} is 1" if log else f"{title(frame, variables[0])} is 0"
+    return place + ("" if value.array.min() <= 0 <= value.array.max() else " (outside the data)")

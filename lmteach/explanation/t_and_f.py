@@ -1,10 +1,16 @@
-"""What every t test and F test shares, in prose and in code."""
+"""What t and F tests share, in prose and in code: their covariance, and adjustment for many."""
 
-from lmteach.arrays import Floats
+import textwrap
+from typing import NamedTuple
+
+import numpy as np
+
+from lmteach.arrays import Flags, Floats
 from lmteach.display.blocks import Equation, Table
 from lmteach.display.markup import name
-from lmteach.explanation.wording import equals_p, number, p_value
-from lmteach.explanation.working import Working, table
+from lmteach.explanation.program import array, positions
+from lmteach.explanation.working import Working, equals_p, number, p_value, table
+from lmteach.inference.covariance import Covariance, NeweyWest
 from lmteach.inference.hypothesis import Estimates
 from lmteach.model import Model
 
@@ -58,3 +64,218 @@ def f_equation(working: str, statistic: float, q: float, df: int, p: float) -> E
     """An F statistic, and the tail area that is its p-value."""
     F = number(statistic)
     return Equation(rf"F = {working} = {F} \qquad P(F_{{{q:.0f},{df}}} \ge {F}) {equals_p(p)}")
+
+
+# Each of these multiplies a row's squared residual by a factor, given in TeX and in Python.
+_CORRECTIONS = {
+    "HC0": ("", "np.ones(len(Q))"),
+    "HC1": (r"\frac{n}{n - p}", "np.full(len(Q), n / (n - p))"),
+    "HC2": (r"\frac{1}{1 - h_i}", "1 / (1 - leverage)"),
+    "HC3": (r"\frac{1}{(1 - h_i)^2}", "1 / (1 - leverage) ** 2"),
+}
+
+
+def transposed(model: Model) -> str:
+    """The TeX for Xᵀ, with the weights if there are any."""
+    return r"X^\top W" if model.weights.are_given else r"X^\top"
+
+
+def covariance_step(work: Working, model: Model, errors: Covariance, title: str, then: str) -> None:
+    """Start a step that defines V and goes on with `then`. Its code sets `root` and `vcov`."""
+    inverse, is_weighted = f"({transposed(model)} X)^{{-1}}", model.weights.are_given
+    work.program.add("R_inv, df_residual = np.linalg.inv(R), n - p")
+    if errors.option is None:
+        spread = r"variances $\sigma^2 / w_i$" if is_weighted else "one variance"
+        work.step(
+            title,
+            rf"If the errors are independent, with {spread}, the covariance matrix of $\hat\beta$ "
+            rf"is estimated by $\hat V = \hat\sigma^2 {inverse}$. {then}",
+        )
+        work.program.add("root = sigma * R_inv  # R_inv @ R_inv.T is the inverse of X'X.")
+    else:
+        residuals = "(np.sqrt(w) * e)" if is_weighted else "e"
+        work.program.add(f"scores = Q * {residuals}[:, None]  # Q stands in for X, to keep digits.")
+        text, middle = _middle_matrix(work, model, errors)
+        work.step(
+            title,
+            f"{text} A row's score $s_i$ is its row of $X$ times "
+            f"${'w_i e_i' if is_weighted else 'e_i'}$. The scores give the middle $M$ of a "
+            r"sandwich, $\hat V$, which estimates the covariance matrix of $\hat\beta$.",
+            Equation(rf"\hat V = {inverse} M {inverse} \qquad M = {middle}"),
+            then,
+        )
+        work.program.add("root = R_inv @ np.linalg.qr(S, mode='r').T  # S'S is the middle, M.")
+        if (model.hat == 1).any():
+            work.program.add("""
+                # A row that is fitted exactly can leave a standard error of 0: no test there.
+                root[np.linalg.norm(root, axis=1) == 0] = np.nan
+            """)
+    work.program.add("vcov = root @ root.T")
+
+
+def unknown_errors(work: Working, is_unknown: Flags) -> None:
+    """Say which standard errors the clusters cannot give, and take them out of the program."""
+    if rows := np.flatnonzero(is_unknown).tolist():
+        work.more(
+            "An estimate that cannot be made with one of the clusters left out has no clustered "
+            "standard error (NA), because one cluster cannot show how clusters vary."
+        )
+        work.program.add(f"std_error[{positions(rows)}] = np.nan  # Each rests on one cluster.")
+
+
+def _middle_matrix(work: Working, model: Model, errors: Covariance) -> tuple[str, str]:
+    """What a sandwich allows for, and its middle matrix in TeX. Its code sets S."""
+    if (clusters := errors.clusters) is not None:
+        work.program.add(
+            lambda: f"cluster = {array(clusters)}",
+            """
+            G = int(cluster.max()) + 1
+            sums = np.zeros((G, p))
+            np.add.at(sums, cluster, scores)
+            S = sums * np.sqrt(G / (G - 1) * (n - 1) / (n - p))
+            df_residual = G - 1
+            """,
+        )
+        text = (
+            f"Errors may be dependent within each of the $G = {errors.df + 1}$ clusters, but not "
+            "between them. So $u_g$ sums the scores of cluster $g$, and tests have $G - 1$ degrees "
+            "of freedom."
+        )
+        return text, r"\frac{G}{G - 1} \times \frac{n - 1}{n - p} \sum u_g u_g^\top"
+    if isinstance(errors.option, NeweyWest):
+        used = "scores[w > 0]" if model.weights.are_given else "scores"
+        work.program.add(f"""
+            # Two rows k apart share lag + 1 - k of the windows of lag + 1 rows.
+            lag = {errors.option.lag}
+            windows = np.column_stack([np.convolve(s, np.ones(lag + 1)) for s in {used}.T])
+            S = windows * np.sqrt(n / (n - p) / (lag + 1))
+        """)
+        text = (
+            f"Newey and West's estimate lets errors up to $L = {errors.option.lag}$ rows apart be "
+            "dependent. It gives rows $i$ and $j$ the weight $k_{ij} = 1 - |i - j| / (L + 1)$, "
+            "or 0 if they are further apart."
+        )
+        return text, r"\frac{n}{n - p} \sum k_{ij} \, s_i s_j^\top"
+    correction, code = _CORRECTIONS[str(errors.option)]
+    evidence = "its residual"
+    if "leverage" in code:
+        evidence += " and its leverage $h_i$"
+        work.program.add("leverage = np.sum(Q**2, axis=1)")
+    work.program.add(f"S = scores * np.sqrt({code})[:, None]  # by {errors.option}")
+    text = (
+        f"The {errors.option} sandwich lets each row have its own variance, judged from {evidence}."
+    )
+    return text, rf"\sum {correction} s_i s_i^\top"
+
+
+class _Rule(NamedTuple):
+    """One method of adjustment, as prose, as TeX and as code.
+
+    `code` sets `adjusted`, and `multiplier` gives how many standard errors intervals reach.
+    """
+
+    text: str
+    formula: str
+    code: str
+    multiplier: str = "stats.t.isf(alpha / m / 2, df_residual)"
+
+
+_RULES = {
+    "none": _Rule(
+        "No adjustment was asked for. Each p-value holds for its own test, but the chance of at "
+        "least one false positive grows with the number of tests, $m$.",
+        "p_i",
+        "adjusted = unadjusted",
+        "stats.t.isf(alpha / 2, df_residual)",
+    ),
+    "bonferroni": _Rule(
+        "Bonferroni's rule multiplies each p-value by the number of tests, $m$. That bounds the "
+        "chance of any false positive, however the tests are related.",
+        r"\min(1, m \, p_i)",
+        "adjusted = np.minimum(m * unadjusted, 1)",
+    ),
+    "holm": _Rule(
+        "Holm's rule sorts the $m$ p-values, multiplies the smallest by $m$, the next by $m - 1$, "
+        "and so on, and lets none fall below an earlier one. It bounds the chance of any false "
+        "positive, and is never stricter than Bonferroni's.",
+        r"\min(1, \max_{k \le i} (m - k + 1) \, p_k)",
+        """
+        order, adjusted = np.argsort(unadjusted), np.empty(m)
+        scaled = unadjusted[order] * np.arange(m, 0, -1)
+        adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+        """,
+    ),
+    "BH": _Rule(
+        "Benjamini and Hochberg's rule sorts the $m$ p-values, multiplies the one in place $k$ by "
+        "$m / k$, and lets none exceed a later one. For independent or positively related tests it "
+        "bounds the expected share of false positives among the rejections, not the chance of any.",
+        r"\min_{k \ge i} \frac{m}{k} \, p_k",
+        """
+        order, adjusted = np.argsort(unadjusted)[::-1], np.empty(m)
+        adjusted[order] = np.minimum.accumulate(unadjusted[order] * m / np.arange(m, 0, -1))
+        """,
+    ),
+    "tukey": _Rule(
+        "Some pair among $k$ means may differ by chance. Tukey's method allows for all $m$ pairs "
+        r"by comparing $\sqrt{2} \, |t|$ with $Q$, the studentised range of $k$ means. It is exact "
+        "for independent means of equal precision, and an approximation otherwise.",
+        r"P(Q \ge \sqrt{2} \, |t_i|)",
+        """
+        k = round((1 + np.sqrt(1 + 8 * m)) / 2)  # as k means make m = k(k - 1)/2 pairs
+        adjusted = stats.studentized_range.sf(np.sqrt(2) * np.abs(t), k, df_residual)
+        """,
+        "stats.studentized_range.isf(alpha, k, df_residual) / np.sqrt(2)",
+    ),
+    "single-step": _Rule(
+        "The single-step rule asks how often the largest of all $m$ statistics would be this far "
+        "from zero if every hypothesis were true. They follow a multivariate $t$ distribution with "
+        "the estimates' own correlations, so tests that overlap need less adjustment.",
+        r"P(\max_k |T_k| \ge |t_i|)",
+        """
+        # P(largest |T| >= |t|), by simulation, so good to about three decimal places.
+        # T = A u L: A gives T its correlations, u is a random direction, and L^2 / r follows F.
+        unit = (root / np.linalg.norm(root, axis=1)[:, None])[np.isfinite(t)]
+        values, vectors = np.linalg.eigh(unit @ unit.T)
+        A = vectors[:, values > 1e-10] * np.sqrt(values[values > 1e-10])
+        r, rng = A.shape[1], np.random.default_rng(1)
+        draws = (rng.normal(size=(r, 10_000)) for _ in range(20))
+        reach = np.hstack([np.abs(A @ u).max(axis=0) / np.linalg.norm(u, axis=0) for u in draws])
+
+        def tail(size):
+            return stats.f.sf((size / reach) ** 2 / r, r, df_residual).mean()
+
+        # The true values lie in this range.
+        adjusted = np.clip([tail(size) for size in t], unadjusted, m * unadjusted)
+        """,
+        "optimize.brentq(lambda size: tail(size) - alpha, 0, 1e4, xtol=1e-4)",
+    ),
+}
+
+
+def adjustment_step(
+    work: Working,
+    method: str,
+    tests: Estimates,
+    adjusted: Floats,
+    m: int,
+    level: float | None = None,
+) -> None:
+    """The step for families of `m` tests. Its code defines `adjust`, for one family.
+
+    With a `level`, that function also gives the multiplier of the intervals.
+    """
+    rule = _RULES[method]
+    if m == 1:
+        work.step("Many tests at once", "With only one hypothesis, there is nothing to adjust for.")
+    else:
+        formula = Equation(rf"m = {m} \qquad p_i^{{\text{{adj}}}} = {rule.formula}")
+        work.step("Many tests at once", rule.text, formula)
+    if len(adjusted) > 1:
+        work.more(t_table(tests, "estimate", adjusted))
+    body = [
+        f'"""Adjust one family of t tests ({method}). root @ root.T is its covariance matrix."""',
+        "m, unadjusted = len(t), 2 * stats.t.sf(np.abs(t), df_residual)",
+        textwrap.dedent(rule.code).strip(),
+        f"alpha = 1 - {level}\nreturn adjusted, {rule.multiplier}" if level else "return adjusted",
+    ]
+    work.program.add("def adjust(t, root):\n" + textwrap.indent("\n".join(body), "    "))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmteach.arrays import Floats, Integers
-from lmteach.formula.polynomials import orthogonalise
+from lmteach.formula.curves import orthogonalise
 
 CONTRASTS = ("treatment", "sum", "helmert", "poly")
 

@@ -22,7 +22,7 @@ from lmteach.formula.values import Basis, Factor, Value
 MAX_COLUMNS = 5001
 MAX_CELLS = 1_000_000_000
 MAX_ORDERED_LEVELS = 200
-Rows = slice | Integers
+RowIndex = slice | Integers
 
 
 class CodedTerm(NamedTuple):
@@ -58,7 +58,7 @@ class CodedTerm(NamedTuple):
             return coding, value.codes
         return None
 
-    def block(self, variables: Mapping[str, Value], rows: Rows = slice(None)) -> Floats:
+    def block(self, variables: Mapping[str, Value], rows: RowIndex = slice(None)) -> Floats:
         """The term's columns, one in each row of the result. The first variable varies fastest."""
         product = None
         for name, coding in self.codings.items():
@@ -80,7 +80,7 @@ class Design:
 
     def __init__(self, frame: Frame, contrasts: Mapping[str, str] | None = None) -> None:
         formula, variables = frame.formula, frame.variables
-        _refuse_lost_powers(formula, variables)
+        _refuse_bare_powers(formula, variables)
         self.intercept = formula.intercept
         self.has_whole_terms = True  # False if the formula alone would give other columns
         self.contrasts = _choose_contrasts(formula, variables, contrasts)
@@ -145,7 +145,9 @@ class Design:
         """The interactions that contain a term."""
         return [other for other in self.terms if other.contains(term)]
 
-    def matrix(self, variables: Mapping[str, Value], size: int, rows: Rows = slice(None)) -> Floats:
+    def matrix(
+        self, variables: Mapping[str, Value], size: int, rows: RowIndex = slice(None)
+    ) -> Floats:
         """The design matrix itself, for `size` rows."""
         out = np.zeros((len(self.names), size))
         out[: self.first_slope] = 1
@@ -233,7 +235,7 @@ def _refuse_oversized(kinds: list[dict[str, str]], frame: Frame) -> None:
         )
 
 
-def _refuse_lost_powers(formula: Formula, variables: Mapping[str, Value]) -> None:
+def _refuse_bare_powers(formula: Formula, variables: Mapping[str, Value]) -> None:
     for names, power in formula.raised:
         if not any(isinstance(variables[name], Factor) for name in names):
             raise formula.error(

@@ -67,7 +67,7 @@ def evaluate(
 
 
 def refuse_unknown_functions(formula: Formula) -> None:
-    # Inner calls come first, as the Treatment() in C(g, Treatment()) is the one to speak of.
+    # Inner calls come first: in C(g, Treatment()), the advice should be about Treatment().
     for node in reversed(formula.calls):
         if node.function not in FUNCTIONS:
             instead = advice(node.function, "formula") or _respelling(node.function)
@@ -78,7 +78,7 @@ def refuse_unknown_functions(formula: Formula) -> None:
 
 
 def _respelling(function: str) -> str:
-    """Advice for an unknown function. A match must be close, as `lag` is no slip for `log`."""
+    """Advice for an unknown function. A match must be close, or `lag` would be taken for `log`."""
     names = {name.casefold(): name for name in FUNCTIONS}
     plain = function.casefold().removeprefix("numpy.").removeprefix("math.")[:100]
     if nearest := difflib.get_close_matches(plain, names, n=1, cutoff=0.86):

@@ -14,9 +14,9 @@ from lmteach.formula.columns import (
     as_table,
     dates_from_text,
     read_column,
+    refuse_disguised_text,
     to_categorical,
 )
-from lmteach.formula.disguised_text import refuse_disguised_text
 from lmteach.formula.evaluate import (
     CONSTANTS,
     Learnt,
@@ -44,7 +44,7 @@ Columns = dict[str, Numbers | Factor]
 
 
 class Frame:
-    """The data that a model is fitted to, and what it takes to read new rows the same way.
+    """The data that a model is fitted to, and the means of reading new rows in the same way.
 
     `columns` are the data's own, on all its rows. `variables` are the formula's, such as log(x), on
     the `complete` rows alone. `no_weight` marks rows to drop because their weight is missing.
@@ -136,18 +136,18 @@ class Frame:
         return sum((numeric_array(variables[name], name) for name in self.formula.offsets), 0.0)
 
     def gaps(self) -> dict[str, int]:
-        """The columns that cost rows, with how many values each lacks, from most to fewest."""
+        """The columns whose gaps removed rows, with how many values each lacks, most first."""
         if self.complete is None:
             return {}
         missing = {name: is_missing(column) for name, column in self.columns.items()}
-        # A column that has gaps in the fitted rows, as with is.na(x), costs none.
+        # A column that has gaps in the fitted rows too, as with is.na(x), removed no row.
         counts = {name: int(x.sum()) for name, x in missing.items() if not x[self.complete].any()}
         if self._no_weight is not None:
             counts["the weight"] = int(self._no_weight.sum())
         return {name: n for name, n in sorted(counts.items(), key=lambda pair: -pair[1]) if n}
 
     def dropped_note(self) -> str:
-        """Sentences on the columns whose gaps cost the fit its rows, or nothing if none did."""
+        """Sentences on the columns whose gaps removed rows, or nothing if none did."""
         if self.complete is None:
             return ""
         total, gaps = len(self.all_rows), self.gaps()
@@ -198,7 +198,7 @@ class Frame:
         return value
 
     def _one_level(self, variable: str, level: str) -> LmteachError:
-        """The refusal of a factor with one level. It blames missing values if they took others."""
+        """The refusal of a factor with one level. It says so if missing values removed others."""
         tree = self.formula.variables[variable]
         with np.errstate(all="ignore"):
             whole = evaluate(self.formula, tree, self.columns, self.learnt, self.all_rows)
@@ -272,7 +272,7 @@ def _copied(columns: "dict[str, pd.Series[Any]]", size: int) -> "dict[str, pd.Se
     floats = [name for name, column in columns.items() if column.dtype == np.float64]
     places = dict(zip(floats, np.empty((len(floats), size)), strict=True))
     for name, place in places.items():
-        place[:] = columns[name].values
+        place[:] = np.asarray(columns[name].values)
     return {
         name: pd.Series(places[name], copy=False) if name in places else column.copy()
         for name, column in columns.items()

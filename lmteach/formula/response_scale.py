@@ -12,8 +12,8 @@ from scipy import special
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError
 from lmteach.formula.frame import Frame, numeric_array
-from lmteach.formula.powers import bare
 from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
+from lmteach.formula.terms import bare
 from lmteach.formula.values import Numbers
 
 Function = Callable[[Floats], Floats]

@@ -7,14 +7,13 @@ Terms are sorted by their number of variables, and otherwise keep the order of w
 ['a', 'b', 'a:x']
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 from lmteach.errors import LmteachError
 from lmteach.formula.matrices import Matrices, entry_names, with_matrices
-from lmteach.formula.powers import polynomial_parts
 from lmteach.formula.syntax import (
     Brackets,
     Call,
@@ -281,3 +280,39 @@ class _Algebra:
 
 def _is_test(node: Node) -> bool:
     return any(isinstance(part, Chain) and part.operators[0][0] in "<>=!" for part in node.walk())
+
+
+def polynomial_parts(variables: Mapping[str, Node]) -> dict[str, bool]:
+    """The variables that belong to a polynomial, and whether each follows or is a higher power.
+
+    For `x + I(x^2)` that is {"x": False, "I(x^2)": True}.
+    """
+    bases = {text: _base(bare(tree)) for text, tree in variables.items()}
+    parts: dict[str, bool] = {}
+    raised: set[str] = set()
+    every_base = set(bases.values())
+    for text, tree in variables.items():
+        if base := bases[text]:
+            raised.add(base)
+            parts[text] = True
+        elif (plain := bare(tree).text) in every_base:
+            parts[text] = plain in raised
+    return parts
+
+
+def bare(node: Node) -> Node:
+    """An expression without the I() and brackets round it."""
+    is_wrapper = isinstance(node, Brackets) or (isinstance(node, Call) and node.function == "I")
+    return bare(node.children[0]) if is_wrapper and node.children else node
+
+
+def _base(node: Node) -> str | None:
+    """The x of x^3, x * x * x or poly(x, 3)."""
+    match node:
+        case Call(function="poly" | "np.power" | "np.square", children=(x, *_)):
+            return bare(x).text
+        case Chain(operators=("^",), children=(x, Constant(value=float(power)))) if power > 1:
+            return bare(x).text
+        case Chain(children=(x, *others)) if set(node.operators) == {"*"}:
+            return bare(x).text if all(other.text == x.text for other in others) else None
+    return None

@@ -33,7 +33,7 @@ def updated(old: Formula, change: str) -> str:
     new = read_formula(f"{response} ~ {terms}")
     offsets = dict.fromkeys([*(old.offsets if has_dot else ()), *new.offsets])
     for before, removed in _removals(terms):
-        _warn_if_idle(before, removed)
+        _warn_if_absent(before, removed)
         offsets.pop(removed, None)
     if new.raised:  # Spelling out x^2 would hide the lost power, which the design refuses.
         return " + ".join([new.text, *offsets])
@@ -86,7 +86,7 @@ def _removals(right: str) -> list[tuple[str, str]]:
     return [(right[: x.position].removesuffix(" - "), x.text) for sign, x in pairs if sign == "-"]
 
 
-def _warn_if_idle(before: str, removed: str) -> None:
+def _warn_if_absent(before: str, removed: str) -> None:
     """Warn of a removal that removes nothing, as `- x` when the term is log(x). R is silent."""
     present, unwanted = read_formula(f"~ {before}"), read_formula(f"~ {removed}").terms
     if unwanted and set(map(frozenset, unwanted)).isdisjoint(map(frozenset, present.terms)):

@@ -147,7 +147,7 @@ def _label(first: dict[str, list[Any]], second: dict[str, list[Any]], row: int) 
     a, b = ({name: label(x[row]) for name, x in setting.items()} for setting in (first, second))
     moved = [name for name in a if a[name] != b[name]] or list(a)
     held = [f"{name} {a[name]}" for name in a if name not in moved]
-    # A bare number says little, so it takes its column's name.
+    # A number alone would be unclear, so its column's name goes before it.
     named = {name: "" if a[name][:1].isalpha() else f"{name} " for name in moved}
     sides = [" ".join(named[name] + side[name] for name in moved) for side in (a, b)]
     return " - ".join(sides) + (f" at {', '.join(held)}" if held else "")

@@ -1,7 +1,6 @@
 """What the `vcov=` option means: how the errors' variances and covariances are estimated."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Flags, Floats, Integers, lengths
+from lmteach.arrays import Flags, Floats, Integers, Sizes, lengths
 from lmteach.errors import LmteachError, listing, require_count, warn
 from lmteach.formula.columns import as_series, column_for_rows
 from lmteach.habits import with_advice
@@ -47,7 +46,6 @@ class NeweyWest:
 
 
 Vcov = str | Cluster | NeweyWest | None
-Sizes = Callable[[Floats], Floats]
 row_lengths: Sizes = partial(lengths, axis=1)
 
 
@@ -87,7 +85,7 @@ class Covariance(NamedTuple):
     clusters: Integers | None = None  # each row's cluster, from 0
     lost: Floats | None = None  # the directions of the effects that rest on one cluster
 
-    def plain_factor(self, whitened: Floats) -> Floats:
+    def unchecked_factor(self, whitened: Floats) -> Floats:
         """A matrix F such that FFᵀ is the estimated covariance of `whitened @ effects`."""
         return whitened * self.sigma if self.root is None else whitened @ self.root
 
@@ -110,11 +108,11 @@ class Covariance(NamedTuple):
                 "cannot be made with one of the clusters left out, and one cluster cannot show how "
                 f"clusters vary. {_GROUP_AS_TERM}"
             )
-        return np.where(is_unknown, math.nan, sizes(self.plain_factor(whitened)))
+        return np.where(is_unknown, math.nan, sizes(self.unchecked_factor(whitened)))
 
     def factor(self, whitened: Floats) -> Floats:
-        """`plain_factor`, with NaN in the row of an estimate that has no standard error."""
-        factor = self.plain_factor(whitened)
+        """`unchecked_factor`, with NaN in the row of an estimate that has no standard error."""
+        factor = self.unchecked_factor(whitened)
         if self.clusters is not None:
             factor[np.isnan(self.std_errors(whitened))] = math.nan
         return factor

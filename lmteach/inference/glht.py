@@ -1,21 +1,25 @@
-"""Tests of hypotheses that the user writes: each by itself (`glht`), or all at once (`f_test`)."""
+"""Hypotheses that the user writes, in numbers or in words: `glht` tests each, and `f_test` all."""
 
+import re
+from bisect import bisect_left
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from lmteach.arrays import Floats
 from lmteach.display.digits import format_number
 from lmteach.display.page import Page
 from lmteach.display.tables import COEFFICIENT_HEADINGS, coefficient_table
-from lmteach.errors import require_choice
+from lmteach.errors import LmteachError, listing, require_choice, suggestion
+from lmteach.formula.from_polars import from_polars
+from lmteach.formula.syntax import MAX_LENGTH, Brackets, Chain, Constant, Name, Node, Prefix, parse
 from lmteach.habits import with_advice
+from lmteach.inference.anova import comparison_table
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import HypothesisResult, LinearHypothesis, f_tail
-from lmteach.inference.hypothesis_text import read_hypotheses
-from lmteach.inference.intervals import Intervals
+from lmteach.inference.hypothesis import HypothesisResult, Intervals, LinearHypothesis, f_tail
 from lmteach.inference.multiplicity import STEPWISE, Family, require_single_step_size
-from lmteach.inference.nested_models import comparison_table
 from lmteach.model import Fitted, model_of
 
 
@@ -27,7 +31,7 @@ class SimultaneousTests(HypothesisResult):
         if adjust == "single-step":
             instead = 'adjust="holm", or pairwise() for all pairs'
             require_single_step_size(len(hypothesis.labels), instead)
-        factor = self.errors.plain_factor(hypothesis.whitened)
+        factor = self.errors.unchecked_factor(hypothesis.whitened)
         self.adjust, self._family = adjust, Family(self.estimates, adjust, factor)
         self.p_value = self._family.p_values()
 
@@ -124,3 +128,150 @@ def f_test(fit: Fitted, hypotheses: Any, rhs: Any = 0, *, vcov: Vcov = None) -> 
     Hypotheses are written as for `glht`.
     """
     return JointTest(_hypothesis(fit, hypotheses, rhs, vcov))
+
+
+_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+
+
+def read_hypotheses(
+    hypotheses: Any, rhs: Any, names: list[str]
+) -> tuple[Floats, Floats, list[str]]:
+    """L, the right-hand sides, and a label for each row."""
+    labels = None
+    items = [hypotheses] if isinstance(hypotheses, str) else hypotheses
+    if isinstance(items, list | tuple) and items and all(isinstance(item, str) for item in items):
+        rows = np.array([_read_statement(text, names) for text in items])
+        matrix, stated = rows[:, :-1], -rows[:, -1] + 0.0
+        if any("=" in text for text in items) and np.any(_numbers(rhs, "rhs")):
+            raise LmteachError("Give the value after = in the hypothesis, or as rhs, not both.")
+    else:
+        items = from_polars(getattr(items, "matrix", items))
+        matrix = _read_rows(items, names)
+        stated = np.zeros(len(matrix))
+        if isinstance(items, pd.DataFrame) and all(isinstance(row, str) for row in items.index):
+            labels = list(items.index)
+    values = _numbers(rhs, "rhs").ravel()
+    if len(values) not in (1, len(matrix)):
+        raise LmteachError(f"rhs has {len(values)} values, for {len(matrix)} hypotheses.")
+    if not (is_used := matrix.any(axis=1)).all():
+        raise LmteachError(f"Hypothesis {is_used.argmin() + 1} gives every coefficient weight 0.")
+    return matrix, stated + values, labels or [describe(row, names) for row in matrix]
+
+
+def describe(row: Floats, names: list[str]) -> str:
+    """A row of L in words, with what is added before what is taken away.
+
+    >>> describe(np.array([0, -1, 2]), ["a", "b", "c"])
+    '2 * c - b'
+    """
+    text = ""
+    for j in sorted(np.flatnonzero(row).tolist(), key=lambda j: row[j] < 0):
+        size = "" if abs(row[j]) == 1 else f"{abs(row[j]):.4g} * "
+        text += f" {'-' if row[j] < 0 else '+'} {size}{names[j]}"
+    return text[3:] if text.startswith(" +") else "-" + text[3:]
+
+
+def _numbers(values: Any, name: str) -> Floats:
+    try:
+        array = np.array(values, dtype=float)
+    except (ValueError, TypeError):
+        array = np.array(np.nan)
+    if not np.isfinite(array).all():
+        raise LmteachError(f"{name} must hold finite numbers, in rows of equal length.")
+    return array
+
+
+def _read_rows(rows: Any, names: list[str]) -> Floats:
+    if isinstance(rows, dict | pd.Series):
+        rows = pd.DataFrame([rows])
+    if isinstance(rows, pd.DataFrame) and list(rows) not in (names, list(range(rows.shape[1]))):
+        for name in rows.columns:
+            if names.count(name) != 1:
+                raise _unknown(name, names)
+        if not rows.columns.is_unique:
+            raise LmteachError("The hypotheses name a coefficient in two of their columns.")
+        rows = rows.reindex(columns=names, fill_value=0)
+    matrix = np.atleast_2d(_numbers(rows, "The hypotheses"))
+    if matrix.ndim > 2 or matrix.shape[1] != len(names) or not matrix.size:
+        raise LmteachError(
+            f"Each hypothesis needs {len(names)} numbers, one for each of {listing(names)}, "
+            f"but these have {matrix.shape[-1] if len(matrix) else 0}."
+        )
+    return matrix
+
+
+def _unknown(name: object, names: list[str]) -> LmteachError:
+    if [_squeezed(known) for known in names].count(_squeezed(str(name))) > 1:
+        return LmteachError(
+            f"Several coefficients have the name {name!r}, as when a factor's name and level spell "
+            "another column's name. Rename one column, or give the hypothesis as a row of numbers."
+        )
+    advice = suggestion(name, names, "coefficients")
+    return LmteachError(f"{name!r} is not a coefficient of the fit. {advice}")
+
+
+def _read_statement(text: str, names: list[str]) -> Floats:
+    """Left side minus right side: a weight for each coefficient, then a constant."""
+    if len(text) > MAX_LENGTH:
+        raise LmteachError(f"The hypothesis is too long: the limit is {MAX_LENGTH:,} characters.")
+    expression = _with_placeholders(text, names)
+    try:
+        left, *right = re.split("==?", expression)
+        with np.errstate(all="ignore"):
+            row = _linear(parse(f"({left}) - ({'='.join(right) if right else 0})"), len(names))
+        if np.isfinite(row).all():
+            return row
+    except LmteachError:
+        pass
+    raise LmteachError(
+        f"{text!r} is not one linear equation in the coefficients. "
+        'Write it like "b - a = 0" or "2 * a + b = 1", and give several as a list.'
+    )
+
+
+def _squeezed(words: str) -> str:
+    return re.sub(r"[\s`]", "", words)
+
+
+def _with_placeholders(text: str, names: list[str]) -> str:
+    """Swap each coefficient's name, which may hold any symbols, for b0, b1 and so on."""
+    keys, rest, tokens = [_squeezed(name) for name in names], _squeezed(text), [""]
+    # Where each word ends, counted from the end: a name may span a space, and a number may not.
+    ends = list(accumulate(map(len, reversed(text.replace("`", " ").split())), initial=0))
+    while rest:
+        word = rest[: len(rest) - ends[bisect_left(ends, len(rest)) - 1]]
+        fitting = [
+            key for key in keys if rest.startswith(key) and not rest[len(key) :][:1].isalnum()
+        ]
+        if fitting and keys.count(token := max(fitting, key=len)) == 1:
+            times = "*" if _NUMBER.fullmatch(tokens[-1]) else ""
+            tokens.append(f"{times}b{keys.index(token)}")
+        elif match := _NUMBER.match(word) or re.match(r"==|[-+*/()=<>,^:]", word):
+            tokens.append(token := match[0])
+        else:
+            raise _unknown(max(fitting, key=len, default=re.split(r"[-+*/=]", rest)[0]), names)
+        rest = rest[len(token) :]
+    return " ".join(tokens)
+
+
+def _linear(node: Node, size: int) -> Floats:
+    row = np.zeros(size + 1)
+    parts = [_linear(child, size) for child in node.children]
+    if isinstance(node, Constant):
+        row[-1] = node.value
+    elif isinstance(node, Name) and node.name[1:].isdigit():
+        row[int(node.name[1:])] = 1
+    elif isinstance(node, Brackets | Prefix):
+        row = -parts[0] if node.text.startswith("-") else parts[0]
+    elif isinstance(node, Chain):
+        row = parts[0]
+        for operator, part in zip(node.operators, parts[1:], strict=True):
+            if operator in ("+", "-"):
+                row = row + part if operator == "+" else row - part
+            elif operator in ("*", "/") and not part[:-1].any():
+                row = row * part[-1] if operator == "*" else row / part[-1]
+            else:
+                row = row[-1] * part if operator == "*" and not row[:-1].any() else row * np.nan
+    else:
+        row[:] = np.nan
+    return row

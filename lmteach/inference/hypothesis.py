@@ -8,13 +8,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from lmteach.arrays import Floats, Integers
-from lmteach.display.page import Result
+from lmteach.display.page import Page, Result
+from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, listing, require_level
 from lmteach.inference.covariance import Covariance
 from lmteach.model import Model
@@ -78,7 +80,7 @@ def f_statistic(whitened: Floats, departure: Floats, errors: Covariance, given: 
     """
     if errors.why_no_joint_test(whitened):
         return math.nan
-    return wald(errors.plain_factor(whitened), departure, given) / (len(departure) - given)
+    return wald(errors.unchecked_factor(whitened), departure, given) / (len(departure) - given)
 
 
 def selection_note(*models: Model, names: Sequence[str] = ()) -> list[str]:
@@ -174,3 +176,29 @@ class HypothesisResult(Result):
         """The weight that each row gives to each coefficient."""
         hypothesis = self.hypothesis
         return pd.DataFrame(hypothesis.matrix + 0.0, hypothesis.labels, self.model.design.names)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Intervals(Result):
+    """What `confint` returns: each estimate, plus and minus `multiplier` standard errors."""
+
+    model: Model
+    estimates: Estimates
+    level: float
+    multiplier: float
+
+    @property
+    def limits(self) -> dict[str, Floats]:
+        return self.estimates.interval(self.multiplier)
+
+    def tidy(self) -> pd.DataFrame:
+        return pd.DataFrame({"term": self.estimates.labels, **self.limits})
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        """The two columns of limits, as R's matrix."""
+        return np.array(list(self.limits.values()), dtype).T
+
+    def page(self) -> Page:
+        tails = [f"{percent:.6g} %" for percent in (50 - 50 * self.level, 50 + 50 * self.level)]
+        columns = dict(zip(tails, self.limits.values(), strict=True))
+        return [plain_table(self.estimates.labels, columns), *selection_note(self.model)]

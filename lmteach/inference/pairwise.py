@@ -13,10 +13,15 @@ from lmteach.errors import LmteachError, listing, require_choice, suggestion
 from lmteach.formula.values import label
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov
-from lmteach.inference.distributions.tukey import tukey_quantile, tukey_tail
 from lmteach.inference.hypothesis import Estimates, LinearHypothesis
 from lmteach.inference.means import MarginalMeans, Names, emmeans_table, named_columns
-from lmteach.inference.multiplicity import STEPWISE, Family, require_single_step_size
+from lmteach.inference.multiplicity import (
+    STEPWISE,
+    Family,
+    require_single_step_size,
+    tukey_quantile,
+    tukey_tail,
+)
 from lmteach.model import Fitted, model_of
 from lmteach.progress_bar import each
 
@@ -82,7 +87,7 @@ class PairwiseDifferences(Result):
         factor = None
         if self.adjust == "single-step":
             require_single_step_size(len(labels), 'adjust="holm"')
-            factor = self.errors.plain_factor(base.whitened[later] - base.whitened[earlier])
+            factor = self.errors.unchecked_factor(base.whitened[later] - base.whitened[earlier])
         family = Family(tests, "none" if self.adjust == "tukey" else self.adjust, factor)
         multiplier = family.multiplier(means.level)
         return Comparisons(rows[later], rows[earlier], tests, family.p_values(), multiplier)

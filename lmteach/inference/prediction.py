@@ -12,7 +12,6 @@ from lmteach.formula.response_scale import reversible_scale
 from lmteach.inference.covariance import Covariance, Vcov, covariance
 from lmteach.inference.hypothesis import selection_note, t_multiplier
 from lmteach.model import Model
-from lmteach.model.new_rows import means_at
 from lmteach.model.weights import Weights
 
 
@@ -80,7 +79,7 @@ def _means(model: Model, table: pd.DataFrame, errors: Covariance | None) -> tupl
     variables, complete = source.evaluate_new(needed, source.read_new(table, needed), table.index)
     errors_from = None if errors is None else errors.std_errors
     with np.errstate(all="ignore"):
-        fit, spread, estimable = means_at(model, variables, len(table), errors_from)
+        fit, spread, estimable = model.means_at(variables, len(table), errors_from)
     if complete is not None:
         fit[~complete], spread[~complete], estimable[~complete] = np.nan, np.nan, True
     if not estimable.all():

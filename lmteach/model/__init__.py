@@ -1,8 +1,8 @@
-"""A fit's numbers, and the only door to the solver.
+"""A fit's numbers. Only this package and `selection` call the solver.
 
 The rest of the library asks a `Model`. Shifts, blocks of rows and absent weights stay in here.
 """
 
-from lmteach.model.model import Fitted, Model, model_of
+from lmteach.model.model import Fitted, Model, Selection, model_of
 
-__all__ = ["Fitted", "Model", "model_of"]
+__all__ = ["Fitted", "Model", "Selection", "model_of"]

@@ -28,7 +28,7 @@ def triangle_of(matrix: Floats) -> Floats:
 def fold_all(rows: Rows) -> tuple[Floats, Floats]:
     """The triangle of the shifted [X y], and the shift.
 
-    Shifting needs a first column of ones, so a model without an intercept is lent one here.
+    Shifting needs a first column of ones, so one is added here to a model without an intercept.
     """
     width = len(rows.design.names) + 2 - rows.design.first_slope
     return _fold_by_cells(rows, width) or _fold_by_blocks(rows, width)
@@ -50,18 +50,19 @@ def _fold_by_blocks(rows: Rows, width: int) -> tuple[Floats, Floats]:
 
 
 def _fold_by_cells(rows: Rows, width: int) -> tuple[Floats, Floats] | None:
-    """The same triangle from fewer rows, or None unless most columns come from factors alone.
+    """The same triangle, found from fewer rows. It is None if that would not be quicker.
 
     Rows with the same levels form a cell. A rotation turns a cell of m rows into √m times its mean
-    row, and deviations from that mean, which are zero in the factors' columns.
+    row, and deviations from that mean, which are zero in the factors' columns. That saves work when
+    most columns come from factors alone.
     """
     if rows.size * width < BLOCK_CELLS:
         return None
     design, weights = rows.design, rows.weights
-    lent = 0 if design.intercept else 1
+    added_ones = 0 if design.intercept else 1
     grouped = [term for term in design.terms if all(term.codings.values())]
     varying = [term for term in design.terms if not all(term.codings.values())]
-    columns = [lent + j for term in varying for j in range(width)[term.columns]] + [width - 1]
+    columns = [added_ones + j for term in varying for j in range(width)[term.columns]] + [width - 1]
     if not grouped or 2 * len(columns) > width:
         return None
     cell, examples = _cells(rows, grouped)
@@ -76,7 +77,7 @@ def _fold_by_cells(rows: Rows, width: int) -> tuple[Floats, Floats] | None:
         return np.asarray(np.bincount(cell, weights.times(column)) / np.where(totals, totals, 1))
 
     means = np.ones((width, len(examples)))
-    means[lent:-1] = design.matrix(rows.variables, len(examples), examples).T
+    means[added_ones:-1] = design.matrix(rows.variables, len(examples), examples).T
     shift = _shift(means, totals)
     shift[columns] = _shift(table, weights.array)[1:]
     means -= shift[:, None]

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
-from lmteach.arrays import EPSILON, Floats, Integers, times_triangle
+from lmteach.arrays import EPSILON, Flags, Floats, Integers, Sizes, lengths, times_triangle
 from lmteach.errors import LmteachError, listing, warn
 from lmteach.formula.columns import Data, as_table
 from lmteach.formula.design import Design
@@ -15,7 +16,7 @@ from lmteach.formula.frame import Frame, numeric_array
 from lmteach.formula.matrices import matrices_in
 from lmteach.formula.syntax import quote_name
 from lmteach.formula.terms import require_formula_text
-from lmteach.formula.values import Factor, used_levels
+from lmteach.formula.values import Factor, Value, used_levels
 from lmteach.model.rank_rule import Precision
 from lmteach.model.refinement import needs_refinement, refine
 from lmteach.model.rows import Blocks, Rows
@@ -24,6 +25,13 @@ from lmteach.model.weights import Weights
 
 # Sums of squares have to fit in a double.
 _RESPONSE_RANGE = (1e-140, 1e150)
+
+
+class QR(NamedTuple):
+    """The thin factors of the (weighted) design matrix, without its aliased columns."""
+
+    Q: Floats
+    R: Floats
 
 
 class Selection(NamedTuple):
@@ -198,6 +206,43 @@ class Model:
         """A bound on the rounding error in a leverage."""
         return 100 * math.sqrt(self.rank) * EPSILON * self.solution.condition
 
+    def means_at(
+        self, variables: Mapping[str, Value], size: int, std_errors: Sizes | None = None
+    ) -> tuple[Floats, Floats, Flags]:
+        """The mean in each of `size` new rows, its standard error, and whether it is estimable.
+
+        `std_errors` turns rows of XR⁻¹ into standard errors. Without it, they are left unset.
+        """
+        solution, shift = self.solution, self.solution.triangle.shift
+        rows = Rows(self.design, variables, np.zeros(size), Weights(size))
+        mean = solution.shifted_fit(rows) + shift[-1] + self.source.total_offset(variables)
+        std_error, estimable = np.empty(size), np.ones(size, dtype=bool)
+        if std_errors or len(self.aliased):
+            for stretch, block in rows.blocks(shift):
+                _, whitened, estimable[stretch] = solution.combine(block[:-1].T, self.weights)
+                if std_errors:
+                    std_error[stretch] = std_errors(whitened)
+        return mean, std_error, estimable
+
+    # The whole QR decomposition, with R's signs. A fit never needs it, but a user may ask.
+
+    def _unshifted_table(self) -> tuple[Floats, Floats]:
+        """The kept columns and y, weighted, on the rows of positive weight."""
+        X = self.design.matrix(self.source.variables, self.rows.size)
+        table = self.weights.scale(np.vstack([X.T[self.kept], self.rows.target]))
+        return table[:-1, self.weights.used].T, table[-1, self.weights.used]
+
+    def qr(self) -> QR:
+        return QR(*np.linalg.qr(self._unshifted_table()[0]))
+
+    def all_effects(self) -> Floats:
+        """Qᵀy for the square Q, which has an entry for each row."""
+        X, y = self._unshifted_table()
+        if not self.rank:
+            return y
+        reflections, scales = lapack.dgeqrf(X)[:2]
+        return np.ravel(lapack.dormqr("L", "T", reflections, scales, y[:, None], 64)[0])
+
     # How well it fits
 
     @property
@@ -231,6 +276,17 @@ class Model:
         noise = self.solution.triangle.noise
         in_double = noise[self.kept] * (EPSILON / self.precision.rounding[self.kept])
         return bool(self.residual_norm <= noise[-1] + in_double @ np.abs(self.coef))
+
+    @property
+    def response_noise(self) -> float:
+        """A bound on the length of the rounding error in the weighted fitted values."""
+        triangle = self.solution.triangle
+        return float(1e-11 * lengths(triangle.R[:, -1]) + 10 * triangle.noise[-1])
+
+    @property
+    def column_noise(self) -> Floats:
+        """A bound on the rounding error in an entry of each column of X, and then of y."""
+        return 1e-13 * lengths(self.solution.triangle.R) / math.sqrt(self.weights.total)
 
     def warn_if_perfect(self) -> None:
         """Called before any test, since a test needs some residual variation."""

@@ -1,4 +1,4 @@
-"""Regressing other columns on a model's design, and what that says of two models."""
+"""Regressing other columns on a model's design, which also shows whether two models are nested."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -44,7 +44,7 @@ class Projection:
         return self._model.weights.scale(self.residuals(columns))
 
 
-def plain_r_squared(model: Model, values: Floats) -> tuple[float, int]:
+def unweighted_r_squared(model: Model, values: Floats) -> tuple[float, int]:
     """R² and its degrees of freedom, for other values regressed on the design and a constant.
 
     The model's weights only choose the rows, which all count equally.
@@ -69,7 +69,7 @@ def is_nested(small: Model, large: Model) -> bool:
         probes.append(np.zeros(small.weights.size) + small.offset - large.offset)
         noise.append(0.0)
     if small.rank and not _shares_columns(small, large):
-        # A direction outside the large model shows in almost every mix of orthonormal ones.
+        # If any column lies outside the large model, so does almost every random mix of them.
         mixes = np.random.default_rng(0).normal(size=(3, small.rank)) @ small.solution.inverse.T
         probes += list(np.hstack([mixes @ X for _, X in small.solution.blocks(small.rows)]))
         noise += list(np.abs(mixes) @ small.solution.triangle.noise[small.kept])
@@ -83,7 +83,7 @@ def is_nested(small: Model, large: Model) -> bool:
 
 
 def _shares_columns(small: Model, large: Model) -> bool:
-    """The usual case, which needs no algebra: the same terms, coded alike, on the same values."""
+    """Whether the large model has all the small one's terms, coded alike, on the same values."""
 
     def terms(model: Model) -> set[frozenset[tuple[str, str]]]:
         codings = (term.codings.items() for term in model.design.terms)

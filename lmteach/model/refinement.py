@@ -1,4 +1,4 @@
-"""Winning back the digits that QR loses on a hard problem.
+"""Recovering the digits that QR loses on a hard problem.
 
 At the exact solution Xᵀe = 0. For a computed one, RᵀR δ = Xᵀe gives the correction δ, but only
 if e and Xᵀe are themselves computed with about twice the digits. So each is carried as a pair of
@@ -29,7 +29,7 @@ def needs_refinement(solution: Solution) -> bool:
     condition = solution.condition
     error = solution.unscaled_errors * (size + condition * residual)
     error[0] += abs(triangle.shift[-1]) + np.abs(triangle.shift[kept] * solution.coef).sum()
-    # Refining costs ten times a fit, which only shows on a large problem.
+    # Refining takes ten times as long as a fit, so a large problem asks for fewer digits.
     is_small = triangle.row_count * len(kept) <= _SMALL_PROBLEM_CELLS
     tolerance = (2e-14 if is_small else 1e-10) / EPSILON
     scale = np.abs(solution.coef)

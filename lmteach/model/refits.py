@@ -75,7 +75,7 @@ class Sampler:
             drawn = self.random.integers(self.size, size=shape)
             drawn += self.size * np.arange(shape[0])[:, None]
             counts = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(shape).astype(float)
-            # In the basis Q, cross-products stay near the identity, so using them costs no digits.
+            # In the basis Q, cross-products stay near the identity, so using them loses no digits.
             products = (table * counts[:, None]) @ table.T
             inverse = np.linalg.inv(products[:, :-1, :-1] + 1e-14 * np.eye(model.rank))
             effects = (inverse @ products[:, :-1, -1:])[..., 0]

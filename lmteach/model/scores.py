@@ -1,4 +1,4 @@
-"""The filling of a sandwich estimator: a square root of the effects' estimated covariance.
+"""The middle matrix of a sandwich estimator: a square root of the effects' estimated covariance.
 
 The effects Qᵀy are a sum with one term for each row: its row of Q, times its error. With a residual
 in place of the error, that term is the row's score. Each function here takes the weighted

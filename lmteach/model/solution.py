@@ -1,4 +1,4 @@
-"""The solver's four steps, run on a problem's rows, and what they leave behind."""
+"""The solver's four steps, run on a problem's rows, and their results."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ class Combination(NamedTuple):
 
 @dataclass(frozen=True)
 class Solution:
-    """A solved problem. Its arrays cover the kept columns, as shifted, unless they say not."""
+    """A solved problem. Its arrays are for the kept columns, shifted, unless a comment differs."""
 
     triangle: Triangle
     reduced: Floats  # the triangle once the aliased columns have been left out
@@ -102,7 +102,8 @@ class Solution:
     def combine(self, shifted: Floats, weights: Weights) -> Combination:
         """Lβ̂, for rows of L that are in shifted columns. `weights` are those of the fit.
 
-        A row is estimable when it ties its aliased entries to its kept ones as X's own rows do.
+        Each aliased column of X is a combination of the kept ones. A row of L is estimable when its
+        aliased entries are the same combinations of its kept entries.
         """
         aliased, triangle = self.aliased, self.triangle
         kept = shifted[:, self.kept] if len(aliased) else shifted
@@ -111,7 +112,7 @@ class Solution:
         if not len(aliased):
             return Combination(estimate, whitened, np.ones(len(shifted), dtype=bool))
         gaps = np.abs(shifted[:, aliased] - kept @ self.aliases)
-        # X's own rows obey the tie only this closely.
+        # X's own rows obey those combinations only this closely.
         slack = np.abs(self.reduced.diagonal()[aliased]) + triangle.noise[aliased]
         slack *= 2 * np.sqrt(weights.total / weights.lightest)
         slack += ALIASING_TOLERANCE * lengths(triangle.R[:, aliased])

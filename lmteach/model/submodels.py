@@ -1,4 +1,4 @@
-"""What some of a model's columns explain without the rest. It all comes from the triangle."""
+"""The fit of some of a model's columns without the rest, computed from its triangle."""
 
 from collections.abc import Sequence
 from itertools import accumulate

@@ -94,9 +94,10 @@ def _weights_for(model: Model, table: pd.DataFrame) -> Weights:
 
 
 def _shares_rows(old: Frame, new: Frame) -> bool:
-    """Whether rows that chose a model are among those that it is now fitted to.
+    """Whether some of the rows on which a search was run are also in the new data.
 
-    Rows under other labels must match nearly all to count, as coarse values often repeat.
+    Fresh rows can equal old ones by chance. So a tenth of them must match if the two tables share
+    row labels, and nine tenths if they do not.
     """
     names = [name for name in new.series if name in old.series]
     if not names:

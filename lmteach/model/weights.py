@@ -15,7 +15,7 @@ EVERY_ROW = slice(None)
 
 @dataclass(frozen=True)
 class Weights:
-    """The weights of `size` rows. `given` holds the user's values, so that ones cost nothing."""
+    """The weights of `size` rows. `given` holds the user's values, or None if all are 1."""
 
     size: int
     given: Floats | None = None

@@ -1,21 +1,179 @@
-"""The best model of each size, chosen column by column."""
+"""The best model of each size, chosen column by column from the fit's triangle."""
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import lapack
 
+from lmteach.arrays import Floats, lengths
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, require_choice, require_count
 from lmteach.fit import Fit
 from lmteach.formula.design import MAX_COLUMNS
 from lmteach.habits import with_advice
-from lmteach.model import Fitted, Model, model_of
-from lmteach.model.model import Selection
+from lmteach.model import Fitted, Model, Selection, model_of
+from lmteach.model.folding import triangle_of
 from lmteach.model.update import with_some_columns
-from lmteach.selection.subsets import best_columns
+from lmteach.progress_bar import each
+from lmteach.selection.branch_and_bound import TIE, Best, branch_and_bound
+
+MAX_BOUNDED_COLUMNS = 50
+MAX_SUBSETS = 5_000_000
+
+
+class ColumnPool(NamedTuple):
+    """The columns that may be chosen, scaled to length 1, in the coordinates of the fit's effects.
+
+    The intercept has been taken out of them and of y. An RSS here leaves out the fit's own.
+    """
+
+    places: list[int]  # in the design
+    columns: Floats
+    y: Floats
+    floor: Floats  # A column with a shorter new part than this is aliased.
+    independent: list[int]  # those of the candidates that the fit kept
+
+    @classmethod
+    def of(cls, model: Model) -> "ColumnPool":
+        solution, start = model.solution, model.design.first_slope
+        columns, floor = solution.reduced[model.kept[start:], :-1], solution.triangle.floor[:-1]
+        sizes = lengths(columns)
+        is_usable = sizes > floor
+        is_usable[model.kept[start:]] = True
+        places = np.flatnonzero(is_usable)
+        floor = np.maximum(floor[places] / sizes[places], 1e-14)
+        independent = places.searchsorted(model.kept[start:]).tolist()
+        scaled = columns[:, places] / sizes[places]
+        return cls(places.tolist(), scaled, model.effects[start:], floor, independent)
+
+
+def best_columns(model: Model, method: str, largest: int) -> tuple[list[list[int]], Floats]:
+    """For each size up to `largest`, the chosen columns' places in the design, and their RSS."""
+    candidates, best = ColumnPool.of(model), Best(largest)
+    can_bound = _can_bound(model, candidates)
+    if method == "exhaustive" and not can_bound:
+        _refuse_too_many(model, len(candidates.places), largest)
+    if method != "backward":
+        _forward(candidates, best)
+    if method == "backward" or (method == "exhaustive" and can_bound):
+        _backward(candidates, best)
+    if method == "exhaustive":
+        (_bounded if can_bound else _try_all)(candidates, best)
+    subsets = [sorted(chosen) for chosen in best.columns if chosen]
+    rises = best.rss[1 : len(subsets) + 1]
+    if method == "exhaustive":  # The search loses some digits, so each RSS is computed again.
+        table = np.column_stack([candidates.columns, candidates.y])
+        rises = [triangle_of(table[:, [*chosen, -1]])[-1, -1] ** 2 for chosen in subsets]
+    rss = model.rss + np.array(rises)
+    rss[len(candidates.independent) - 1 :] = model.rss
+    return [[candidates.places[j] for j in chosen] for chosen in subsets], rss
+
+
+def _can_bound(model: Model, candidates: ColumnPool) -> bool:
+    """Whether bounds help. With more columns than rows, too many subsets fit perfectly."""
+    count = len(candidates.places)
+    if count > MAX_BOUNDED_COLUMNS:
+        return False
+    aliased = count - len(candidates.independent)
+    return model.df_residual > 0 or _subsets(count, aliased + 1) <= MAX_SUBSETS
+
+
+def _subsets(count: int, largest: int) -> int:
+    """How many subsets have up to `largest` columns. Counting stops once past the limit."""
+    total = 0
+    for size in range(1, largest + 1):
+        if (total := total + math.comb(count, size)) > MAX_SUBSETS:
+            break
+    return total
+
+
+def _refuse_too_many(model: Model, count: int, largest: int) -> None:
+    if _subsets(count, largest) <= MAX_SUBSETS:
+        return
+    allowed = next(size for size in range(largest) if _subsets(count, size + 1) > MAX_SUBSETS)
+    raise LmteachError(
+        f"{count} columns on {model.nobs} rows make too many subsets to search. With over "
+        f"{MAX_BOUNDED_COLUMNS} columns, or more columns than rows, the limit is {MAX_SUBSETS:,} "
+        f'subsets. Pass max_size={allowed}, or method="forward".'
+    )
+
+
+def _falls(columns: Floats, y: Floats, floor: Floats) -> tuple[Floats, Floats]:
+    """How far each column would lower the RSS (−1 if it is aliased), and its length."""
+    sizes = np.sqrt(np.einsum("ij,ij->j", columns, columns))
+    return np.where(sizes > floor, np.square(y @ columns / np.maximum(sizes, floor)), -1), sizes
+
+
+def _first_largest(values: Floats) -> int:
+    return int((values >= values.max() * (1 - TIE)).argmax())
+
+
+def _take_out(unit: Floats, columns: Floats) -> Floats:
+    """What is left of columns, or of one, at right angles to a direction."""
+    return np.asarray(columns - np.multiply.outer(unit, unit @ columns))
+
+
+def _forward(candidates: ColumnPool, best: Best) -> None:
+    """Add the column that lowers the RSS most, and take it out of the others. Repeat."""
+    columns, y, floor = candidates.columns, candidates.y, candidates.floor.copy()
+    chosen: list[int] = []
+    for _ in each(range(best.largest), "sizes"):
+        falls, sizes = _falls(columns, y, floor)
+        if falls.max() < 0:
+            return
+        chosen.append(j := _first_largest(falls))
+        unit, floor[j] = columns[:, j] / sizes[j], np.inf
+        columns, y = _take_out(unit, columns), _take_out(unit, y)
+        best.offer(chosen, float(y @ y))
+
+
+def _backward(candidates: ColumnPool, best: Best) -> None:
+    """Drop the column that raises the RSS least. Repeat.
+
+    Row j of R⁻¹ is the direction that only column j reaches, so this is `_forward` on those rows.
+    """
+    chosen, y, rss = list(candidates.independent), candidates.y, 0.0
+    directions: Floats = lapack.dtrtri(candidates.columns[:, chosen])[0].T
+    for _ in each(range(len(chosen)), "sizes"):
+        best.offer(chosen, rss)
+        rises, sizes = _falls(directions, y, np.zeros(len(chosen)))
+        j = int(rises.argmin())
+        unit, rss = directions[:, j] / sizes[j], rss + rises[j]
+        directions, y = _take_out(unit, np.delete(directions, j, axis=1)), _take_out(unit, y)
+        del chosen[j]
+
+
+def _bounded(candidates: ColumnPool, best: Best) -> None:
+    # Bounds need an inverse. Each aliased column gets a tiny new part, which explains none of y.
+    count = len(candidates.places)
+    new_parts = np.delete(np.eye(count, count + 1), candidates.independent, axis=0) * 1e-7
+    R = triangle_of(np.vstack([np.column_stack([candidates.columns, candidates.y]), new_parts]))
+    branch_and_bound(lapack.dtrtri(R[:-1, :-1])[0], R[:-1, -1], best)
+
+
+def _try_all(candidates: ColumnPool, best: Best) -> None:
+    """Every subset, each grown from the one without its last column."""
+
+    def grow(chosen: list[int], columns: Floats, y: Floats) -> None:
+        first = len(candidates.places) - columns.shape[1]
+        falls, sizes = _falls(columns, y, candidates.floor[first:])
+        if falls.max() >= 0:
+            j = _first_largest(falls)
+            best.offer([*chosen, first + j], float(y @ y - falls[j]))
+        if len(chosen) + 1 == best.largest:
+            return
+        count = len(falls) - 1
+        for j in range(count) if chosen else each(range(count), "columns"):
+            if falls[j] >= 0:
+                unit = columns[:, j] / sizes[j]
+                grow([*chosen, first + j], _take_out(unit, columns[:, j + 1 :]), _take_out(unit, y))
+
+    grow([], candidates.columns, candidates.y)
+
 
 _HEADINGS = {"rss": "RSS", "r_squared": "R-squared", "adj_r_squared": "Adj. R-squared"}
 _HEADINGS |= {"cp": "Cp", "bic": "BIC"}

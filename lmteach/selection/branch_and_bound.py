@@ -8,9 +8,9 @@ the fixed ones. Two bounds say how far dropping k free columns must raise its RS
   eigenvalue of XᵀX is under 1. Leaving out columns never lowers the smallest eigenvalue.
 
 A branch is cut off when it cannot beat the best subset yet found of any size. Otherwise it splits
-on its costliest free column, which one half fixes and the other drops. Say that the RSS is 10, and
-the three free columns would raise it by 1, 2 and 50. The half that drops the third starts at 60,
-and is likely to be cut off at once.
+on the free column with the largest rise, which one half fixes and the other drops. Say that the
+RSS is 10, and the three free columns would raise it by 1, 2 and 50. The half that drops the third
+starts at 60, and is likely to be cut off at once.
 
 Both halves have one free column fewer, so all branches at one depth are handled as one array.
 """
@@ -59,7 +59,7 @@ class _Branches(NamedTuple):
 
 
 def branch_and_bound(inverse: Floats, effects: Floats, best: Best) -> None:
-    """Improve `best` until it cannot be, for at most 62 columns whose triangle has this inverse."""
+    """Put the best subsets in `best`. `inverse` is that of a triangle of at most 62 columns."""
     bits = 2 ** np.arange(len(effects), dtype=np.int64)
     inverse = inverse / lengths(inverse, axis=1)[:, None]
     inverse /= np.sqrt(np.linalg.eigvalsh(inverse @ inverse.T)[-1])
@@ -85,7 +85,7 @@ def _search(
 
 
 def _split(branches: _Branches, best: Best) -> _Branches:
-    """Record each branch's cheapest drop, and give the halves that may still hold a winner."""
+    """Record each branch's best single drop, and give the halves that may hold a better subset."""
     directions, coef, bits, members, fixed, rss = branches
     squares = np.einsum("bij,bij->bi", directions, directions)
     rises = coef**2 / squares
@@ -104,11 +104,11 @@ def _split(branches: _Branches, best: Best) -> _Branches:
         directions[free], coef[free], bits[free], members[parents], fixed[parents], rss[parents]
     )
     halves.fixed[: len(fixing)] += 1
-    dropped, costliest = halves.take(slice(len(fixing), None)), (dropping, order[dropping, -1])
-    direction = directions[costliest]
-    shares = np.einsum("bij,bj->bi", dropped.directions, direction) / squares[costliest][:, None]
+    dropped, largest_rise = halves.take(slice(len(fixing), None)), (dropping, order[dropping, -1])
+    direction = directions[largest_rise]
+    shares = np.einsum("bij,bj->bi", dropped.directions, direction) / squares[largest_rise][:, None]
     dropped.directions[:] -= shares[:, :, None] * direction[:, None]
-    dropped.coef[:] -= shares * coef[costliest][:, None]
-    dropped.members[:] -= bits[costliest]
+    dropped.coef[:] -= shares * coef[largest_rise][:, None]
+    dropped.members[:] -= bits[largest_rise]
     dropped.rss[:] = after[dropping, -1]
     return halves

@@ -75,7 +75,9 @@ def test_anova(fit, kind):
     assert_allclose(found["p_value"], table.p_value, rtol=1e-6)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize(
+    "seed", [*range(10), *(pytest.param(k, marks=pytest.mark.sweep) for k in range(10, 40))]
+)
 def test_anova_of_a_random_model(data, seed):
     rng = np.random.default_rng(seed)
     terms = ["a", "b", "h", "x", "z", "twice", "a:b", "a:h", "a:x", "b:z", "x:z", "a:b:x"]

@@ -8,9 +8,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
 from lmteach.errors import LmteachError
-from lmteach.inference.distributions.max_t import critical_t, max_t_tail
-from lmteach.inference.distributions.tukey import tukey_quantile, tukey_tail
-from lmteach.inference.multiplicity import adjust_p
+from lmteach.inference.multiplicity import (
+    adjust_p,
+    critical_t,
+    max_t_tail,
+    tukey_quantile,
+    tukey_tail,
+)
 
 T = np.array([0, 0.4, 1, 1.6, 2.2, 2.8, 3.5, 5, 8])
 

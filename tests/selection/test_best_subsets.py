@@ -8,7 +8,7 @@ import pytest
 
 import lmteach as lt
 from lmteach import progress_bar
-from lmteach.selection import branch_and_bound, subsets
+from lmteach.selection import best_subsets, branch_and_bound
 
 
 def synthetic(kind, seed, rows=30, width=9):
@@ -44,7 +44,7 @@ def smallest_rss(data, size):
 @pytest.mark.parametrize("way", ["bounds", "bounds in small batches", "every subset"])
 def test_exhaustive_search_finds_the_smallest_rss(kind, seed, way, monkeypatch):
     if way == "every subset":
-        monkeypatch.setattr(subsets, "MAX_BOUNDED_COLUMNS", 0)
+        monkeypatch.setattr(best_subsets, "MAX_BOUNDED_COLUMNS", 0)
     if way == "bounds in small batches":
         monkeypatch.setattr(branch_and_bound, "_BATCH_CELLS", 100)
     data = synthetic(kind, seed, rows=14)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import lmteach as lt
-from lmteach.selection import held_out
+from lmteach.selection import cross_validate
 
 NEED_NO_REFIT = [
     "y ~ 1",
@@ -46,7 +46,7 @@ def errors_by_refitting(fit, data, labels, weights):
 def test_errors_are_those_of_real_refits(toy, formula, count, weights, monkeypatch):
     fit, labels = lt.lm(formula, toy, weights=weights), np.arange(60) % count
     if formula in NEED_NO_REFIT:
-        monkeypatch.delattr(held_out, "_without_rows")
+        monkeypatch.delattr(cross_validate, "_without_rows")
     result = lt.cross_validate(fit, folds=None if count == 60 else labels)
     expected = errors_by_refitting(fit, toy, labels, weights)
     np.testing.assert_allclose(result.errors[0], expected, atol=1e-9)
@@ -89,7 +89,7 @@ def test_leaving_one_out_of_a_spline_takes_a_few_fits_at_any_size(rows, monkeypa
     fit = lt.lm(
         "y ~ ns(x, 4)", dict(zip("xy", np.random.default_rng(0).random((2, rows)), strict=True))
     )
-    monkeypatch.setattr(held_out, "MAX_REFITTED_ROWS", 12 * rows)
+    monkeypatch.setattr(cross_validate, "MAX_REFITTED_ROWS", 12 * rows)
     assert lt.cross_validate(fit).mse[0] == pytest.approx(1 / 12, rel=0.2)
 
 
@@ -134,7 +134,7 @@ def test_a_level_in_one_fold_only_is_named(toy, formula, level):
 
 
 def test_what_cannot_be_predicted_or_compared_is_refused(toy, monkeypatch):
-    monkeypatch.setattr(held_out, "MAX_REFITTED_ROWS", 1000)
+    monkeypatch.setattr(cross_validate, "MAX_REFITTED_ROWS", 1000)
     toy["spike"] = (toy.index == 4) * 1.0
     fit = lt.lm("y ~ x", toy)
     for fits, folds, words in [

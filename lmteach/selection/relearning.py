@@ -5,6 +5,7 @@ A held-out row must play no part in the fit that predicts it, so it must not pla
 
 import copy
 import warnings
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _SHIFT_AND_RESCALE = {"poly", "scale"}
 _LEARN_FROM_ORDER = {"ns", "bs", "cut", "median", "quantile", "min", "max"}
 
 
-def shaped_by_the_rows(source: Frame, is_searched: bool = False) -> list[str]:
+def variables_that_learn(source: Frame, is_searched: bool = False) -> list[str]:
     """The variables that would give other predictions, had they learnt from other rows.
 
     Centring and scaling usually change no prediction, but they can change what a search chooses.
@@ -52,7 +53,7 @@ def _learning_calls(source: Frame, tree: Node) -> list[Call]:
     ]
 
 
-def rows_that_teach_alike(source: Frame, names: list[str]) -> Integers:
+def rows_that_share_a_fit(source: Frame, names: list[str]) -> Integers:
     """A group for each row. Whichever row of a group is left out, the variables learn the same.
 
     Rows with equal values are always alike. A knot or a quantile depends only on which side of it
@@ -70,7 +71,7 @@ def rows_that_teach_alike(source: Frame, names: list[str]) -> Integers:
         marks = np.unique(x)
         if call.short_name in _LEARN_FROM_ORDER:
             learnt = source.learnt[call.text]
-            points = getattr(learnt, "t", learnt)  # A spline keeps its knots in t.
+            points: Any = getattr(learnt, "t", learnt)  # A spline keeps its knots in t.
             beside = np.append(marks.searchsorted(points), marks.searchsorted(points, "right") - 1)
             marks = np.unique(marks.take(beside, mode="clip"))
         keys.append(

@@ -1,21 +1,106 @@
-"""Tests of a fit's assumptions: equal variance, independence along the rows, and no outlier."""
+"""Checks of a fit: each row's influence, variance inflation, and tests of its assumptions."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from lmteach.display.digits import format_number, p_value_clause, steady
-from lmteach.display.page import Page, Result
+from lmteach.arrays import Floats
+from lmteach.display.digits import format_number, format_numbers, p_value_clause, steady
+from lmteach.display.page import NamedVector, Page, Result
 from lmteach.display.tables import plain_table
-from lmteach.errors import LmteachError, require_choice
+from lmteach.errors import LmteachError, require_choice, warn
 from lmteach.habits import with_advice
-from lmteach.inference.distributions.durbin_watson import durbin_watson_below
+from lmteach.inference.durbin_watson import durbin_watson_below
 from lmteach.inference.hypothesis import selection_note, t_tails
-from lmteach.inference.influence import scaled_residuals
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.projection import plain_r_squared
+from lmteach.model.projection import unweighted_r_squared
+from lmteach.model.submodels import variance_inflation
+
+
+class ScaledResiduals(NamedTuple):
+    """Each residual in units of its own standard deviation. `room` is 1 − leverage."""
+
+    room: Floats
+    standard: Floats  # with σ from all the rows
+    student: Floats  # with σ from the other rows
+
+
+def scaled_residuals(model: Model) -> ScaledResiduals:
+    model.warn_if_perfect()
+    hat, df = model.hat, model.df_residual
+    # A row of leverage 1 has a residual of 0 whatever its response, so it cannot be scaled.
+    room = np.where(hat < 1, 1 - hat, np.nan)
+    with np.errstate(all="ignore"):
+        standard = model.weighted_residuals / (model.sigma * np.sqrt(room))
+        rest = np.maximum(df - standard**2, 0)  # the RSS without this row, in units of σ²
+        student = standard * np.sqrt((df - 1 if df > 1 else np.nan) / rest)
+    return ScaledResiduals(room, standard, student)
+
+
+def influence(model: Model) -> pd.DataFrame:
+    """Leverage, scaled residuals, Cook's D and DFFITS. As in R, no row of weight 0 is shown."""
+    room, standard, student = scaled_residuals(model)
+    columns = {"fitted": model.fitted, "resid": model.residuals, "hat": model.hat}
+    columns |= {"std_resid": standard, "student_resid": student}
+    with np.errstate(all="ignore"):
+        columns["cooks_d"] = standard**2 * model.hat / (room * model.rank)
+        columns["dffits"] = student * np.sqrt(model.hat / room)
+    return _on_used_rows(model, np.array(list(columns.values())).T, list(columns))
+
+
+def dfbetas(model: Model) -> pd.DataFrame:
+    """Each coefficient with a row minus that without it, in standard errors. R's `dfbetas`."""
+    room, _, student = scaled_residuals(model)
+    unit = model.root / model.unscaled_errors[:, None]
+    with np.errstate(all="ignore"):
+        changes = model.basis() @ unit.T * (student / np.sqrt(room))[:, None]
+    return _on_used_rows(model, changes, [model.design.names[j] for j in model.kept])
+
+
+def _on_used_rows(model: Model, values: Floats, names: list[str]) -> pd.DataFrame:
+    used = model.weights.used
+    return pd.DataFrame(values[used], model.source.index[used], names, copy=False)
+
+
+class Inflation(Result):
+    """What `vif` returns: each term's variance inflation, and its number of columns."""
+
+    def __init__(self, terms: list[str], vif: Floats, df: Floats) -> None:
+        self.terms, self.vif, self.df = terms, vif, df
+
+    def tidy(self) -> pd.DataFrame:
+        return pd.DataFrame({"term": self.terms, "vif": self.vif, "df": self.df})
+
+    def page(self) -> Page:
+        if (self.df == 1).all():
+            return [NamedVector(self.terms, format_numbers(steady(self.vif), 7), line_width=80)]
+        per_dimension = self.vif ** (1 / (2 * self.df))
+        columns = {"GVIF": self.vif, "Df": self.df, "GVIF^(1/(2*Df))": per_dimension}
+        return [plain_table(self.terms, columns)]
+
+
+@with_advice
+def vif(fit: Fitted) -> Inflation:
+    """How far the other terms inflate each term's variance. R's `car::vif`.
+
+    For a term with several columns it is Fox and Monette's generalised VIF: the squared volume of
+    the term's confidence region, over what that would be if the terms were uncorrelated.
+    """
+    model = model_of(fit)
+    if not model.terms:
+        raise LmteachError(f"{model.formula} has no terms, so it has no variance inflation.")
+    if len(model.aliased):
+        raise LmteachError(
+            f"{model.aliased_names} is aliased, so the inflation is infinite. Drop that term."
+        )
+    if not model.design.intercept:
+        warn("With no intercept, a VIF counts a shared distance from zero as collinearity.")
+    df = np.array([term.width for term in model.design.terms])
+    return Inflation(model.terms, variance_inflation(model), df)
+
 
 _RELATIONS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
 
@@ -66,7 +151,7 @@ def bp_test(fit: Fitted) -> BreuschPagan:
     """
     model = _tested_model(fit)
     squares = np.square(model.weighted_residuals / model.sigma)
-    r_squared, df = plain_r_squared(model, squares)
+    r_squared, df = unweighted_r_squared(model, squares)
     if not df:
         raise LmteachError(f"{model.formula} has no predictor for the variance to change with.")
     statistic = model.nobs * r_squared

@@ -1,20 +1,49 @@
-"""R's `bs` and `ns`: columns whose combinations are piecewise polynomials that join smoothly.
+"""Columns whose combinations are curves: orthogonal polynomials, and R's `bs` and `ns`.
 
-Both start from B-splines, which scipy evaluates. Their sum is 1 everywhere, so the first is left
-out unless `intercept = TRUE`. A natural spline keeps only the combinations that do not bend at the
-two boundary knots, and goes on from there in straight lines.
+For a polynomial, multiply the last column by x, take away its overlap with every earlier column,
+and scale what is left to length 1. The overlaps are a recipe that gives it at new points too.
+
+A spline is a piecewise polynomial that joins smoothly. `bs` and `ns` start from B-splines, which
+scipy evaluates. Their sum is 1 everywhere, so the first is left out unless `intercept = TRUE`. A
+natural spline keeps only the combinations that do not bend at the two boundary knots, and goes on
+from there in straight lines.
 """
 
 from typing import Any
 
 import numpy as np
 
-from lmteach.arrays import Floats
+from lmteach.arrays import Floats, lengths
 from lmteach.errors import LmteachError, warn
 from lmteach.formula.operators import Learn, Operand, Option, numeric, present, scalar, whole
 from lmteach.formula.values import Basis
 
-MAX_DEGREE = 20
+
+def orthogonalise(x: Floats, degree: int) -> tuple[Floats, Floats]:
+    """The polynomials of degree 0 to `degree` at x, one in each row, and their recipe."""
+    basis, recipe = np.ones((degree + 1, len(x))), np.zeros((degree + 1, degree + 1))
+    recipe[0, 0] = np.sqrt(len(x))
+    basis[0] /= recipe[0, 0]
+    for k in range(1, degree + 1):
+        column = x * basis[k - 1]
+        for _ in range(2):  # the second pass removes the rounding error of the first
+            overlap = basis[:k] @ column
+            column -= overlap @ basis[:k]
+            recipe[k, :k] += overlap
+        recipe[k, k] = lengths(column)
+        basis[k] = column / recipe[k, k]
+    return basis, recipe
+
+
+def follow_recipe(x: Floats, recipe: Floats) -> Floats:
+    """The same polynomials at any points."""
+    basis = np.full((len(recipe), len(x)), 1 / recipe[0, 0])
+    for k in range(1, len(recipe)):
+        basis[k] = (x * basis[k - 1] - recipe[k, :k] @ basis[:k]) / recipe[k, k]
+    return basis
+
+
+MAX_SPLINE_DEGREE = 20
 MAX_COLUMNS = 500
 
 
@@ -27,7 +56,7 @@ def bs(
     intercept: Option = 0,
     Boundary_knots: Operand | None = None,
 ) -> Basis:
-    power = whole(degree, "degree", 1, MAX_DEGREE)
+    power = whole(degree, "degree", 1, MAX_SPLINE_DEGREE)
     left_out = 0 if scalar(intercept, "intercept") else 1
 
     def functions() -> Any:

@@ -1,1 +1,0 @@
-"""Reference distributions that scipy lacks, or computes too slowly."""
