@@ -34,8 +34,13 @@ def problems(chapter: Chapter) -> tuple[Problem, ...]:
 
 @functools.cache
 def kinds(chapter: Chapter) -> tuple[Kind, ...]:
-    """A chapter's kinds of drawn question, in the order of their definitions."""
+    """A chapter's kinds of drawn question that are checked, in the order of their definitions."""
     return _defined_in("drills", chapter, Kind)
+
+
+def all_kinds(chapter: Chapter) -> tuple[Kind, ...]:
+    """A chapter's checked kinds, and then those that are answered in words."""
+    return kinds(chapter) + _defined_in("written", chapter, Kind)
 
 
 def bank_chapters() -> list[int]:
@@ -59,7 +64,7 @@ def find(id: object) -> Exercise:
 
 def find_kind(id: object) -> Kind:
     """The kind of drawn question with an id such as "D4.2"."""
-    return _look_up(id, KIND_ID, kinds, "drawn question", prefix="D")
+    return _look_up(id, KIND_ID, all_kinds, "drawn question", prefix="D")
 
 
 def find_problem(id: object) -> Problem:

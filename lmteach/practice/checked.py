@@ -8,14 +8,14 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from lmteach.practice import source, trials
-from lmteach.practice.compare import UNANSWERED, Verdict, compare, is_unanswered
+from lmteach.practice.compare import UNANSWERED, Rule, Verdict, is_unanswered
 from lmteach.practice.ids import Chapter, chapter_of
 
 Solver: TypeAlias = Callable[..., object]
@@ -32,6 +32,7 @@ class Mistake:
     diagnosis: str
     section: str
     chapter: Chapter
+    optional: bool = False
 
     @property
     def feedback(self) -> str:
@@ -40,9 +41,6 @@ class Mistake:
         chapter = self.chapter
         place = f"appendix {chapter}" if isinstance(chapter, str) else f"chapter {chapter:02}"
         return f"{self.diagnosis} Reread “{self.section}” in {place}."
-
-    def saying(self, diagnosis: str) -> "Mistake":
-        return replace(self, diagnosis=diagnosis)
 
 
 class Exercise:
@@ -62,6 +60,7 @@ class Exercise:
         self.hints = tuple(hints)
         self.reasoning = inspect.getdoc(solver) or ""
         self.mistakes: list[Mistake] = []
+        self.alternatives: list[Solver] = []
         self._solver = solver
         self.tolerance = tolerance
 
@@ -75,6 +74,10 @@ class Exercise:
         """
         chapter = self.chapter if chapter is None else chapter
         self.mistakes.append(Mistake(make, diagnosis, reread, chapter))
+
+    def accept(self, make: Solver) -> None:
+        """Accept what `make` returns too: the result of another method that the lesson teaches."""
+        self.alternatives.append(make)
 
     @cached_property
     def code(self) -> str:
@@ -92,23 +95,26 @@ class Exercise:
 
     def wrong_answer(self, mistake: Mistake) -> object:
         """What a learner who made this mistake would hand in."""
-        names = inspect.signature(mistake.make).parameters
-        return _run(mistake.make, [self._variables[name] for name in names])
+        return self._result(mistake.make)
 
     def judge(self, answer: object) -> Verdict:
         """Compare an answer with the solution and the known mistakes."""
-        if is_unanswered(answer):
-            return UNANSWERED
-        return compare(answer, self.right_answer(), self._known, tolerance=self.tolerance)
+        return UNANSWERED if is_unanswered(answer) else self.rule.judge(answer)
 
     @cached_property
-    def _known(self) -> list[tuple[object, str]]:
-        return [(self.wrong_answer(mistake), mistake.feedback) for mistake in self.mistakes]
+    def rule(self) -> Rule:
+        """What is accepted, and what is said of anything else."""
+        known = [(self.wrong_answer(mistake), mistake.feedback) for mistake in self.mistakes]
+        others = [self._result(make) for make in self.alternatives]
+        return Rule(self.right_answer(), known, self.tolerance, others)
+
+    def _result(self, make: Solver) -> object:
+        return _run(make, [self._variables[name] for name in inspect.signature(make).parameters])
 
     @cached_property
     def _variables(self) -> dict[str, Any]:
         variables: dict[str, Any] = {}
-        with _quietly():
+        with quietly():
             exec(compile(self.code, f"<solution {self.id}>", "exec"), variables)
         return variables
 
@@ -182,11 +188,12 @@ class Function(Exercise):
 
 def _run(function: Solver, arguments: Sequence[object]) -> object:
     """Call a function on copies, so that it cannot change what the next one sees."""
-    with _quietly():
+    with quietly():
         return function(*copy.deepcopy(arguments))
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
+    """Hide the warnings of a solution or a mistake, which are not the learner's."""
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         yield

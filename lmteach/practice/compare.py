@@ -1,11 +1,10 @@
-"""The one comparison of an answer with a solution, for self-study and for grading."""
+"""The one rule that judges an answer, for the tutor, the book, exams and the grader."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from lmteach.practice.general_slips import general_slip
 from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain
 from lmteach.practice.rounding import Agreement, agreement
 
@@ -29,15 +28,33 @@ WRONG = Verdict("incorrect", "That is not the answer.")
 NEAR = Verdict(
     "incorrect",
     "That is close, but the gap is more than rounding. "
-    "Keep every digit until the last step, and check each divisor.",
+    "Keep four or more digits at each step, and check each divisor.",
 )
 COARSE = Verdict("incorrect", "That is rounded too far to judge. Give more significant digits.")
 AMBIGUOUS = Verdict(
     "incorrect",
     "Rounded like this, the right answer and a common mistake look the same. Give more digits.",
 )
-
-_BOTH_ROUNDED = Agreement.COARSE, Agreement.ROUNDED
+NOT_A_NUMBER = (
+    "That gives NaN, which means “not a number”. Look for a missing value in the data, 0 / 0, "
+    "the root or logarithm of a negative number, or two Series whose row labels differ."
+)
+WRONG_ORDER = "The numbers are right, but not their order. Give them as the question asks for them."
+# Slips that any exercise invites: what each does to the right number, and what to say of it.
+DISTORTIONS: list[tuple[Callable[[float], float], str]] = [
+    (lambda x: -x, "has the right size but the wrong sign. Check which is taken from which."),
+    (
+        lambda x: x * x,
+        "is the square of what is asked for, as a variance is of a standard deviation.",
+    ),
+    (
+        lambda x: math.sqrt(x) if x > 0 else math.nan,
+        "is the square root of what is asked for, as a standard deviation is of a variance.",
+    ),
+    (lambda x: 100 * x, "is 100 times too large. Check the units, and share against percentage."),
+    (lambda x: x / 100, "is 100 times too small. Check the units, and share against percentage."),
+    (lambda x: 1 / x if x else math.nan, "is upside down. Check which is divided by which."),
+]
 
 
 class _ShapeError(Exception):
@@ -51,10 +68,7 @@ def compare(
     *,
     tolerance: float = 0.0,
 ) -> Verdict:
-    """Judge `answer`, whatever it is, without giving `expected` away.
-
-    `mistakes` pairs each known wrong value with its feedback. `tolerance` is a relative error to
-    allow besides rounding, for answers that come from a simulation or a search.
+    """Judge `answer`, whatever it is, by the rule that the other arguments make.
 
     >>> compare([0.77], 0.7711).status
     'correct'
@@ -65,61 +79,101 @@ def compare(
     >>> compare((1.15, 130), (1.1501, -130.91)).message
     'That is not the answer. Part 1 is right.'
     """
-    solution = plain(expected)
-    try:
-        given = plain(answer)
-    except UnansweredError:
-        return UNANSWERED
-    except UnreadableError as error:
-        return _wrong_kind(solution, str(error))
-    except Exception:  # An object's own methods can raise anything.
-        return _wrong_kind(solution, f"a {type(answer).__name__} that cannot be read as that")
+    return Rule(expected, mistakes, tolerance).judge(answer)
 
-    right = _agreement(given, solution, tolerance)
-    if right is Agreement.EXACT:
-        return CORRECT
-    slips = [_agreement(given, plain(value), tolerance) or Agreement.WRONG for value, _ in mistakes]
-    if slips and max(slips) >= Agreement.ROUNDED:
-        if right is Agreement.ROUNDED or (right, max(slips)) == _BOTH_ROUNDED:
+
+class Rule:
+    """What one question accepts, and what it says of anything else.
+
+    `mistakes` pairs each known wrong value with its feedback. `tolerance` is a relative error to
+    allow besides rounding. `alternatives` are the results of other right methods.
+    """
+
+    def __init__(
+        self,
+        expected: object,
+        mistakes: Sequence[tuple[object, str]] = (),
+        tolerance: float = 0.0,
+        alternatives: Sequence[object] = (),
+    ) -> None:
+        self.expected, self.tolerance = plain(expected), tolerance
+        self.mistakes = [(plain(value), feedback) for value, feedback in mistakes]
+        self.alternatives = [plain(value) for value in alternatives]
+        self.has_parts = isinstance(expected, tuple) and len(expected) > 1
+
+    def judge(self, answer: object) -> Verdict:
+        """The verdict on an answer, which never gives the expected value away."""
+        try:
+            given = plain(answer)
+        except UnansweredError:
+            return UNANSWERED
+        except UnreadableError as error:
+            return _wrong_kind(self.expected, str(error))
+        except Exception:  # An object's own methods can raise anything.
+            kind = type(answer).__name__
+            return _wrong_kind(self.expected, f"a {kind} that cannot be read as that")
+
+        right = _agreement(given, self.expected, self.tolerance)
+        if right is Agreement.EXACT:
+            return CORRECT
+        if known := self._known_mistake(given, right or Agreement.WRONG):
+            return known
+        if answer is None:
+            return _wrong_kind(self.expected, "None, which is what print and a missing return give")
+        if right is None:
+            return _wrong_kind(self.expected, _describe(given))
+        if right >= Agreement.CLOSE or any(self._passes(given, x) for x in self.alternatives):
+            return CORRECT
+        if right is not Agreement.COARSE and (slip := self._general_slip(given)):
+            return Verdict("incorrect", slip)
+        verdict = {Agreement.COARSE: COARSE, Agreement.NEAR: NEAR}.get(right, WRONG)
+        return replace(verdict, message=verdict.message + self._right_parts(given))
+
+    def _passes(self, given: Plain, value: Plain) -> bool:
+        return (_agreement(given, value, self.tolerance) or 0) >= Agreement.CLOSE
+
+    def _known_mistake(self, given: Plain, right: Agreement) -> Verdict | None:
+        """The verdict, if a known mistake explains the answer better than the solution does."""
+        fits = [_agreement(given, value, self.tolerance) or 0 for value, _ in self.mistakes]
+        best = max(fits, default=Agreement.WRONG)
+        if best < Agreement.CLOSE or best == Agreement.CLOSE <= right:
+            return None
+        if right is Agreement.ROUNDED or (right is Agreement.COARSE and best < Agreement.EXACT):
             return AMBIGUOUS
-        position = slips.index(max(slips))
-        return Verdict("incorrect", mistakes[position][1], position)
-    if answer is None:
-        return _wrong_kind(solution, "None, which is what print and a missing return give")
-    if right is None:
-        return _wrong_kind(solution, _describe(given))
-    verdicts = {Agreement.ROUNDED: CORRECT, Agreement.COARSE: COARSE, Agreement.NEAR: NEAR}
-    verdict = verdicts.get(right, WRONG)
-    if verdict in (WRONG, NEAR) and (slip := _general_slip(given, solution, tolerance)):
-        return Verdict("incorrect", slip)
-    if verdict is not CORRECT and isinstance(expected, tuple) and len(expected) > 1:
-        return replace(verdict, message=verdict.message + _right_parts(given, solution, tolerance))
-    return verdict
+        return Verdict("incorrect", self.mistakes[fits.index(best)][1], fits.index(best))
 
-
-def _general_slip(given: Plain, solution: Plain, tolerance: float) -> str | None:
-    """For an answer that is a number or a row of them, a slip that any exercise invites."""
-    mine, theirs = _numbers(given), _numbers(solution)
-    if not mine or len(mine) != len(theirs) or isinstance(solution, frozenset):
+    def _general_slip(self, answer: Plain) -> str | None:
+        """What to say, if one slip that any exercise invites accounts for all that is wrong."""
+        given, expected = _numbers(answer), _numbers(self.expected)
+        if len(given) != len(expected) or isinstance(self.expected, frozenset):
+            return None
+        wrong = [k for k, x in enumerate(given) if not self._passes(x, expected[k])]
+        if not wrong:
+            return None
+        if any(math.isnan(given[k]) for k in wrong):
+            return NOT_A_NUMBER
+        if all(map(self._passes, sorted(given), sorted(expected))):
+            return WRONG_ORDER
+        for distort, words in DISTORTIONS:
+            if all(self._passes(given[k], distort(float(expected[k]))) for k in wrong):
+                if len(wrong) == 1:
+                    return f"{'That' if len(given) == 1 else f'Part {wrong[0] + 1}'} {words}"
+                return f"Each {'number' if len(wrong) == len(given) else 'wrong number'} {words}"
         return None
-    return general_slip(mine, theirs, lambda x, y: agreement(x, y, tolerance) >= Agreement.ROUNDED)
+
+    def _right_parts(self, given: Plain) -> str:
+        """For an answer in several parts, a sentence on which of them can be left alone."""
+        pairs = enumerate(zip(_values(given), _values(self.expected), strict=False), 1)
+        right = [str(place) for place, pair in pairs if self.has_parts and self._passes(*pair)]
+        if len(right) > 1:
+            return f" Parts {', '.join(right[:-1])} and {right[-1]} are right."
+        return f" Part {right[0]} is right." if right else ""
 
 
 def _numbers(value: Plain) -> list[float]:
     parts = [_unwrapped(part) for part in _values(_unwrapped(value))]
     numbers = [x for x in parts if isinstance(x, int | float) and not isinstance(x, bool)]
     return numbers if len(numbers) == len(parts) else []
-
-
-def _right_parts(given: Plain, solution: Plain, tolerance: float) -> str:
-    """For an answer in several parts, a sentence on which of them can be left alone."""
-    pairs = enumerate(zip(_values(given), _values(solution), strict=False), 1)
-    right = [
-        str(i) for i, pair in pairs if (_agreement(*pair, tolerance) or 0) >= Agreement.ROUNDED
-    ]
-    if len(right) > 1:
-        return f" Parts {', '.join(right[:-1])} and {right[-1]} are right."
-    return f" Part {right[0]} is right." if right else ""
 
 
 def is_unanswered(answer: object) -> bool:

@@ -1,7 +1,6 @@
 """Questions that draw their own numbers: one is written once, and set afresh from any seed.
 
-docs/writing-questions.md has examples. A draw is an ordinary exercise with its givens filled in, so
-the one comparison judges it.
+docs/writing-questions.md has examples. A draw is an ordinary exercise with its givens filled in.
 """
 
 import inspect
@@ -9,30 +8,30 @@ import math
 import re
 import string
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from types import CodeType
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from lmteach.display.blocks import Equation, Page, Picture, Table
-from lmteach.display.markup import remark
+from lmteach.display.blocks import Bullets, Equation, Page, Picture, Table
+from lmteach.display.markup import remark, strong
 from lmteach.display.page import Document
 from lmteach.display.text import plain
 from lmteach.errors import LmteachError
-from lmteach.practice import source
+from lmteach.practice import by_hand, source
+from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Choice, Exercise, Mistake, Solver
+from lmteach.practice.compare import Rule, Verdict
 from lmteach.practice.ids import Chapter, chapter_of
-from lmteach.practice.templates import PLACE, fill
+from lmteach.practice.rounding import Agreement, agreement
 
 Givens: TypeAlias = Mapping[str, Any]
 Draw: TypeAlias = Callable[[np.random.Generator], Givens | None]
 
 MOST_ATTEMPTS = 200
-# An answer counts as right to two or three digits, so a mistake has to be further off than that.
-_ROUNDINGS = (2, 3, 4)
-# Working to six digits moves an answer by up to this share, which must not tip its third digit.
-_DRIFT = 3e-5
 _TEXT_OF_ID = re.compile(r"D(\d{1,2}|[A-Z])\.[1-9]\d{0,2}")
 
 
@@ -40,43 +39,69 @@ class Kind:
     """One kind of question: how to draw its givens, ask it, solve it and get it wrong."""
 
     def __init__(
-        self, id: str, solver: Solver, draw: Draw, question: str, hints: Sequence[str]
+        self,
+        id: str,
+        solver: Solver,
+        draw: Draw,
+        question: str,
+        hints: Sequence[str],
+        labels: Sequence[str] = (),
+        scheme: Sequence[tuple[int, str]] = (),
     ) -> None:
         if not _TEXT_OF_ID.fullmatch(id):
             raise LmteachError(f'A drawn question\'s id is like "D5.1", for chapter 5, not {id!r}.')
+        if any([*map(type, line)] != [int, str] or line[0] < 1 for line in scheme):
+            raise LmteachError(f'Each line of the scheme of {id} must be like (2, "Says that…").')
         self.id, self.name, self.solver = id, solver.__name__, solver
         self.chapter = chapter_of(id[1:].partition(".")[0])
         self.question, self.hints = inspect.cleandoc(question), tuple(hints)
+        self.labels = (labels,) if isinstance(labels, str) else tuple(labels)
+        self.scheme = tuple(scheme)
         self.reasoning = inspect.getdoc(solver) or ""
         self.mistakes: list[Mistake] = []
         self._draw = draw
 
     def mistake(
-        self, make: Solver, diagnosis: str, *, reread: str = "", chapter: Chapter | None = None
+        self,
+        make: Solver,
+        diagnosis: str,
+        *,
+        reread: str = "",
+        chapter: Chapter | None = None,
+        optional: bool = False,
     ) -> None:
         """Recognise what `make` returns. It names the givens and the solution's variables it wants.
 
-        Where the answer is one of several options, each mistake is a wrong option.
+        Where the answer is one of several options, each mistake is a wrong option. A draw that
+        cannot tell an `optional` mistake from its answer drops the mistake, and is not made again.
         """
         chapter = self.chapter if chapter is None else chapter
-        self.mistakes.append(Mistake(make, diagnosis, reread, chapter))
+        self.mistakes.append(Mistake(make, diagnosis, reread, chapter, optional))
 
     @cached_property
-    def program(self) -> Any:
+    def program(self) -> CodeType:
         """The solver's body, compiled so that running it leaves its variables behind."""
-        return compile(source.as_body(self.solver), f"<solution {self.id}>", "exec")
+        body = source.as_body(self.solver, needs_answer=not self.scheme)
+        return compile(body, f"<solution {self.id}>", "exec")
 
-    def draw(self, seed: int) -> "DrawnValue":
-        """The question for a seed. Draws are tried in turn until one is sound."""
+    def candidates(self, seed: int) -> Iterator["DrawnValue"]:
+        """Every draw that a seed leads to, in order, whether or not it is sound."""
         rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
         for attempt in range(1, MOST_ATTEMPTS + 1):
-            if (givens := self._draw(rng)) is None:
-                continue
-            drawn = DrawnValue(self, seed, givens, attempt)
-            if isinstance(drawn.right_answer(), str):
-                drawn = DrawnChoice(drawn, rng)
+            if (givens := self._draw(rng)) is not None:
+                drawn = (DrawnWritten if self.scheme else DrawnValue)(self, seed, givens, attempt)
+                yield DrawnChoice(drawn, rng) if isinstance(drawn.right_answer(), str) else drawn
+
+    def draw(self, seed: int) -> "DrawnValue":
+        """The first sound draw that suits working by hand, or failing that the first sound one."""
+        first = None
+        for drawn in self.candidates(seed):
             if drawn.is_sound():
-                return drawn
+                if drawn.suits_hand_working():
+                    return drawn
+                first = first or drawn
+        if first:
+            return first
         raise LmteachError(
             f"{self.id} ({self.name}) gave no sound question in {MOST_ATTEMPTS} draws. Its answer "
             "must be finite, and each mistake must differ from it and from the other mistakes."
@@ -93,30 +118,66 @@ class DrawnValue(Exercise):
         with np.errstate(all="ignore"):
             exec(kind.program, self._variables)
         self.hints = tuple(map(self._filled, kind.hints))
-        self.mistakes = [x.saying(self._filled(x.diagnosis)) for x in kind.mistakes]
+        self.scheme = tuple((points, self._filled(text)) for points, text in kind.scheme)
+        self.options: dict[str, str] = {}  # The text of each option, by its letter.
+        self.mistakes = [
+            replace(mistake, diagnosis=self._filled(mistake.diagnosis))
+            for mistake in kind.mistakes
+            if not mistake.optional or self._stays_apart(self._result(mistake.make))
+        ]
 
     def _filled(self, text: str) -> str:
-        return fill(text, self._variables, self.kind.id)
-
-    def is_sound(self) -> bool:
-        """Whether the answer and every mistake are told apart, however a learner rounds them."""
-        right = self.right_answer()
-        wrong: list[Any] = [self.wrong_answer(mistake) for mistake in self.mistakes]
-        if not np.isfinite([*np.ravel(right), *(x for w in wrong for x in np.ravel(w))]).all():
-            return False
-        if any(self.judge(x).mistake != k for k, x in enumerate(wrong)):
-            return False
-        handed_in = {_rounded(right, 3, drift) for drift in (-_DRIFT, 0, _DRIFT)}
-        return all(self.judge(x).status == "correct" for x in handed_in) and all(
-            self.judge(_rounded(right, digits)).mistake is None
-            and all(self.judge(_rounded(x, digits)).status != "correct" for x in wrong)
-            for digits in _ROUNDINGS
-        )
+        return source.fill(text, self._variables, self.kind.id)
 
     @property
-    def options(self) -> dict[str, str]:
-        """The text of each option by its letter, if the question has options."""
-        return {}
+    def labels(self) -> tuple[str, ...]:
+        """The name of each box of a numeric answer. A choice or a written answer has none."""
+        count = 0 if self.options or self.scheme else len(parts_of(self.right_answer()))
+        if len(self.kind.labels) not in (0, count):
+            raise LmteachError(f"{self.kind.id} needs {count} labels, one for each number.")
+        usual = ["answer"] if count == 1 else [f"number {k + 1}" for k in range(count)]
+        return tuple(map(self._filled, self.kind.labels or usual))
+
+    @cached_property
+    def rule(self) -> Rule:
+        """The rule, with a band about each number that is as wide as working by hand needs."""
+        known = [(self._widened(self.wrong_answer(x)), x.feedback) for x in self.mistakes]
+        return Rule(self._widened(self.right_answer()), known)
+
+    @cached_property
+    def _margins(self) -> list[float]:
+        return by_hand.margins(self.kind.solver, self.givens, self.right_answer())
+
+    def _widened(self, answer: object) -> object:
+        return by_hand.with_margins(answer, self.right_answer(), self._margins)
+
+    def _stays_apart(self, wrong: object) -> bool:
+        return by_hand.stay_apart(self._widened(self.right_answer()), self._widened(wrong))
+
+    def is_sound(self) -> bool:
+        """Whether the answer and every mistake are told apart, however they are rounded.
+
+        This picks the draw that an id names, so any change to it changes released questions.
+        """
+        right = self.right_answer()
+        wrong: list[Any] = [self.wrong_answer(x) for x in self.mistakes if not x.optional]
+        if not np.isfinite([*np.ravel(right), *(x for w in wrong for x in np.ravel(w))]).all():
+            return False
+        judge = Rule(right, [(x, "") for x in wrong]).judge
+        halfway = ((_rounded(x, 3, drift), x) for x in parts_of(right) for drift in (-3e-5, 3e-5))
+        return (
+            all(agreement(*pair) >= Agreement.ROUNDED for pair in halfway)
+            and judge(_rounded(right, 3)).status == "correct"
+            and all(judge(x).mistake == k for k, x in enumerate(wrong))
+            and all(judge(_rounded(right, digits)).mistake is None for digits in (2, 4))
+            and all(judge(_rounded(x, k)).status != "correct" for x in wrong for k in (2, 3, 4))
+        )
+
+    def suits_hand_working(self) -> bool:
+        """Whether the band for working by hand is narrow, and reaches no mistake."""
+        return by_hand.is_narrow(self.right_answer(), self._margins) and all(
+            self._stays_apart(self.wrong_answer(mistake)) for mistake in self.mistakes
+        )
 
     def question(self) -> Page:
         """What is asked, without the options."""
@@ -137,7 +198,7 @@ class DrawnValue(Exercise):
         """Paragraphs, and whatever stands alone in one: an equation, a table or a picture."""
         page: Page = []
         for paragraph in re.split(r"\n\s*\n", template):
-            alone = PLACE.fullmatch(paragraph.strip())
+            alone = source.PLACE.fullmatch(paragraph.strip())
             found = self._variables.get(alone[1]) if alone else None
             if isinstance(found, Document):
                 page += found.page()
@@ -148,6 +209,36 @@ class DrawnValue(Exercise):
             else:
                 page.append(remark(text, maths=True))
         return page
+
+
+class DrawnWritten(DrawnValue):
+    """One draw of a question that is answered in words, and marked by a person from its scheme."""
+
+    @property
+    def points(self) -> int:
+        """What a full answer earns."""
+        return sum(points for points, _ in self.scheme)
+
+    def right_answer(self) -> None:
+        return None
+
+    def judge(self, answer: object) -> Verdict:
+        return Verdict("unanswered", "A written answer is not checked by machine.")
+
+    def is_sound(self) -> bool:
+        return True
+
+    suits_hand_working = is_sound
+
+    def model_answer(self) -> Page:
+        """The solver's docstring, with this draw's numbers."""
+        return self._blocks(self.kind.reasoning)
+
+    def worked_solution(self) -> Page:
+        """The model answer, and then the scheme."""
+        lines = (f"({k} point{'s' * (k > 1)}) {' '.join(x.split())}" for k, x in self.scheme)
+        scheme = Bullets([remark(line, maths=True) for line in lines])
+        return [*self.model_answer(), strong(f"Mark scheme, out of {self.points}"), scheme]
 
 
 class DrawnChoice(DrawnValue, Choice):
@@ -163,10 +254,7 @@ class DrawnChoice(DrawnValue, Choice):
         is_lettered = all(len(text) == 1 and text.isalpha() for text in self._texts)
         order = sorted(self._texts) if is_lettered else rng.permutation(self._texts).tolist()
         self._letters = dict(zip(order, string.ascii_lowercase, strict=False))
-
-    @property
-    def options(self) -> dict[str, str]:
-        return {letter: text for text, letter in self._letters.items()}
+        self.options = {letter: text for text, letter in self._letters.items()}
 
     @property
     def shown_answer(self) -> str:
@@ -183,8 +271,14 @@ class DrawnChoice(DrawnValue, Choice):
         shown = {plain(remark(text, maths=True)) for text in self._texts}
         return len(shown) == len(self._texts) > 1
 
+    def suits_hand_working(self) -> bool:
+        return True
 
-def _rounded(answer: Any, digits: int, drift: float = 0) -> object:
+    def _widened(self, answer: object) -> object:
+        return answer
+
+
+def _rounded(answer: Any, digits: int, drift: float = 0) -> Any:
     """To significant digits, as a learner would write it. A whole number is written in full."""
     if isinstance(answer, tuple | list | np.ndarray):
         return tuple(_rounded(part, digits, drift) for part in answer)

@@ -1,6 +1,6 @@
 """`drill`: a freshly drawn question, to be worked with paper and a calculator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from lmteach.display.page import Document
 from lmteach.errors import LmteachError, listing, require_count
 from lmteach.habits import with_advice
 from lmteach.practice import tutor
-from lmteach.practice.catalogue import bank_chapters, find_kind, kinds
+from lmteach.practice.catalogue import all_kinds, bank_chapters, find_kind, kinds
 from lmteach.practice.drawn import DrawnValue, Kind
 from lmteach.practice.ids import DRAWN_ID, KIND_ID
 from lmteach.practice.notes import Feedback, ModelAnswer, Note
@@ -21,8 +21,7 @@ from lmteach.practice.saved_work import SavedWork
 
 LARGEST_SEED = 2**63 - 1
 MISS_WEIGHT = 3  # One exercise that is not yet right makes its chapter four times as likely.
-# The comparison has no blanket tolerance, and a subtraction can use up several digits.
-HOW_TO_ROUND = "Carry six digits or more as you work, and give at least three significant digits."
+HOW_TO_ROUND = "Give at least three significant digits."
 
 
 class Drill(Document):
@@ -50,6 +49,8 @@ class Drill(Document):
         return [Panel(f"Question {self.id}", [*drawn.question(), *options, *how])]
 
     def _how_to_answer(self) -> tuple[str, str]:
+        if self._drawn.scheme:
+            return "Answer in words, and then mark yourself.", f'`lt.solution("{self.id}")`'
         right = self._drawn.right_answer()
         parts = right if isinstance(right, tuple) else (right,)
         counts = sum(isinstance(part, Integral) for part in parts)
@@ -72,14 +73,15 @@ def drill(chapter: int | str | Drill | None = None, seed: int | None = None) -> 
     """A fresh question on a chapter. R's `exams::exams2html`.
 
     With no chapter, it is from those that your saved notebooks show work on, most often where you
-    went wrong. The same `seed` gives the same question. An id in place of the chapter, such as
-    "D5.2", asks for another question of that kind.
+    went wrong. A chapter and a `seed` always give the same question, which is one that is checked.
+    An id in place of the chapter, such as "D5.2", asks for another question of that kind.
     """
+    in_chapter = all_kinds if seed is None else kinds
     if seed is None:
         seed = int(np.random.default_rng().integers(10_000, 100_000))
     require_count("seed", seed, 0, LARGEST_SEED)
     rng = np.random.default_rng(seed)
-    candidates = _kinds_for(_chapter_to_revise(rng) if chapter is None else chapter)
+    candidates = _kinds_for(_chapter_to_revise(rng) if chapter is None else chapter, in_chapter)
     return Drill(candidates[int(rng.integers(len(candidates)))].draw(seed))
 
 
@@ -91,7 +93,7 @@ def _chapter_to_revise(rng: np.random.Generator) -> int:
     return int(rng.choice(chapters, p=weights / weights.sum()))
 
 
-def _kinds_for(chapter: int | str | Drill) -> Sequence[Kind]:
+def _kinds_for(chapter: int | str | Drill, in_chapter: Callable[[int], Sequence[Kind]]) -> Sequence[Kind]:
     label = chapter.id if isinstance(chapter, Drill) else str(chapter).strip()
     if draw := DRAWN_ID.fullmatch(label):
         label = draw["kind"]
@@ -102,4 +104,4 @@ def _kinds_for(chapter: int | str | Drill) -> Sequence[Kind]:
             f"There are no drills for {chapter!r:.40}. Give one chapter's number, as in "
             f"lt.drill(5). These have drills: {listing(bank_chapters(), 30)}."
         )
-    return kinds(int(label))
+    return in_chapter(int(label))

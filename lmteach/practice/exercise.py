@@ -33,10 +33,19 @@ def function(
 
 
 def drawn(
-    id: str, *, draw: Draw, question: str, hints: Sequence[str] = ()
+    id: str,
+    *,
+    draw: Draw,
+    question: str,
+    hints: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    scheme: Sequence[tuple[int, str]] = (),
 ) -> Callable[[Solver], Kind]:
-    """Define a question by a function that solves it from the givens that `draw` makes."""
-    return lambda solver: Kind(id, solver, draw, question, hints)
+    """Define a question by a function that solves it from the givens that `draw` makes.
+
+    `labels` name the numbers of the answer. A `scheme` of points makes it a written question.
+    """
+    return lambda solver: Kind(id, solver, draw, question, hints, labels, scheme)
 
 
 def problem(id: str, *, points: Sequence[str]) -> Callable[[Solver], Problem]:

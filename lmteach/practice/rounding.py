@@ -1,37 +1,57 @@
-"""When one number counts as another, rounded.
+"""The ranges of numbers that count as one expected number, and how well each agrees with it.
 
-There is no blanket tolerance, as dividing by n for n − 1 would hide inside it. A number is right
-when it is the expected one, or is what rounding the expected one, or its parts, gives:
+A number is accepted if it is a fair rounding of the expected one, or lies in a narrow band about
+it, however many digits it has. Whatever marks a number looks it up in `ranges`.
 
->>> [agreement(x, 0.77107).name for x in (0.77107, 0.77, 0.8, 0.7692, 0.5)]
-['EXACT', 'ROUNDED', 'COARSE', 'NEAR', 'WRONG']
+>>> [agreement(x, 0.77107).name for x in (0.77107, 0.77, 0.7712345, 0.8, 0.7692, 0.5)]
+['EXACT', 'ROUNDED', 'CLOSE', 'COARSE', 'NEAR', 'WRONG']
 """
 
 import math
+from collections.abc import Iterator
 from enum import IntEnum
+from typing import NamedTuple
 
-SAME = 1e-6  # Relative: above single-precision error, below n against n − 1 on the diamonds.
-PRINTED = 3e-4  # What adding up the printed figures of a table can be off by.
+SAME = 1e-6  # This share is a little more than the error of single precision.
+BAND = 3e-4  # A sum of a table's printed figures can be off by this share.
 NEARLY = 0.01
 ZERO = 1e-8
 LARGEST_COUNT = 100_000
 
 
 class Agreement(IntEnum):
-    """How well an answer agrees with a value, from worst to best."""
+    """How well an answer agrees with a value, from worst to best. CLOSE is enough to pass."""
 
     WRONG = 0
     NEAR = 1
     COARSE = 2
-    ROUNDED = 3
-    EXACT = 4
+    CLOSE = 3
+    ROUNDED = 4
+    EXACT = 5
+
+
+class Range(NamedTuple):
+    """The numbers from `low` to `high`, both included."""
+
+    low: float
+    high: float
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def holds(self, number: float) -> bool:
+        return self.low <= number <= self.high
 
 
 class Entry(float):
-    """A number from an array, where its neighbours show what is small and what is noise."""
+    """An expected number with its context.
 
-    typical = 0.0
-    largest = 0.0
+    In an array, the `typical` and `largest` sizes show what is small and what is noise. In a drawn
+    question, `margin` is how far working by hand can move the number.
+    """
+
+    typical = largest = margin = 0.0
 
 
 def agreement(given: float, expected: float, tolerance: float = 0.0) -> Agreement:
@@ -39,45 +59,55 @@ def agreement(given: float, expected: float, tolerance: float = 0.0) -> Agreemen
     if not (math.isfinite(given) and math.isfinite(expected)):
         same = given == expected or (math.isnan(given) and math.isnan(expected))
         return Agreement.EXACT if same else Agreement.WRONG
-    size, error = abs(expected), abs(given - expected)
-    typical, largest = (expected.typical, expected.largest) if type(expected) is Entry else (0, 0)
-    if size <= min(1e-12 * largest, ZERO):
-        return Agreement.EXACT if abs(given) <= ZERO else Agreement.WRONG
-    if error <= max(SAME, tolerance) * size and not (isinstance(expected, int) and not tolerance):
-        return Agreement.EXACT
-    if _is_count(expected):
-        return Agreement.EXACT if error <= SAME else Agreement.WRONG
-    coarsest = _coarsest_place(max(size, typical))
-    if any(_rounds_to(given, expected, place) for place in range(coarsest, coarsest - 12, -1)):
-        return Agreement.ROUNDED
-    if error <= PRINTED * size and is_short(given):
-        return Agreement.ROUNDED
-    leading = math.floor(math.log10(size))
-    places = range(coarsest + 1, max(leading, 0) + 1)
-    if any(_rounds_to(given, expected, place) for place in places):
-        return Agreement.COARSE
-    return Agreement.NEAR if error <= NEARLY * size else Agreement.WRONG
+    for low, high, level in ranges(expected, tolerance):
+        if low <= given <= high:
+            return level
+    return Agreement.WRONG
 
 
-def is_short(number: float) -> bool:
-    """Sums of printed figures end after a few digits. A wrong formula's result goes on."""
-    return math.isclose(number, float(f"{number:.6g}"), rel_tol=1e-12)
+def ranges(expected: float, tolerance: float = 0.0) -> Iterator[tuple[float, float, Agreement]]:
+    """The ends and the agreement of each range, best first. The first to hold a number decides."""
+    size, entry = abs(expected), expected if isinstance(expected, Entry) else Entry()
+    if size <= min(1e-12 * entry.largest, ZERO) or size < entry.margin * SAME:
+        yield -ZERO, ZERO, Agreement.EXACT
+        yield -entry.margin, entry.margin, Agreement.CLOSE
+        return
+    is_count = isinstance(expected, int)
+    exact = max(SAME, tolerance * size) if is_count else max(SAME, tolerance) * size
+    yield expected - exact, expected + exact, Agreement.EXACT
+    if is_count:
+        return
+    reach = max(BAND * size, entry.margin, exact)
+    if not entry.margin and 0.5 < size < LARGEST_COUNT and abs(size - round(size)) < 1e-10:
+        # Degrees of freedom may come as a float, so no other whole number passes: 200 is not 198.
+        yield expected - min(reach, 0.49), expected + min(reach, 0.49), Agreement.CLOSE
+        return
+    # A rounding must keep two significant digits, or three from 100 upwards.
+    leading, scale = _leading_place(size), _leading_place(max(size, entry.typical))
+    coarsest = scale - (1 if scale < 2 else 2)
+    yield from _roundings(expected, range(coarsest, leading - 7, -1), Agreement.ROUNDED)
+    band = expected - reach, expected + reach
+    yield *band, Agreement.CLOSE
+    for end in band:
+        yield from _roundings(end, range(leading - 2, leading - 6, -1), Agreement.CLOSE)
+    yield from _roundings(expected, range(coarsest + 1, max(leading, 0) + 1), Agreement.COARSE)
+    for end in band:
+        yield from _roundings(end, range(coarsest, coarsest + 1), Agreement.COARSE)
+    yield expected - NEARLY * size, expected + NEARLY * size, Agreement.NEAR
 
 
-def _is_count(number: float) -> bool:
-    """Degrees of freedom, ranks and the like are never rounded: 200 is not 198."""
-    whole = 0.5 < abs(number) < LARGEST_COUNT and abs(number - round(number)) < 1e-10
-    return whole or isinstance(number, int)
+def _leading_place(size: float) -> int:
+    return math.floor(math.log10(size))
 
 
-def _coarsest_place(size: float) -> int:
-    """The power of ten that keeps two significant digits, or three from 100 upwards."""
-    leading = math.floor(math.log10(size))
-    return leading - (1 if leading < 2 else 2)
-
-
-def _rounds_to(given: float, expected: float, place: int) -> bool:
-    unit = 10.0**place
-    if abs(given - expected) > 0.500001 * unit:
-        return False
-    return abs(given - round(given, -place)) <= min(1e-7 * abs(given), 1e-4 * unit)
+def _roundings(
+    number: float, places: range, level: Agreement
+) -> Iterator[tuple[float, float, Agreement]]:
+    """The number rounded at each power of ten. One that is halfway may go either way."""
+    for place in places:
+        if abs(place) < 300:
+            unit = 10.0**place
+            steps = number / unit
+            for whole in range(math.ceil(steps - 0.500001), math.floor(steps + 0.500001) + 1):
+                slack = min(1e-7 * abs(whole), 1e-4)  # A decimal may come in single precision.
+                yield (whole - slack) * unit, (whole + slack) * unit, level

@@ -1,14 +1,39 @@
-"""A solution function, rewritten as the plain code that a learner would put in a cell."""
+"""What a solution function is turned into: code for a learner's cell, and text with its numbers."""
 
 import ast
 import functools
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
+from typing import Any
+
+from lmteach.errors import LmteachError
 
 LINTER_COMMENT = re.compile(r" *# *(type: ignore|noqa).*")
+PLACE = re.compile(r"\[\[([^\W\d]\w*)(?::([^\[\]]*))?\]\]")
+
+
+def fill(text: str, variables: Mapping[str, Any], owner: str) -> str:
+    """The text with each place, such as [[n]] or [[slope:.2f]], replaced by that variable."""
+
+    def value(place: re.Match[str]) -> str:
+        name, spec = place.groups("")
+        if name not in variables:
+            raise LmteachError(f"{owner} quotes {place[0]}, but its code sets no {name}.")
+        found = variables[name]
+        if spec.startswith("()"):  # In arithmetic, a negative number needs brackets.
+            shown = _formatted(found, spec[2:])
+            return f"({shown})" if shown.startswith("-") else shown
+        return _formatted(found, spec)
+
+    return PLACE.sub(value, text)
+
+
+def _formatted(value: Any, spec: str) -> str:
+    # Twelve digits hide the 0.30000000000000004 of a sum, and show all that was meant.
+    return format(value, spec or ("z.12g" if isinstance(value, float) else ""))
 
 
 def as_definition(function: Callable[..., object]) -> str:
@@ -29,13 +54,16 @@ def as_script(function: Callable[..., object]) -> str:
     return _with_imports(body.removesuffix("answer = answer\n"), function)
 
 
-def as_body(function: Callable[..., object]) -> ast.Module:
+def as_body(function: Callable[..., object], *, needs_answer: bool = True) -> ast.Module:
     """The function's body, to run among its arguments, with `answer =` for the final `return`."""
-    *steps, last = _parsed(function)[1].body
-    if not isinstance(last, ast.Return) or last.value is None:
+    steps = _parsed(function)[1].body
+    if isinstance(last := steps[-1], ast.Return) and last.value:
+        steps[-1] = ast.copy_location(ast.Assign([ast.Name("answer", ast.Store())], last.value), last)
+    elif needs_answer:
         raise TypeError(f"The solution {function.__name__} must end by returning its answer.")
-    assignment = ast.copy_location(ast.Assign([ast.Name("answer", ast.Store())], last.value), last)
-    return ast.fix_missing_locations(ast.Module([*steps, assignment], []))
+    elif isinstance(last, ast.Return):
+        steps.pop()
+    return ast.fix_missing_locations(ast.Module(steps, []))
 
 
 def _parsed(function: Callable[..., object]) -> tuple[list[str], ast.FunctionDef]:

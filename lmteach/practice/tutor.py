@@ -5,7 +5,7 @@ from collections import Counter
 from lmteach.errors import require_choice
 from lmteach.habits import with_advice
 from lmteach.practice.catalogue import find, find_problem, names_a_problem
-from lmteach.practice.drawn import DrawnValue
+from lmteach.practice.drawn import DrawnValue, DrawnWritten
 from lmteach.practice.notes import (
     BLUE,
     GREY,
@@ -16,6 +16,7 @@ from lmteach.practice.notes import (
     Solution,
     Worked,
 )
+from lmteach.practice.written import Problem
 
 _hints_seen: Counter[str] = Counter()
 
@@ -27,14 +28,14 @@ def check(id: str, answer: object) -> Feedback:
     Any reasonable form will do, rounded to no fewer than two significant digits (three from 100
     upwards). The result's `status` is "correct", "incorrect" or, for `...`, "unanswered".
     """
-    if names_a_problem(id):
-        written = find_problem(id)
+    exercise = find_problem(id) if names_a_problem(id) else find(id)
+    if isinstance(exercise, Problem | DrawnWritten):
+        title = exercise.title if isinstance(exercise, Problem) else f"Question {exercise.id}"
         message = (
             "A written problem is not checked by machine. Write your answer, then run "
-            f'`lt.solution("{written.id}")` for a model answer and the points to mark yourself by.'
+            f'`lt.solution("{exercise.id}")` for a model answer and the points to mark yourself by.'
         )
-        return Feedback(f"{written.title}: mark it yourself", message, GREY, "unanswered")
-    exercise = find(id)
+        return Feedback(f"{title}: mark it yourself", message, GREY, "unanswered")
     verdict = exercise.judge(answer)
     outcome, colour = OUTCOMES[verdict.status]
     message = verdict.message

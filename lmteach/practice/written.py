@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 from lmteach.practice import source
-from lmteach.practice.templates import fill
 
 
 class Problem:
@@ -37,7 +36,7 @@ class Problem:
         return tuple(map(self._with_figures, self._points))
 
     def _with_figures(self, text: str) -> str:
-        return fill(text, self._variables, self.title)
+        return source.fill(text, self._variables, self.title)
 
     @cached_property
     def _variables(self) -> dict[str, Any]:

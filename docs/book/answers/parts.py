@@ -4,23 +4,14 @@ A part has landmarks: its right value, the known mistakes, and so on. Two entrie
 when they agree equally well with every landmark.
 """
 
-import decimal
 import math
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lmteach.practice.accepted import accepted
-from lmteach.practice.rounding import NEARLY, SAME, ZERO, Agreement, agreement, is_short
+from lmteach.practice.accepted import pieces
+from lmteach.practice.rounding import Agreement, agreement
 
-Steps = tuple[list[float], list[Agreement]]  # where each range starts, and the agreement in it
-
-# The comparison is kinder to a short number, so short and long numbers have a table each.
-SHORT_DIGITS = 6
-_SHORT = decimal.Context(prec=SHORT_DIGITS, Emin=-290)
-# On an edge, just beside it, and far enough away not to pass for it with rounding error.
-_NUDGES = [0, -3e-12, 3e-12, -1.2e-7, 1.2e-7]
-_LOWEST = {"short": -1e300, "long": -math.pi * 1e300}
+_LOWEST = -1e300
 
 
 class Part:
@@ -67,56 +58,23 @@ class Number(Part):
 
     def __init__(self, landmarks: Sequence[Any], tolerance: float) -> None:
         super().__init__()
-        self.table = {"kind": "number", "digits": SHORT_DIGITS}
-        for length in _LOWEST:
-            steps = [_steps(mark, tolerance, length) for mark in landmarks]
-            starts = sorted({start for own_starts, _ in steps for start in own_starts})
-            classes = [self._class_of(x, (_level_at(x, each) for each in steps)) for x in starts]
-            self.table[length] = {"starts": starts, "classes": classes}
+        numbers = [*filter(is_number, landmarks)]
+
+        def class_of(entry: float) -> int:
+            levels = (
+                agreement(entry, mark, tolerance) if is_number(mark) else Agreement.WRONG
+                for mark in landmarks
+            )
+            return self._class_of(entry, levels)
+
+        cut = pieces(numbers, tolerance)
+        starts, classes = [_LOWEST], [class_of(_LOWEST)]
+        for start, entry in [*((x.low, x.middle) for x in cut), (cut[-1].high, -_LOWEST)]:
+            if (id := class_of(entry)) != classes[-1]:
+                starts.append(start)
+                classes.append(id)
+        self.table = {"kind": "number", "short": {"starts": starts, "classes": classes}}
 
 
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-
-
-def _level_at(number: float, steps: Steps) -> Agreement:
-    starts, levels = steps
-    return levels[bisect_right(starts, number) - 1]
-
-
-def _steps(landmark: Any, tolerance: float, length: str) -> Steps:
-    """Ask the comparison on both sides of each place where its answer can change."""
-    starts, levels = [_LOWEST[length]], [Agreement.WRONG]
-    if not is_number(landmark):
-        return starts, levels
-    edges = _edges(landmark, tolerance)
-    if length == "short":
-        probes = {x for edge in edges + _roundings(landmark) for x in _short_neighbours(edge)}
-    else:
-        probes = {edge * (1 + nudge) for edge in edges for nudge in _NUDGES}
-        probes = {x for x in probes if not is_short(x)}
-    for probe in sorted(probes):
-        if (level := agreement(probe, landmark, tolerance)) is not levels[-1]:
-            starts.append(probe)
-            levels.append(level)
-    return starts, levels
-
-
-def _edges(landmark: float, tolerance: float) -> list[float]:
-    """The ends of the accepted ranges, and of the margins for exact and for close."""
-    size = abs(landmark)
-    reaches = [SAME, ZERO, SAME * size, tolerance * size, NEARLY * size]
-    margins = [landmark + side * reach for reach in reaches for side in (-1, 1)]
-    return [*margins, *(end for piece in accepted(landmark) for end in piece), -ZERO, ZERO]
-
-
-def _roundings(landmark: float) -> list[float]:
-    """The landmark rounded down and up at each of its first digits, and at the zeros before."""
-    leading = math.floor(math.log10(abs(landmark))) if landmark else 0
-    units = (10.0**place for place in range(leading - 2, leading + 3))
-    return [whole(landmark / unit) * unit for unit in units for whole in (math.floor, math.ceil)]
-
-
-def _short_neighbours(number: float) -> list[float]:
-    nearest = _SHORT.create_decimal(float(number))
-    return [float(x) for x in (_SHORT.next_minus(nearest), nearest, _SHORT.next_plus(nearest))]

@@ -11,8 +11,7 @@ from typing import Any
 from lmteach.display.html import as_html
 from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Exercise, Function
-from lmteach.practice.compare import Verdict
-from lmteach.practice.general_slips import DISTORTIONS
+from lmteach.practice.compare import DISTORTIONS, Verdict
 from lmteach.practice.notes import OUTCOMES, paragraphs
 from lmteach.practice.plain import plain
 from lmteach.practice.rounding import Agreement
@@ -22,7 +21,7 @@ from .parts import Number, Part, Words, is_number
 Case = tuple[frozenset[int], ...]
 
 MOST_PARTS = 6
-WRONG, NEAR, COARSE, ROUNDED, EXACT = Agreement
+WRONG, NEAR, COARSE, CLOSE, ROUNDED, EXACT = Agreement
 
 
 def can_be_typed(exercise: Exercise) -> bool:
@@ -35,23 +34,25 @@ def can_be_typed(exercise: Exercise) -> bool:
 
 def verdict_table(exercise: Exercise) -> dict[str, Any]:
     """The parts' tables, the verdicts, and the cases that lead from the one to the other."""
-    right = parts_of(exercise.right_answer())
-    wrong = (parts_of(exercise.wrong_answer(mistake)) for mistake in exercise.mistakes)
+    rule = exercise.rule
+    right = parts_of(rule.expected)
+    wrong = (parts_of(value) for value, _ in rule.mistakes)
     mistakes = [values for values in wrong if len(values) == len(right)]
+    others = [*map(parts_of, rule.alternatives)]
     slips, orders = [], []
     if all(map(is_number, right)):
         slips = [[distort(float(x)) for x in right] for distort, _ in DISTORTIONS]
         orders = [[x] * len(right) for x in right]
-    landmarks = zip(right, *mistakes, *slips, *orders, strict=True)
+    landmarks = zip(right, *mistakes, *others, *slips, *orders, strict=True)
     parts = [
-        Number(marks, exercise.tolerance) if is_number(marks[0]) else Words(marks)
+        Number(marks, rule.tolerance) if is_number(marks[0]) else Words(marks)
         for marks in landmarks
     ]
 
     # A tuple's verdict says which parts are right, and a list's does not.
     container = tuple if isinstance(exercise.right_answer(), tuple) else list
     cases: dict[Case, Verdict] = {}
-    for case in dict.fromkeys(_cases(parts, len(mistakes), len(slips))):
+    for case in dict.fromkeys(_cases(parts, len(mistakes), len(others), len(slips))):
         if (classes := _left_over(case, list(cases))) is not None:
             values = container(part.examples[id] for part, id in zip(parts, classes, strict=True))
             cases[case] = exercise.judge(values if len(parts) > 1 else values[0])
@@ -68,34 +69,37 @@ def _is_words(value: object) -> bool:
     return all(isinstance(member, str) for member in members)
 
 
-def _cases(parts: Sequence[Part], mistake_count: int, slip_count: int) -> Iterator[Case]:
+def _cases(parts: Sequence[Part], mistake_count: int, other_count: int, slip_count: int) -> Iterator[Case]:
     """Every kind of answer that `compare` tells apart, in the order in which it looks for them.
 
-    The landmarks are the right answer, the mistakes, the general slips, and each part's value.
+    The landmarks are the right answer, the mistakes, the other right answers, the general slips,
+    and each part's value.
     """
     places = range(len(parts))
-    first_slip, first_value = 1 + mistake_count, 1 + mistake_count + slip_count
+    first_other, first_slip = 1 + mistake_count, 1 + mistake_count + other_count
+    first_value = first_slip + slip_count
     most_right_first = [
         right for count in range(len(parts), -1, -1) for right in combinations(places, count)
     ]
 
     def partly_right(right: Sequence[int], landmark: int, least: Agreement) -> Case:
         return tuple(
-            part.agreeing(0, ROUNDED) if place in right else part.agreeing(landmark, least)
+            part.agreeing(0, CLOSE) if place in right else part.agreeing(landmark, least)
             for place, part in enumerate(parts)
         )
 
     yield partly_right([], 0, EXACT)
-    for least, mistake in product([EXACT, ROUNDED], range(1, first_slip)):
-        for also_right in (ROUNDED, COARSE, WRONG):
+    for least, mistake in product([EXACT, ROUNDED, CLOSE], range(1, first_other)):
+        for also_right in (ROUNDED, CLOSE, COARSE, WRONG):
             yield tuple(p.agreeing(mistake, least) & p.agreeing(0, also_right) for p in parts)
+    yield from (partly_right([], other, CLOSE) for other in range(first_other, first_slip))
     yield from (partly_right(right, 0, COARSE) for right in most_right_first)
     if slip_count:
         for order in permutations(places):
             pairs = zip(parts, order, strict=True)
-            yield tuple(part.agreeing(first_value + place, ROUNDED) for part, place in pairs)
+            yield tuple(part.agreeing(first_value + place, CLOSE) for part, place in pairs)
     for right, slip in product(most_right_first, range(first_slip, first_value)):
-        yield partly_right(right, slip, ROUNDED)
+        yield partly_right(right, slip, CLOSE)
     for least, right in product([NEAR, WRONG], most_right_first):
         yield partly_right(right, 0, least)
 

@@ -8,7 +8,7 @@ from lmteach.classroom.exam.platform_text import Figures, decimal, html, node, s
 from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, shown_number
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark, strong
-from lmteach.practice.accepted import Range
+from lmteach.practice.rounding import Range
 
 # Canvas rounds whatever a student types to this many decimals.
 DECIMALS = 4
@@ -80,18 +80,19 @@ def _number(question: Question, part: int) -> _Marking:
     if factor > 1:
         asks.append(f"Multiply your answer by {factor:,} before you enter it.")
     instructions: Page = [*map(strong, asks), remark(HOW_TO_ROUND)]
+    accepted = [piece for piece, verdict in question.verdicts(part) if verdict.status == "correct"]
     conditions = [
         _scores(
             node("vargte", decimal(low), respident=_RESPONSE),
             node("varlte", decimal(high), respident=_RESPONSE),
         )
-        for low, high in _as_entered(question.ranges[part], factor)
+        for low, high in _as_entered(accepted, factor)
     ]
     # The importer gives full marks to every range, so a mistake cannot have one of its own.
     slips = [
         sentence(f"If you found {shown_number(slip.values[part])}: {slip.feedback}")
         for slip in question.slips
-        if len(slip.values) == count and not question.ranges[part][0].holds(slip.values[part])
+        if len(slip.values) == count and not any(x.holds(slip.values[part]) for x in accepted)
     ]
     feedback = {"general_incorrect_fb": "\n".join(slips)} if slips else {}
     conditions += [_says(node("other"), name) for name in feedback]

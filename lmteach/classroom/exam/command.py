@@ -71,6 +71,7 @@ class _Run:
         given = [(named, record.chapters), (ids, record.questions), (count, len(record.questions))]
         if any(now not in (None, then) for now, then in given):
             raise self._other_options()
+        self.own = {kind.id for kind in bank.own}
         self.kinds = [bank.find(id) for id in record.questions]
         for first, again in zip(self._draw("trial"), self._draw("trial"), strict=True):
             if first.answered != again.answered:
@@ -109,28 +110,39 @@ class _Run:
         drawn = [self._draw("variant", str(number)) for number in range(variants)]
         path, write = POOLS[format]
         make = partial(write, self.record.name, list(zip(*drawn, strict=True)))
-        added = self.folder.write(
-            self.record, [Output(path, _fingerprints(drawn, _answered), make)]
-        )
+        outputs = [Output(path, _fingerprints(drawn, _answered), make)]
+        added = self.folder.write(self.record, outputs, self.own)
         state = "has" if added else "was there already, and has"
-        return [f"{path} {state} the answers, so keep it private. Variants of each: {variants}."]
+        return [
+            f"{path} {state} the answers, so keep it private. Variants of each: {variants}.",
+            *self.folder.outdated(self.record, outputs),
+        ]
+
+    def _paper(self, id: str, name: str) -> Paper:
+        """A student's paper. If it was made before, it has the draws that were printed."""
+        printed = self.record.files.get(f"papers/{_file_name(id)}") or [""] * len(self.kinds)
+        questions = [
+            Question(kind, self._seed("paper", identity(id), kind.id), mark)
+            for kind, mark in zip(self.kinds, printed, strict=True)
+        ]
+        pairs = zip(questions, printed, strict=True)
+        return Paper(id, name, questions, [x.kind.id for x, mark in pairs if mark and not x.fits(mark)])
 
     def papers(self) -> list[str]:
         enrolled = self._enrol(read_roster(self.course.root))
-        batches = [
-            [Paper(id, name, self._draw("paper", identity(id))) for id, name in batch.items()]
-            for batch in self.record.batches
-        ]
+        batches = [[self._paper(*pair) for pair in batch.items()] for batch in self.record.batches]
         papers = [paper for batch in batches for paper in batch if paper.id in enrolled]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             press = Press(self.record.name, Path(scratch))
-            added = self.folder.write(self.record, _pdf_files(press, papers, batches))
+            outputs = _pdf_files(press, papers, batches)
+            added = self.folder.write(self.record, outputs, self.own)
             nameless = [paper.id for paper in papers if press.lacks(paper.name)]
         new = sum(path.startswith("papers/") for path in added)
         lines = [
             f"Papers added: {new}. Papers already there: {len(papers) - new}. "
             "Nothing was overwritten.",
             "Students may see their own file in papers/. keys/ and marking/ hold the answers.",
+            *self.folder.outdated(self.record, outputs),
         ]
         if printable := [path for path in added if path.startswith("print/")]:
             lines.append(f"To print the new papers all at once: {listing(printable)}")
@@ -183,21 +195,19 @@ def _file_name(id: str) -> str:
 
 def _pdf_files(press: Press, papers: list[Paper], batches: list[list[Paper]]) -> list[Output]:
     files = []
+
+    def add(
+        path: str, group: list[Paper], mark: Callable[[Question], str], make: Callable[[], bytes]
+    ) -> None:
+        lost = frozenset((paper.id, id) for paper in group for id in paper.lost)
+        files.append(Output(path, _fingerprints([x.questions for x in group], mark), make, lost))
+
     for paper in papers:
-        name, drawn = _file_name(paper.id), [paper.questions]
-        files += [
-            Output(f"papers/{name}", _fingerprints(drawn, _asked), partial(press.papers, [paper]))
-        ]
-        files += [
-            Output(f"keys/{name}", _fingerprints(drawn, _answered), partial(press.key, paper))
-        ]
+        add(f"papers/{_file_name(paper.id)}", [paper], _asked, partial(press.papers, [paper]))
+        add(f"keys/{_file_name(paper.id)}", [paper], _answered, partial(press.key, paper))
     for number, batch in enumerate(batches, 1):
-        name, drawn = f"batch-{number}.pdf", [paper.questions for paper in batch]
-        sheet = partial(press.marking_sheet, batch)
-        files += [
-            Output(f"print/{name}", _fingerprints(drawn, _asked), partial(press.papers, batch))
-        ]
-        files += [Output(f"marking/{name}", _fingerprints(drawn, _answered), sheet)]
+        add(f"print/batch-{number}.pdf", batch, _asked, partial(press.papers, batch))
+        add(f"marking/batch-{number}.pdf", batch, _answered, partial(press.marking_sheet, batch))
     return files
 
 

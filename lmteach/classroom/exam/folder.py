@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -38,11 +38,15 @@ class Record:
 
 
 class Output(NamedTuple):
-    """A file that an exam should have. It is made only if it is missing."""
+    """A file that an exam should have. It is made only if it is missing.
+
+    `lost` has a student's id and a question's, wherever a printed draw can no longer be made.
+    """
 
     path: str
     fingerprints: list[str]
     make: Callable[[], bytes]
+    lost: frozenset[tuple[str, str]] = frozenset()
 
 
 class Folder:
@@ -88,10 +92,23 @@ class Folder:
             )
         return record
 
-    def write(self, record: Record, outputs: Sequence[Output]) -> list[str]:
-        """Make the files that are missing, unless one that exists differs. Returns their paths."""
+    def write(self, record: Record, outputs: Sequence[Output], own: Container[str]) -> list[str]:
+        """Make the files that are missing, and return their paths. `own` has the instructor's ids.
+
+        It is refused if a new file would contradict an old one about a student, or if one of the
+        instructor's own questions is no longer the one that was printed.
+        """
         missing = [output for output in outputs if not (self.path / output.path).exists()]
-        self._require_same(record, [x for x in outputs if (self.path / x.path).exists()])
+        changes = self._changes(record, outputs)
+        lost = {pair for output, _ in changes for pair in output.lost}
+        if any(lost & output.lost for output in missing) or any(id in own for _, id in lost):
+            ids, places = _named(changes)
+            raise LmteachError(
+                f"Nothing was written, as {self.shown} has other versions of {ids}. Either a "
+                f"question, lmteach or {SECRET_FILE} has changed since. Undo that, or move these "
+                f"away to have them made afresh: {places}. Or set the same kinds under a new "
+                f"name, with --questions {','.join(record.questions)}"
+            )
         # Everything is made first, so that a faulty question leaves nothing behind.
         contents = [missing[one.start].make() for one in batches(len(missing), 1, "files")]
         record.files |= {output.path: output.fingerprints for output in missing}
@@ -102,27 +119,35 @@ class Folder:
             write_atomically(self.path / output.path, content)
         return [output.path for output in missing]
 
-    def _require_same(self, record: Record, present: Sequence[Output]) -> None:
+    def outdated(self, record: Record, outputs: Sequence[Output]) -> list[str]:
+        """A line on the files that would come out differently today, if there are any."""
+        if not (changes := self._changes(record, outputs)):
+            return []
+        ids, places = _named(changes)
+        return [
+            f"The earlier files in {places} stay as they are, with an earlier version of {ids}. "
+            f"A question, its solution, lmteach or {SECRET_FILE} has changed since they were made."
+        ]
+
+    def _changes(self, record: Record, outputs: Sequence[Output]) -> list[tuple[Output, str]]:
+        """Each file that is there, with each of its questions that is different today."""
+        present = [output for output in outputs if (self.path / output.path).exists()]
         if unknown := [output.path for output in present if output.path not in record.files]:
             raise LmteachError(
                 f"{self.shown} has files that its {RECORD_FILE} does not list: "
                 f"{listing(unknown, 3)}. Move them away, or give the exam another name."
             )
-        changes = {
-            (output.path, id): None
+        return [
+            (output, id)
             for output in present
             for id, now, then in zip(
                 record.questions, output.fingerprints, record.files[output.path], strict=False
             )
             if now != then
-        }
-        if not changes:
-            return
-        paths, ids = (dict.fromkeys(column) for column in zip(*changes, strict=True))
-        places = dict.fromkeys("".join(path.partition("/")[:2]) for path in paths)
-        raise LmteachError(
-            f"Nothing was written, as {self.shown} has other versions of {listing(ids)}. Either "
-            f"a question, lmteach or {SECRET_FILE} has changed since. Undo that, or move these "
-            f"away to have them made afresh: {listing(places)}. Or set the same kinds under a new "
-            f"name, with --questions {','.join(record.questions)}"
-        )
+        ]
+
+
+def _named(changes: Sequence[tuple[Output, str]]) -> tuple[str, str]:
+    """The questions that changed, and the folders or files that have them."""
+    places = ("".join(output.path.partition("/")[:2]) for output, _ in changes)
+    return listing(dict.fromkeys(id for _, id in changes)), listing(dict.fromkeys(places))

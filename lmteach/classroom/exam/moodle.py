@@ -11,8 +11,6 @@ from lmteach.classroom.exam.platform_text import Figures, decimal, html, node, s
 from lmteach.classroom.exam.question import HOW_TO_ROUND, Question
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark
-from lmteach.practice.accepted import Range, accepted
-from lmteach.practice.compare import compare
 
 # Within a cloze question's braces, these would end a piece of feedback.
 _CLOZE_ESCAPES = {ord(sign): f"&#{ord(sign)};" for sign in "~{}\\"}
@@ -88,24 +86,12 @@ def _choices(question: Question) -> list[Element]:
 
 def _answers(question: Question, part: int) -> Iterator[_Answer]:
     """The right answers for one part, and then those of each mistake that changes it."""
-    right = question.values[part]
-    yield _Answer(100, decimal(right, 8), "0", "")  # Moodle shows the first as the right answer.
-    yield from (_answer(100, piece, "") for piece in question.ranges[part])
-    slips = [
-        (slip.values[part], slip.feedback)
-        for slip in question.slips
-        if len(slip.values) == len(question.values)
-        if not question.ranges[part][0].holds(slip.values[part])
-    ]
-    for piece, value in {piece: x for x, _ in slips for piece in accepted(x)}.items():
-        typed = value if piece.holds(value) else piece.middle
-        if not any(taken.holds(typed) for taken in question.ranges[part]):
-            yield _answer(0, piece, compare(typed, right, slips).message)
-
-
-def _answer(percent: int, piece: Range, feedback: str) -> _Answer:
-    middle, reach = piece.middle, (piece.high - piece.low) / 2
-    return _Answer(percent, decimal(middle), decimal(reach, 7), feedback)
+    # Moodle shows the first as the right answer.
+    yield _Answer(100, decimal(question.values[part], 8), "0", "")
+    for piece, verdict in sorted(question.verdicts(part), key=lambda x: x[1].status != "correct"):
+        value, reach = decimal(piece.middle), decimal((piece.high - piece.low) / 2, 7)
+        is_right = verdict.status == "correct"
+        yield _Answer(100 * is_right, value, reach, "" if is_right else verdict.message)
 
 
 def _numerical(answer: _Answer) -> Element:

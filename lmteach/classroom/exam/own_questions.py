@@ -45,7 +45,7 @@ def own_kinds(root: Path) -> list[Kind]:
             f"{OWN_FILE} has no function under @exercise.drawn. Add one, or delete it."
         )
     for kind in kinds:
-        others = [*kinds, *catalogue.kinds(kind.chapter)]
+        others = [*kinds, *catalogue.all_kinds(kind.chapter)]
         if twin := next((x for x in others if x.id == kind.id and x is not kind), None):
             raise LmteachError(
                 f"{OWN_FILE}: {kind.name} has the id {kind.id}, and so has {twin.name}. "

@@ -24,11 +24,12 @@ _INSTRUCTIONS = f"Write each answer in its box, and your working below it. {HOW_
 
 
 class Paper(NamedTuple):
-    """One student's questions."""
+    """One student's questions. `lost` has the ids of those that were once printed differently."""
 
     id: str
     name: str
     questions: Sequence[Question]
+    lost: Sequence[str] = ()
 
 
 class Press:

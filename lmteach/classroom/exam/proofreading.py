@@ -11,7 +11,7 @@ from lmteach.display.blocks import Picture
 from lmteach.display.text import as_text
 from lmteach.errors import LmteachError, listing
 from lmteach.practice.drawn import DrawnValue, Kind
-from lmteach.practice.templates import PLACE
+from lmteach.practice.source import PLACE
 
 _NUMBER = re.compile(r"\d+\.?\d*(?:e[-+]?\d+)?")
 _BROKEN_PLACE = re.compile(r"\[\[\s*[^\W\d]\S*|\w+\]\]")

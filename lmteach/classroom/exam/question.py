@@ -11,13 +11,12 @@ from lmteach.classroom.exam.own_questions import blamed_on
 from lmteach.display.blocks import Block, Equation, Page, Paragraph, Picture
 from lmteach.display.markup import remark
 from lmteach.errors import LmteachError
-from lmteach.practice.accepted import Range, accepted_parts, parts_of
-from lmteach.practice.drawn import Kind
+from lmteach.practice.accepted import parts_of, verdict_ranges
+from lmteach.practice.compare import Verdict
+from lmteach.practice.drawn import DrawnValue, Kind
+from lmteach.practice.rounding import Range
 
-HOW_TO_ROUND = (
-    "Keep every digit until the last step, and give at least three significant digits. "
-    "Give a count in full."
-)
+HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
 
 
 class Option(NamedTuple):
@@ -39,48 +38,39 @@ class Slip(NamedTuple):
 class Question:
     """A draw whose answer is either one of its `options`, or its `values`.
 
-    It holds no seed, since whoever has the seed can make the key.
+    `printed` is the fingerprint of a paper that was made from this seed before. The draw is then
+    the one on that paper, if the seed still leads to it, though today another might be preferred.
     """
 
-    def __init__(self, kind: Kind, seed: int) -> None:
+    def __init__(self, kind: Kind, seed: int, printed: str | None = None) -> None:
         self.kind = kind
-        self.options: list[Option] = []
-        self.values: list[float] = []
-        self.ranges: list[list[Range]] = []
-        self.slips: list[Slip] = []
         with blamed_on(kind):
             drawn = kind.draw(seed)
+            self.asked = _asked(drawn)
+            if printed and not self.fits(printed):
+                found = (x for x in kind.candidates(seed) if fingerprint([_asked(x)]) == printed)
+                drawn = next(found, drawn)
+                self.asked = _asked(drawn)
             self.text = [*map(_drawn_once, drawn.question())]
             self.solution = [*map(_drawn_once, drawn.worked_solution())]
-            self.shown_answer = drawn.shown_answer
-            right = drawn.right_answer()
-            wrong = [(drawn.wrong_answer(x), x.feedback) for x in drawn.mistakes]
-            if drawn.options:
-                feedback = dict(wrong)
-                for letter, text in drawn.options.items():
-                    label = f"({letter})" if text.lower() == letter else f"({letter}) {text}"
-                    shown = remark(label, maths=True)
-                    self.options += [
-                        Option(letter, shown, letter == right, feedback.get(letter, ""))
-                    ]
-            else:
-                self.values = _numbers(right)
-                self.ranges = accepted_parts(right, [answer for answer, _ in wrong])
-                self.slips = [Slip(_numbers(answer), feedback) for answer, feedback in wrong]
-        # What a figure shows is told by its data, as its bytes differ between versions.
-        has_figure = any(isinstance(block, Picture) for block in self.text)
-        self._data = [_data(x) for x in drawn.givens.values()] if has_figure else []
+            self.shown_answer, self.options = drawn.shown_answer, _options(drawn)
+            self.values = [] if self.options else _numbers(drawn.right_answer())
+            self.labels, self._rule = drawn.labels, drawn.rule
+            wrong = [] if self.options else self._rule.mistakes
+            self.slips = [Slip(_numbers(answer), feedback) for answer, feedback in wrong]
+
+    def fits(self, printed: str) -> bool:
+        """Whether this is the draw on the paper that has this fingerprint."""
+        return fingerprint([self.asked]) == printed
+
+    def verdicts(self, part: int) -> list[tuple[Range, Verdict]]:
+        """The ranges in one box that are right or a known mistake, each with its verdict."""
+        return verdict_ranges(self._rule, part)
 
     def mistakes(self) -> list[tuple[str, str]]:
         """Each wrong answer that is recognised, as a student would write it, with its feedback."""
         numbers = [(", ".join(map(shown_number, x.values)), x.feedback) for x in self.slips]
         return numbers + [(f"({x.letter})", x.feedback) for x in self.options if not x.is_right]
-
-    @functools.cached_property
-    def asked(self) -> str:
-        """A fingerprint of what the student sees, whatever its layout."""
-        page = [*self.text, *(option.text for option in self.options)]
-        return fingerprint([*_contents(page), *filter(None, self._data)])
 
     @functools.cached_property
     def answered(self) -> str:
@@ -95,6 +85,25 @@ def shown_number(value: float) -> str:
 
 def fingerprint(texts: Iterable[str]) -> str:
     return hashlib.sha256(ascii(list(texts)).encode()).hexdigest()[:24]
+
+
+def _asked(drawn: DrawnValue) -> str:
+    """A fingerprint of what the student sees, whatever its layout."""
+    page = [*drawn.question(), *(option.text for option in _options(drawn))]
+    # What a figure shows is told by its data, as its bytes differ between versions.
+    has_figure = any(isinstance(block, Picture) for block in page)
+    data = [_data(x) for x in drawn.givens.values()] if has_figure else []
+    return fingerprint([*_contents(page), *filter(None, data)])
+
+
+def _options(drawn: DrawnValue) -> list[Option]:
+    options = []
+    for letter, text in drawn.options.items():
+        label = f"({letter})" if text.lower() == letter else f"({letter}) {text}"
+        said = next((x.feedback for x in drawn.mistakes if drawn.wrong_answer(x) == letter), "")
+        is_right = letter == drawn.right_answer()
+        options.append(Option(letter, remark(label, maths=True), is_right, said))
+    return options
 
 
 def _numbers(answer: Any) -> list[float]:

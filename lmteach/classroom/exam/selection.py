@@ -16,8 +16,9 @@ class Bank:
     """The course's kinds of question, and the instructor's own."""
 
     def __init__(self, own: Sequence[Kind]) -> None:
-        self.own = own
-        found = {*catalogue.bank_chapters(), *(kind.chapter for kind in own)}
+        self.own = [kind for kind in own if not kind.scheme]
+        self._written = [kind for kind in own if kind.scheme]
+        found = {*catalogue.bank_chapters(), *(kind.chapter for kind in self.own)}
         self.chapters: list[Chapter] = sorted(found, key=_chapter_order)
 
     def kinds(self, chapter: Chapter) -> list[Kind]:
@@ -30,7 +31,10 @@ class Bank:
             raise LmteachError(
                 f"--questions is a count such as 12, or ids such as D5.1,D7.2, not {id!r:.40}."
             )
-        known = {kind.id: kind for kind in self.kinds(chapter_of(label[1]))}
+        chapter = chapter_of(label[1])
+        if any(x.id == id and x.scheme for x in [*self._written, *catalogue.all_kinds(chapter)]):
+            raise LmteachError(f"{id} is answered in words, and an exam cannot set it.")
+        known = {kind.id: kind for kind in self.kinds(chapter)}
         if id not in known:
             raise LmteachError(f"There is no question {id}. {suggestion(id, known, 'ids there')}")
         return known[id]

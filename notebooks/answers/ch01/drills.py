@@ -30,6 +30,7 @@ def _three_sums(rng: np.random.Generator) -> dict[str, object]:
     Give Pearson's correlation $r$, and then the $t$ statistic that tests whether the population's
     correlation is zero.
     """,
+    labels=("correlation", "t statistic"),
     hints=[
         "The denominator of $r$ must cancel the units of $S_{xy}$.",
         r"$t = r \sqrt{n - 2} / \sqrt{1 - r^2}$. Keep all the digits of $r$.",
@@ -77,6 +78,7 @@ def _reported_r(rng: np.random.Generator) -> dict[str, object]:
     Use Fisher's $z = \operatorname{atanh}(r)$ to find a 95% confidence interval for the
     population's correlation. The normal quantile is 1.96. Give the lower limit, then the upper.
     """,
+    labels=("lower limit", "upper limit"),
     hints=[
         r"The standard error of $z$ is $1 / \sqrt{n - 3}$.",
         r"Build the interval for $z$, and carry each end back with $\tanh$.",
@@ -201,6 +203,7 @@ def _six_pairs(rng: np.random.Generator) -> dict[str, object] | None:
 
     [[table]]
     """,
+    labels=("Spearman's correlation",),
     hints=[
         "Rank each column separately, from 1 for its smallest value.",
         r"With no ties, $r_s = 1 - 6S / (n(n^2 - 1))$, where $S$ adds up the squared rank gaps.",

@@ -36,6 +36,7 @@ def _five_summaries(rng: np.random.Generator) -> dict[str, object]:
     A least-squares line predicts [[y]] from [[x]]. Give its slope, and then the residual of the
     [[case]] with $x = [[x_case]]$ and $y = [[y_case]]$, where $y$ is the response.
     """,
+    labels=("slope", "residual"),
     hints=[
         "The slope is the correlation, times a ratio of standard deviations that gives it units.",
         "The line passes through the point of means. A residual is observed minus fitted.",
@@ -97,6 +98,7 @@ def _slope_and_sums(rng: np.random.Generator) -> dict[str, object] | None:
 
     Give the residual sum of squares, and then $R^2$ as a number between 0 and 1.
     """,
+    labels=("residual sum of squares", "R²"),
     hints=[
         "A fitted value's distance from the mean of $y$ is the slope times a deviation of $x$.",
         "Square those distances and add them, for the explained sum. The total is $S_{yy}$.",
@@ -151,6 +153,7 @@ def _line_to_reverse(rng: np.random.Generator) -> dict[str, object]:
 
     Another [[case]] has $y = [[y_case]]$. Give the least-squares prediction of $x$.
     """,
+    labels=("predicted x",),
     hints=[
         "Predicting $x$ needs a line of its own, which also passes through the point of means.",
         "The two lines have slopes $r s_y / s_x$ and $r s_x / s_y$. What is their product?",

@@ -38,6 +38,7 @@ def _cross_products(rng: np.random.Generator) -> dict[str, object]:
 
     Give the least-squares intercept, and then the slope.
     """,
+    labels=("intercept", "slope"),
     hints=[
         r"The normal equations are $X^\top X \hat\beta = X^\top y$.",
         "Write out the two rows as equations, and eliminate the intercept.",
@@ -160,6 +161,7 @@ def _leverages(rng: np.random.Generator) -> dict[str, object] | None:
     been [[new_y]]. Give that row's leverage, and then its fitted value once the response is
     corrected and the model is refitted.
     """,
+    labels=("leverage", "new fitted value"),
     hints=[
         "The leverages add up to the number of coefficients.",
         "A leverage is the weight that a response has in its own fitted value.",

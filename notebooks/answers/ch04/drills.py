@@ -29,6 +29,7 @@ def _third_column(rng: np.random.Generator) -> dict[str, object]:
 
     Give the third column of $R$ in $X = QR$, from top to bottom. Take its last entry as positive.
     """,
+    labels=("top entry", "middle entry", "bottom entry"),
     hints=[
         "The first two entries are the dot products of $v$ with $q_1$ and $q_2$.",
         "The last is the length of what is left of $v$, once both projections are subtracted.",
@@ -91,6 +92,7 @@ def _whole_triangle(rng: np.random.Generator) -> dict[str, object] | None:
     For the least-squares fit of the response to the first three columns, give the coefficient of
     $x$, the coefficient of $z$, and the residual sum of squares.
     """,
+    labels=("coefficient of x", "coefficient of z", "residual sum of squares"),
     hints=[
         r"The first three rows hold $R$, with $Q^\top y$ beside it. Solve from the bottom up.",
         "The bottom right corner is the length of the residual vector.",
@@ -149,6 +151,7 @@ def _diagonal(rng: np.random.Generator) -> dict[str, object]:
 
     Give the number of [[cases]], and then the standard error of the coefficient of [[z]].
     """,
+    labels=("number of [[cases]]", "standard error"),
     hints=[
         "Signs apart, each entry is the length of a column's new part. How long are $n$ ones?",
         r"The last predictor's standard error is $\hat\sigma$ over the length of its new part.",

@@ -39,6 +39,7 @@ def _smudged_row(rng: np.random.Generator) -> dict[str, object]:
     differs by [[step]], as the larger $x$ minus the smaller. The 97.5% point of $t$ on [[df]]
     degrees of freedom is [[t_star]]. Give the lower limit, then the upper.
     """,
+    labels=("lower limit", "upper limit"),
     hints=[
         "The $t$ value is the estimate divided by its standard error.",
         "Find the interval for the slope, and then scale both of its ends.",
@@ -99,6 +100,7 @@ def _newcomer(rng: np.random.Generator) -> dict[str, object]:
     one response. The 97.5% point of $t$ on [[df]] degrees of freedom is [[t_star]]. Give the lower
     limit, then the upper.
     """,
+    labels=("lower limit", "upper limit"),
     hints=[
         "A guess at one new case misses because the line is uncertain, and for one more reason.",
         "The two sources of error are independent, so their variances add.",
@@ -154,6 +156,7 @@ def _foot_of_summary(rng: np.random.Generator) -> dict[str, object]:
 
     Give the number of [[cases]], then $R^2$, and then adjusted $R^2$.
     """,
+    labels=("number of [[cases]]", "R²", "adjusted R²"),
     hints=[
         "The residuals have $n - p$ degrees of freedom, where $p$ counts the intercept.",
         "Turn each standard deviation back into a sum of squares, with its own degrees of freedom.",

@@ -37,6 +37,7 @@ def _treatment_table(rng: np.random.Generator) -> dict[str, object]:
     The model is fitted again with “[[new_level]]” as the baseline. Give the new intercept, then the
     new coefficient for “[[asked_level]]”, and then that for “[[baseline]]”.
     """,
+    labels=("new intercept", "coefficient for [[asked_level]]", "coefficient for [[baseline]]"),
     hints=[
         "Work out the group means. A new baseline does not change them.",
         "The intercept is the baseline's mean, and each other coefficient is a difference from it.",
@@ -98,6 +99,7 @@ def _sum_table(rng: np.random.Generator) -> dict[str, object]:
 
     Give the mean for “[[first]]”, and then the mean for “[[last]]”.
     """,
+    labels=("mean for [[first]]", "mean for [[last]]"),
     hints=[
         "The intercept is the plain average of the four means.",
         "The four distances from that average add up to zero.",
@@ -153,6 +155,7 @@ def _three_groups(rng: np.random.Generator) -> dict[str, object]:
     One linear model is fitted to all three groups, with “[[baseline]]” as the baseline. Give its
     residual standard error, and then the standard error of the coefficient for “[[level]]”.
     """,
+    labels=("residual standard error", "standard error for [[level]]"),
     hints=[
         "Each group adds $(n - 1) s^2$ to the residual sum of squares.",
         "The coefficient is a difference of two independent means, with one pooled variance.",

@@ -35,6 +35,7 @@ def _raw_means(rng: np.random.Generator) -> dict[str, object]:
     An additive model fits [[y]] to [[x]] and [[factor]], with “[[first]]” as the baseline. The
     slope that its two lines share is $[[slope]]$. Find its coefficient for “[[second]]”.
     """,
+    labels=("coefficient for [[second]]",),
     hints=[
         "Each group's line passes through that group's point of means.",
         "How much of the raw gap does the slope account for?",
@@ -89,6 +90,7 @@ def _two_sets_of_residuals(rng: np.random.Generator) -> dict[str, object]:
     For the regression of $y$ on both $x$ and $z$, give the coefficient of $x$, and then its
     standard error.
     """,
+    labels=("coefficient of x", "standard error"),
     hints=[
         "The line of $v$ on $u$ has the full model's coefficient, and the full model's residuals.",
         r"The standard error is the full model's $\hat\sigma$, divided by the length of $u$.",

@@ -99,6 +99,7 @@ def _covariance_table(rng: np.random.Generator) -> dict[str, object]:
     Estimate the mean for “[[second]]” minus that for “[[first]]”. Give the estimate, and then its
     standard error.
     """,
+    labels=("estimate", "standard error"),
     hints=[
         "The contrast vector is $(0, -1, 1)$.",
         "The variance of a difference is the two variances, less twice the covariance.",
@@ -162,6 +163,7 @@ def _unequal_counts(rng: np.random.Generator) -> dict[str, object]:
 
     Find the estimated marginal mean for “[[level]]”, as `lt.means` would give it.
     """,
+    labels=("marginal mean",),
     hints=[
         "Predict for that level at each of the three levels of the other factor.",
         "A marginal mean makes the other factor the same for all groups, by equal weights.",
@@ -225,6 +227,7 @@ def _family_of_tests(rng: np.random.Generator) -> dict[str, object]:
 
     Give the four p-values adjusted by Holm's method, in the order of the table.
     """,
+    labels=("first p-value", "second p-value", "third p-value", "fourth p-value"),
     hints=[
         "Sort the p-values, and multiply the smallest by 4, the next by 3, and so on.",
         "An adjusted p-value may not be below the one before it in the sorted list.",

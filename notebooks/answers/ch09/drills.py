@@ -44,6 +44,7 @@ def _two_by_three(rng: np.random.Generator) -> dict[str, object]:
     Where [[other]] is “[[setting]]”, give the fitted mean for “[[level]]”, and then the difference
     “[[level]]” minus “[[baseline]]”.
     """,
+    labels=("fitted mean", "difference"),
     hints=[
         "An interaction's column is 1 only where both of its conditions hold.",
         "Write each of the two means as a sum of coefficients, and see what cancels.",
@@ -103,6 +104,7 @@ def _two_lines(rng: np.random.Generator) -> dict[str, object]:
     The model is fitted again with $x - [[centre]]$ in place of $x$. Give its four coefficients, in
     the order of the table.
     """,
+    labels=("intercept", "slope of x", "coefficient of [[factor]]", "interaction"),
     hints=[
         "The two lines stay where they are. Only the place that is called zero moves.",
         "Which coefficients describe the lines at zero, and which describe their slopes?",
@@ -170,6 +172,7 @@ def _four_means(rng: np.random.Generator) -> dict[str, object]:
     Take the gap “[[level]]” minus “[[baseline]]” in each row. Give the second row's gap minus the
     first row's, and then the $t$ statistic for the hypothesis of no interaction.
     """,
+    labels=("difference of the gaps", "t statistic"),
     hints=[
         "The estimate adds and subtracts four independent means.",
         r"Each mean of $m$ rows has variance $\sigma^2 / m$, and the variances add.",

@@ -41,6 +41,7 @@ def _table_with_gaps(rng: np.random.Generator) -> dict[str, object]:
     Give the interaction's degrees of freedom, then those of the residuals, and then the
     interaction's $F$.
     """,
+    labels=("interaction df", "residual df", "F statistic"),
     hints=[
         "An interaction has a column for each pair of columns of its two factors.",
         "The sums of squares add up to the total, and $F$ is a ratio of mean squares.",
@@ -96,6 +97,7 @@ def _two_summaries(rng: np.random.Generator) -> dict[str, object]:
 
     Find the $F$ statistic that compares the two models.
     """,
+    labels=("F statistic",),
     hints=[
         "Each model's RSS is $1 - R^2$ times the same total, and that total cancels in $F$.",
         "Count the coefficients that the factor adds, and those of the larger model.",
@@ -162,6 +164,7 @@ def _one_order(rng: np.random.Generator) -> dict[str, object]:
     With [[z_name]] as the only predictor, its sum of squares is [[alone]]. Find the $F$ that tests
     whether [[x_name]] is needed in a model that already has [[z_name]].
     """,
+    labels=("F statistic",),
     hints=[
         "A row allows only for the terms above it, so you need the table in the other order.",
         "The order changes neither the residuals, nor what the two terms explain together.",

@@ -40,6 +40,7 @@ def _side_regression(rng: np.random.Generator) -> dict[str, object]:
     Give the first predictor's variance inflation factor, and then the standard error of its
     coefficient.
     """,
+    labels=("variance inflation factor", "standard error"),
     hints=[
         "The inflation depends on the predictors alone.",
         "Find the variance that the slope would have with no overlap, and inflate that.",
@@ -107,6 +108,7 @@ def _counts_with_gaps(rng: np.random.Generator) -> dict[str, object] | None:
     rank of its design matrix, the number of its coefficients that are reported as `NA`, and its
     residual degrees of freedom, in that order.
     """,
+    labels=("rank", "number of NA coefficients", "residual df"),
     hints=[
         "The model offers each combination of levels a mean of its own.",
         "A mean can be estimated only where there are data. The rank counts those means.",

@@ -115,6 +115,7 @@ def _suspect_row(rng: np.random.Generator) -> dict[str, object]:
 
     Give that row's standardised residual, and then its Cook's distance.
     """,
+    labels=("standardised residual", "Cook's distance"),
     hints=[
         r"A residual has variance $\sigma^2 (1 - h)$.",
         "Cook's distance is $z^2 / p$ times a factor that grows with the leverage.",
@@ -182,6 +183,7 @@ def _far_row(rng: np.random.Generator) -> dict[str, object]:
 
     Give its leverage, and then what the line would predict for it if it were left out of the fit.
     """,
+    labels=("leverage", "leave-one-out prediction"),
     hints=[
         "Leverage is $1 / n$, plus the row's share of the predictor's squared deviations.",
         "The fit without a row misses it by $e / (1 - h)$.",

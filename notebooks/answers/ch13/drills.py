@@ -41,6 +41,7 @@ def _power_law(rng: np.random.Generator) -> dict[str, object]:
     The [[x]] of a [[case]] [[yes]] is [[more]]% greater than that of one [[no]]. How many times as
     large is its fitted [[y]]?
     """,
+    labels=("ratio of fitted values",),
     hints=[
         "Subtract one fitted equation from the other. A difference of logs is the log of a ratio.",
         "Each term gives a factor, and the factors multiply.",
@@ -103,6 +104,7 @@ def _log_line(rng: np.random.Generator) -> dict[str, object]:
 
     For [[cases]] with $x = [[x]]$, estimate the median of $y$, and then its mean.
     """,
+    labels=("median", "mean"),
     hints=[
         "Undoing a log keeps values in order, but does not keep their average.",
         r"A normal error $\varepsilon$ gives $\exp(\varepsilon)$ a mean of $\exp(\sigma^2 / 2)$.",

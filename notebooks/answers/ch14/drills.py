@@ -35,6 +35,7 @@ def _unequal_groups(rng: np.random.Generator) -> dict[str, object]:
 
     Give the slope's usual standard error, and then its HC3 robust standard error.
     """,
+    labels=("usual standard error", "HC3 standard error"),
     hints=[
         "The slope is a weighted sum of the responses, with multipliers $1 / m$ or $-1 / m$.",
         "HC3 adds up the squares of multiplier times $e / (1 - h)$. Do it a group at a time.",
@@ -111,6 +112,7 @@ def _three_means(rng: np.random.Generator) -> dict[str, object]:
     Combine the three means by weighted least squares. Give the estimate, and then its standard
     error, from the known standard deviations.
     """,
+    labels=("estimate", "standard error"),
     hints=[
         "Each weight is one over the variance of that mean.",
         "With those weights, the estimate's variance is one over their sum.",
@@ -183,6 +185,7 @@ def _tiny_trial(rng: np.random.Generator) -> dict[str, object] | None:
     Find the exact two-sided p-value of the permutation test of the difference in means, using every
     possible choice of the two. Give it as a decimal.
     """,
+    labels=("p-value",),
     hints=[
         "The difference in means depends only on the sum of the chosen pair.",
         "Count the pairs whose sum is at least as far from twice the overall mean, on either side.",

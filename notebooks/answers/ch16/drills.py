@@ -43,6 +43,7 @@ def _small_and_large(rng: np.random.Generator) -> dict[str, object] | None:
 
     Give B's AIC minus A's, and then B's BIC minus A's, each with its sign.
     """,
+    labels=("difference in AIC", "difference in BIC"),
     hints=[
         r"Both criteria are $n \log(RSS / n)$ plus a penalty, with natural logs.",
         r"For each coefficient, AIC charges 2 and BIC charges $\log n$.",
@@ -106,6 +107,7 @@ def _candidate_and_largest(rng: np.random.Generator) -> dict[str, object]:
     Give the smaller model's training mean squared error. Then estimate its mean squared error for
     new responses at the same values of the predictors, as Mallows's $C_p$ does.
     """,
+    labels=("training MSE", "estimated test MSE"),
     hints=[
         "Estimate the variance of the noise from the model that has no bias.",
         r"On average, the training error is too low by $2 p \sigma^2 / n$.",

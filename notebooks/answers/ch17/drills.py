@@ -38,6 +38,7 @@ def _two_hinges(rng: np.random.Generator) -> dict[str, object]:
 
     Give the fitted value at $x = [[x]]$, and then the slope of the curve at $x = [[far]]$.
     """,
+    labels=("fitted value", "slope"),
     hints=[
         "A hinge is zero up to its knot, and after that is the distance past the knot.",
         "A hinge's coefficient is the change of slope at its knot.",
@@ -105,6 +106,7 @@ def _additive_model(rng: np.random.Generator) -> dict[str, object]:
     An F test compares it with the model in which both splines are replaced by straight lines. Give
     the test's numerator and denominator degrees of freedom, in that order.
     """,
+    labels=("numerator df", "denominator df"),
     hints=[
         "Besides the intercept, a cubic has three columns, and each inner knot adds one.",
         "A natural spline gives up two columns, to be straight beyond its boundary knots.",
@@ -172,6 +174,7 @@ def _replicates(rng: np.random.Generator) -> dict[str, object]:
 
     Find the F statistic for lack of fit.
     """,
+    labels=("F statistic",),
     hints=[
         "The RSS is pure error plus lack of fit.",
         "Pure error loses a degree of freedom for each setting. Lack of fit has the rest.",

@@ -29,6 +29,7 @@ def _shrunken_estimate(rng: np.random.Generator) -> dict[str, object]:
 
     Give the mean squared error of the study's estimate, and then that of the analyst's.
     """,
+    labels=("MSE of the study", "MSE of the analyst"),
     hints=[
         "A mean squared error is the squared bias plus the variance.",
         "Multiplying an estimate by $c$ multiplies its mean and its standard error by $c$.",
@@ -96,6 +97,7 @@ def _three_components(rng: np.random.Generator) -> dict[str, object]:
     Give its slope on the third component, and then its effective degrees of freedom, not counting
     the intercept.
     """,
+    labels=("ridge slope", "effective df"),
     hints=[
         r"Ridge multiplies a component's slope by $d^2 / (d^2 + \lambda)$.",
         "The effective degrees of freedom count how much of each component is kept.",
@@ -167,6 +169,7 @@ def _two_columns(rng: np.random.Generator) -> dict[str, object] | None:
     Coordinate descent starts from zero, updates the first coefficient, and then updates the second.
     Give the two coefficients after those two updates, in that order.
     """,
+    labels=("first coefficient", "second coefficient"),
     hints=[
         r"An update finds the slope of what the other column leaves, and moves it by $\lambda$.",
         "The slope of one standardised column on another is their correlation.",

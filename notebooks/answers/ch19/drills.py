@@ -120,6 +120,7 @@ def _three_blocks(rng: np.random.Generator) -> dict[str, object]:
     The response is regressed on an indicator of treatment, with [[block]] as a factor and no
     interaction. Find the coefficient of treatment.
     """,
+    labels=("coefficient of treatment",),
     hints=[
         "The coefficient is a weighted average of the gaps within the blocks.",
         "A block with $n_1$ treated and $n_0$ controls has the weight $n_1 n_0 / (n_1 + n_0)$.",
@@ -190,6 +191,7 @@ def _planned_trial(rng: np.random.Generator) -> dict[str, object] | None:
     [[quantile]]. With $n$ in each group, the difference in means has standard error
     $\sigma \sqrt{2 / n}$. How many [[cases]] are needed in each group? Round up to a whole number.
     """,
+    labels=("number in each group",),
     hints=[
         "How many standard errors from zero must the true difference be?",
         "The estimate must pass 1.96 of them, even when it falls [[quantile]] short of the truth.",
@@ -254,6 +256,7 @@ def _noisy_predictor(rng: np.random.Generator) -> dict[str, object]:
 
     Estimate the slope on the true [[predictor]].
     """,
+    labels=("corrected slope",),
     hints=[
         "Only one of the two errors biases the slope.",
         "The slope is multiplied by the share of the recorded variance that is not error.",

@@ -36,6 +36,7 @@ def _clustered_survey(rng: np.random.Generator) -> dict[str, object]:
 
     Give the effective sample size, and then the standard error that allows for the clustering.
     """,
+    labels=("effective sample size", "standard error"),
     hints=[
         r"Clusters of $m$ rows multiply the variance by $1 + (m - 1) \rho$.",
         "That factor divides the sample size, and its square root multiplies the standard error.",
@@ -109,6 +110,7 @@ def _two_years(rng: np.random.Generator) -> dict[str, object]:
     The six rows are fitted with a fixed effect for each [[unit]], one common slope on $x$, and
     nothing else. Find that slope.
     """,
+    labels=("slope",),
     hints=[
         "Subtract each unit's own means from its $x$ and its $y$.",
         "Then fit a line through the origin to the six centred rows.",
@@ -183,6 +185,7 @@ def _cluster_products(rng: np.random.Generator) -> dict[str, object] | None:
     statistic. Multiply the variance by the usual correction for $G$ clusters, $n$ rows and $p$
     coefficients, which is $G (n - 1) / ((G - 1)(n - p))$.
     """,
+    labels=("standard error", "degrees of freedom"),
     hints=[
         "Add within each cluster first, and square afterwards.",
         "The standard error rests on one number from each cluster, "

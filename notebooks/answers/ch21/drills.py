@@ -40,6 +40,7 @@ def _logistic_fit(rng: np.random.Generator) -> dict[str, object]:
     Take two cases with `[[name]]` equal to [[x]]. Give the fitted probability for the one with
     `[[flag]]` equal to 0, and then for the one with 1, as decimals.
     """,
+    labels=("probability at 0", "probability at 1"),
     hints=[
         "The coefficients add up to the log-odds.",
         r"Log-odds of $\eta$ are a probability of $1 / (1 + \exp(-\eta))$.",
@@ -107,6 +108,7 @@ def _two_by_two(rng: np.random.Generator) -> dict[str, object]:
     The outcome, 1 for yes and 0 for no, is regressed on an intercept and an indicator of treatment.
     Give the slope of the linear probability model, and then the slope of the logistic regression.
     """,
+    labels=("linear slope", "logistic slope"),
     hints=[
         "With one indicator, both models fit each group's share of yeses exactly.",
         "One slope is a difference in probability, and the other a difference in natural log-odds.",
@@ -171,6 +173,7 @@ def _nested_likelihoods(rng: np.random.Generator) -> dict[str, object]:
     Give the likelihood ratio statistic for comparing the models, and then the degrees of freedom of
     its chi-squared distribution.
     """,
+    labels=("likelihood ratio statistic", "degrees of freedom"),
     hints=[
         "The statistic is the drop in deviance, and a deviance is $-2$ times a log-likelihood.",
         "Count the coefficients that the second model has and the first lacks.",

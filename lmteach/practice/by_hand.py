@@ -1,0 +1,114 @@
+"""How far an answer can move when it is worked by hand, with four significant digits at each step.
+
+A step is an operation or a call in the solver. The solver is run once for each step whose result
+has more digits, with that result moved as far as rounding could move it. The effects are added.
+"""
+
+import ast
+import functools
+import math
+from collections.abc import Container, Mapping, Sequence
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from lmteach.practice import source
+from lmteach.practice.accepted import parts_of
+from lmteach.practice.checked import Solver, quietly
+from lmteach.practice.rounding import Agreement, Entry, ranges
+
+DIGITS = 4
+MOST_STEPS = 100  # Nobody works more steps than this, or a longer array, by hand.
+OTHER_ROUTES = 1e-3  # This share allows for another order of steps, and for those inside a call.
+WIDEST = 0.1  # A band that is wider than this share of its number tests too little.
+
+
+def margins(solver: Solver, givens: Mapping[str, Any], answer: object) -> list[float]:
+    """For each number of the solver's answer, the most that working by hand can move it."""
+    right = np.array(parts_of(answer), float)
+    steps: list[float] = []
+
+    def effect(moved: Container[int], direction: int = 1) -> Any:
+        def step(value: Any) -> Any:
+            if isinstance(value, np.ndarray) and value.size <= MOST_STEPS:
+                return np.reshape([step(x) for x in value.flat], value.shape)
+            if not (error := _rounding_error(value)):
+                return value
+            steps.append(value)
+            return value + direction * error if len(steps) - 1 in moved else value
+
+        steps.clear()
+        variables = {**solver.__globals__, **givens, "_step": step}
+        try:
+            exec(_stepwise(solver), variables)
+            return np.nan_to_num(np.abs(np.array(parts_of(variables["answer"]), float) - right))
+        except Exception:  # The solver needs that result whole, so it is no step of arithmetic.
+            return 0 * right
+
+    with quietly():
+        effect(())
+        places = range(min(len(steps), MOST_STEPS))
+        fractions = [k for k in places if isinstance(steps[k], float)]
+        added = sum((effect([k]) for k in places), 0 * right)
+        # Rounding up to a count may be tipped by all the steps together, though by none alone.
+        together = np.maximum(effect(fractions), effect(fractions, -1))
+    worst = np.where([isinstance(x, int) for x in parts_of(answer)], together, added)
+    return [float(x) for x in np.where(worst > 0, worst + OTHER_ROUTES * np.abs(right), 0)]
+
+
+def with_margins(answer: object, right: object, margins: Sequence[float]) -> object:
+    """The right answer or a mistake, with each number allowed the same share as the right one."""
+    parts, sizes = parts_of(answer), np.abs(parts_of(right))
+    if len(parts) != len(margins) or not any(margins) or hasattr(answer, "keys"):
+        return answer
+    for place, (part, size, margin) in enumerate(zip(parts, sizes, margins, strict=True)):
+        if isinstance(part, float):
+            parts[place] = entry = Entry(part)
+            entry.margin = float(margin * (abs(part) / size if margin < WIDEST * size else 1))
+    return tuple(parts)
+
+
+def is_narrow(answer: object, margins: Sequence[float]) -> bool:
+    """Whether working by hand changes no count, and leaves the first digit of any other number."""
+    pairs = zip(parts_of(answer), margins, strict=True)
+    return all(m <= (0 if isinstance(x, int) else WIDEST * abs(x)) for x, m in pairs if x)
+
+
+def stay_apart(right: object, wrong: object) -> bool:
+    """Whether in some part, nothing that passes for the mistake could be honest working."""
+    if len(parts_of(right)) != len(parts_of(wrong)):
+        return True
+    for ours, theirs in zip(parts_of(right), parts_of(wrong), strict=True):
+        if not (math.isfinite(ours) and math.isfinite(theirs)):
+            return False
+        honest = [x for x in ranges(ours) if x[2] in (Agreement.EXACT, Agreement.CLOSE)]
+        low, high = min(x[0] for x in honest), max(x[1] for x in honest)
+        if all(b < low or high < a for a, b, level in ranges(theirs) if level >= Agreement.CLOSE):
+            return True
+    return False
+
+
+def _rounding_error(value: Any) -> float:
+    """Half a unit in the last digit that is carried, or 0 if there is nothing to round."""
+    if not isinstance(value, float | int | np.integer) or not 0 < abs(value) < 1e300:
+        return 0
+    if math.isclose(value, float(f"{value:.{DIGITS}g}"), rel_tol=1e-12):
+        return 0
+    half_unit: float = 5 * 10 ** (math.floor(math.log10(abs(value))) - DIGITS)
+    return half_unit
+
+
+class _MarkSteps(ast.NodeTransformer):
+    def visit(self, node: ast.AST) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node, ast.BinOp | ast.Call):
+            return ast.Call(ast.Name("_step", ast.Load()), [node], [])
+        return node
+
+
+@functools.cache
+def _stepwise(solver: Solver) -> CodeType:
+    """The solver's body, with the result of each step passed through `_step`."""
+    _MarkSteps().visit(body := source.as_body(solver))
+    return compile(ast.fix_missing_locations(body), "<by hand>", "exec")
