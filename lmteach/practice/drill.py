@@ -93,7 +93,9 @@ def _chapter_to_revise(rng: np.random.Generator) -> int:
     return int(rng.choice(chapters, p=weights / weights.sum()))
 
 
-def _kinds_for(chapter: int | str | Drill, in_chapter: Callable[[int], Sequence[Kind]]) -> Sequence[Kind]:
+def _kinds_for(
+    chapter: int | str | Drill, in_chapter: Callable[[int], Sequence[Kind]]
+) -> Sequence[Kind]:
     label = chapter.id if isinstance(chapter, Drill) else str(chapter).strip()
     if draw := DRAWN_ID.fullmatch(label):
         label = draw["kind"]

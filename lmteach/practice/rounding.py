@@ -7,8 +7,10 @@ it, however many digits it has. Whatever marks a number looks it up in `ranges`.
 ['EXACT', 'ROUNDED', 'CLOSE', 'COARSE', 'NEAR', 'WRONG']
 """
 
+import functools
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -54,6 +56,10 @@ class Entry(float):
     typical = largest = margin = 0.0
 
 
+Graded = tuple[float, float, Agreement]
+_ALONE = Entry()
+
+
 def agreement(given: float, expected: float, tolerance: float = 0.0) -> Agreement:
     """How well `given` agrees with `expected`, which it may miss by a relative `tolerance`."""
     if not (math.isfinite(given) and math.isfinite(expected)):
@@ -65,9 +71,9 @@ def agreement(given: float, expected: float, tolerance: float = 0.0) -> Agreemen
     return Agreement.WRONG
 
 
-def ranges(expected: float, tolerance: float = 0.0) -> Iterator[tuple[float, float, Agreement]]:
+def ranges(expected: float, tolerance: float = 0.0) -> Iterator[Graded]:
     """The ends and the agreement of each range, best first. The first to hold a number decides."""
-    size, entry = abs(expected), expected if isinstance(expected, Entry) else Entry()
+    size, entry = abs(expected), expected if isinstance(expected, Entry) else _ALONE
     if size <= min(1e-12 * entry.largest, ZERO) or size < entry.margin * SAME:
         yield -ZERO, ZERO, Agreement.EXACT
         yield -entry.margin, entry.margin, Agreement.CLOSE
@@ -75,37 +81,39 @@ def ranges(expected: float, tolerance: float = 0.0) -> Iterator[tuple[float, flo
     is_count = isinstance(expected, int)
     exact = max(SAME, tolerance * size) if is_count else max(SAME, tolerance) * size
     yield expected - exact, expected + exact, Agreement.EXACT
+    reach = max(BAND * size, entry.margin, exact)
     if is_count:
         return
-    reach = max(BAND * size, entry.margin, exact)
     if not entry.margin and 0.5 < size < LARGEST_COUNT and abs(size - round(size)) < 1e-10:
         # Degrees of freedom may come as a float, so no other whole number passes: 200 is not 198.
         yield expected - min(reach, 0.49), expected + min(reach, 0.49), Agreement.CLOSE
-        return
+    else:
+        yield from _inexact(float(expected), reach, entry.typical)
+
+
+@functools.lru_cache(1024)
+def _inexact(expected: float, reach: float, typical: float) -> list[Graded]:
+    """The roundings, the band with the roundings of its ends, and then what only comes near."""
+    size, band = abs(expected), (expected - reach, expected + reach)
+    leading, scale = (math.floor(math.log10(x)) for x in (size, max(size, typical)))
     # A rounding must keep two significant digits, or three from 100 upwards.
-    leading, scale = _leading_place(size), _leading_place(max(size, entry.typical))
     coarsest = scale - (1 if scale < 2 else 2)
-    yield from _roundings(expected, range(coarsest, leading - 7, -1), Agreement.ROUNDED)
-    band = expected - reach, expected + reach
-    yield *band, Agreement.CLOSE
-    for end in band:
-        yield from _roundings(end, range(leading - 2, leading - 6, -1), Agreement.CLOSE)
-    yield from _roundings(expected, range(coarsest + 1, max(leading, 0) + 1), Agreement.COARSE)
-    for end in band:
-        yield from _roundings(end, range(coarsest, coarsest + 1), Agreement.COARSE)
-    yield expected - NEARLY * size, expected + NEARLY * size, Agreement.NEAR
-
-
-def _leading_place(size: float) -> int:
-    return math.floor(math.log10(size))
+    return [
+        *_roundings([expected], range(coarsest, leading - 7, -1), Agreement.ROUNDED),
+        (*band, Agreement.CLOSE),
+        *_roundings(band, range(leading - 2, leading - 6, -1), Agreement.CLOSE),
+        *_roundings([expected], range(coarsest + 1, max(leading, 0) + 1), Agreement.COARSE),
+        *_roundings(band, [coarsest], Agreement.COARSE),
+        (expected - NEARLY * size, expected + NEARLY * size, Agreement.NEAR),
+    ]
 
 
 def _roundings(
-    number: float, places: range, level: Agreement
-) -> Iterator[tuple[float, float, Agreement]]:
-    """The number rounded at each power of ten. One that is halfway may go either way."""
-    for place in places:
-        if abs(place) < 300:
+    numbers: Iterable[float], places: Iterable[int], level: Agreement
+) -> Iterator[Graded]:
+    """Each number rounded at each power of ten. One that is halfway may go either way."""
+    for number, place in itertools.product(numbers, places):
+        if abs(place) < 300 and math.isfinite(number):
             unit = 10.0**place
             steps = number / unit
             for whole in range(math.ceil(steps - 0.500001), math.floor(steps + 0.500001) + 1):

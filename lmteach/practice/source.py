@@ -58,7 +58,9 @@ def as_body(function: Callable[..., object], *, needs_answer: bool = True) -> as
     """The function's body, to run among its arguments, with `answer =` for the final `return`."""
     steps = _parsed(function)[1].body
     if isinstance(last := steps[-1], ast.Return) and last.value:
-        steps[-1] = ast.copy_location(ast.Assign([ast.Name("answer", ast.Store())], last.value), last)
+        steps[-1] = ast.copy_location(
+            ast.Assign([ast.Name("answer", ast.Store())], last.value), last
+        )
     elif needs_answer:
         raise TypeError(f"The solution {function.__name__} must end by returning its answer.")
     elif isinstance(last, ast.Return):

@@ -13,15 +13,26 @@ import lmteach as lt
 from lmteach.display.blocks import Picture
 from lmteach.display.text import as_text
 from lmteach.practice import source
-from lmteach.practice.catalogue import bank_chapters, kinds
+from lmteach.practice.accepted import parts_of
+from lmteach.practice.catalogue import all_kinds, bank_chapters, kinds
 
-SEEDS = range(500)
+from .by_hand import to_digits, working
+
+SEEDS = range(12)
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 TEACHING = sorted({int(path.name[:2]) for path in NOTEBOOKS.glob("[0-9][0-9]_*.ipynb")} - {0, 15})
 KINDS = [kind for chapter in bank_chapters() for kind in kinds(chapter)]
-each_kind = pytest.mark.parametrize("kind", KINDS, ids=[kind.id for kind in KINDS])
+WRITTEN = [kind for chapter in bank_chapters() for kind in all_kinds(chapter) if kind.scheme]
+NUMERIC = [kind for kind in KINDS if kind.labels]
 NUMBER = re.compile(r"\d+\.?\d*(?:e[-+]?\d+)?")
 LEFT_OVER = re.compile(r"\[\[\w|\b(nan|inf|None)\b|np\.\w+\(|\d\.\d{9}|\\[a-z]+|[-+] -\d")
+
+
+def each(some_kinds):
+    return pytest.mark.parametrize("kind", some_kinds, ids=[kind.id for kind in some_kinds])
+
+
+each_kind = each(KINDS)
 
 
 @pytest.mark.parametrize("chapter", TEACHING)
@@ -29,11 +40,15 @@ def test_each_teaching_chapter_has_four_kinds(chapter):
     ids = [kind.id for kind in kinds(chapter)]
     assert len(ids) >= 4
     assert ids == [f"D{chapter}.{number}" for number in range(1, len(ids) + 1)]
+    written = [kind.id for kind in all_kinds(chapter)[len(ids) :]]
+    assert written == [f"D{chapter}.{21 + place}" for place in range(len(written))]
+    assert all(bool(kind.scheme) == (kind.id in written) for kind in all_kinds(chapter))
 
 
 def test_no_two_kinds_share_their_story_or_their_solution():
+    every = KINDS + WRITTEN
     for part in (lambda kind: kind.question, lambda kind: kind.reasoning):
-        assert len({re.sub(r"\[\[.*?\]\]|\d", "", part(kind)) for kind in KINDS}) == len(KINDS)
+        assert len({re.sub(r"\[\[.*?\]\]|\d", "", part(kind)) for kind in every}) == len(every)
 
 
 @each_kind
@@ -49,7 +64,7 @@ def test_it_has_hints_and_mistakes_that_point_to_a_section(kind):
 def hidden_givens(kind, drawn):
     """The numbers that the solver takes, but that the question does not show to the last digit."""
     page = drawn.question()
-    if any(isinstance(block, Picture) for block in page) and drawn.options:
+    if any(isinstance(block, Picture) for block in page) and (drawn.options or drawn.scheme):
         return []  # The choice is made by eye.
     shown = {float(x) for x in NUMBER.findall(as_text(page))}
     shown |= {x / 100 for x in shown}  # percentages
@@ -65,10 +80,11 @@ def hidden_givens(kind, drawn):
 
 
 @each_kind
-def test_every_draw_is_sound(kind):
+@pytest.mark.parametrize("seeds", [SEEDS, pytest.param(range(100), marks=pytest.mark.sweep)])
+def test_every_draw_is_sound(kind, seeds):
     parameters = inspect.signature(kind.solver).parameters
     answers, texts, attempts = set(), set(), 0
-    for seed in SEEDS:
+    for seed in seeds:
         drawn = kind.draw(seed)
         right = drawn.right_answer()
         assert hidden_givens(kind, drawn) == [], drawn.id
@@ -78,16 +94,18 @@ def test_every_draw_is_sound(kind):
         assert drawn.judge(right).status == "correct", drawn.id
         for position, mistake in enumerate(drawn.mistakes):
             assert drawn.judge(drawn.wrong_answer(mistake)).mistake == position, drawn.id
+        assert bool(drawn.labels) == bool(kind.labels) != bool(drawn.options), drawn.id
         question = as_text(drawn.question())
-        words = [question, as_text(drawn.worked_solution()), *(x.diagnosis for x in drawn.mistakes)]
+        words = [question, *drawn.labels]
+        words += [as_text(drawn.worked_solution()), *(x.diagnosis for x in drawn.mistakes)]
         assert LEFT_OVER.findall("\n".join(words)) == [], drawn.id
         answers.add(str(drawn.options.get(right, right) if drawn.options else right))
         texts.add(question)
         attempts += drawn.attempts
     has_picture = any(isinstance(block, Picture) for block in drawn.question())
-    assert has_picture or len(texts) >= 50
-    assert len(answers) >= (3 if drawn.options else 10)
-    assert attempts <= 5 * len(SEEDS), "Most draws are thrown away."
+    assert has_picture or len(texts) >= min(50, len(seeds) / 3)
+    assert len(answers) >= (2 if seeds == SEEDS else 3 if drawn.options else 10)
+    assert attempts <= 5 * len(seeds), "Most draws are thrown away."
 
 
 @each_kind
@@ -99,35 +117,50 @@ def test_an_id_names_one_draw_with_its_figure(kind):
     assert "Answer: " in str(first.solution())
 
 
-def to_digits(value, digits):
-    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        return np.reshape([to_digits(x, digits) for x in value.flat], value.shape)
-    return type(value)(f"{value:.{digits}g}") if isinstance(value, float) else value
-
-
-class RoundEachStep(ast.NodeTransformer):
-    def visit(self, node):
-        self.generic_visit(node)
-        is_step = isinstance(node, ast.BinOp | ast.Call)
-        return ast.Call(ast.Name("written_down", ast.Load()), [node], []) if is_step else node
-
-
-def refused_by_hand(kind, carried, given, seeds):
-    """The draws that refuse a student who rounds every step, and then the answer."""
-    steps = ast.fix_missing_locations(RoundEachStep().visit(source.as_body(kind.solver)))
-    program, refused = compile(steps, kind.id, "exec"), []
-    for drawn in map(kind.draw, seeds):
-        variables = kind.solver.__globals__ | drawn.givens
-        variables["written_down"] = lambda value: to_digits(value, carried)
-        exec(program, variables)
-        answer = [to_digits(x, given) for x in np.array(variables["answer"], object, ndmin=1)]
-        if drawn.judge(answer).status != "correct":
-            refused.append(drawn.id)
-    return refused
-
-
-@each_kind
-def test_the_digits_that_a_drill_asks_for_are_enough(kind):
+@each(NUMERIC)
+@pytest.mark.parametrize("seeds", [SEEDS, pytest.param(range(500), marks=pytest.mark.sweep)])
+def test_working_with_four_digits_passes_and_no_mistake_does(kind, seeds):
     assert not re.search(r"(three significant|decimal place)", " ".join(kind.question.split()))
-    if not kind.draw(0).options:
-        assert refused_by_hand(kind, carried=6, given=3, seeds=range(200)) == []
+    by_hand = working(source.as_body(kind.solver))
+    for drawn in map(kind.draw, seeds):
+        for answer in by_hand(kind.solver.__globals__ | drawn.givens):
+            assert drawn.rule.judge(answer).status == "correct", (drawn.id, answer)
+        for wrong, _ in drawn.rule.mistakes:
+            rounded = [
+                to_digits(float(x), 3) if isinstance(x, float) else x for x in parts_of(wrong)
+            ]
+            assert drawn.rule.judge(rounded).status == "incorrect", (drawn.id, rounded)
+
+
+@each(NUMERIC)
+def test_working_from_the_digits_of_the_worked_solution_passes(kind):
+    formats = {name: spec.removeprefix("()") for name, spec in source.PLACE.findall(kind.reasoning)}
+    steps = source.as_body(kind.solver).body
+    programs = [compile(ast.Module([step], []), kind.id, "exec") for step in steps]
+    for drawn in map(kind.draw, range(20_000, 20_012)):
+        variables = kind.solver.__globals__ | drawn.givens
+        for program in programs:
+            exec(program, variables)
+            for name, spec in formats.items():
+                if name != "answer" and spec[-1:] in ("f", "g") and name in variables:
+                    variables[name] = float(format(variables[name], spec))
+        assert drawn.judge(variables["answer"]).status == "correct", drawn.id
+
+
+@each(WRITTEN)
+def test_a_written_kind_has_a_model_answer_and_a_scheme(kind):
+    assert len(set(kind.hints)) in (2, 3) and len(kind.scheme) >= 2 and not kind.mistakes
+    texts = set()
+    for drawn in map(kind.draw, SEEDS):
+        assert hidden_givens(kind, drawn) == [], drawn.id
+        question, solution = as_text(drawn.question()), as_text(drawn.worked_solution())
+        assert LEFT_OVER.findall("\n".join([question, solution])) == [], drawn.id
+        assert drawn.points == sum(points for points, _ in kind.scheme)
+        assert f"Mark scheme, out of {drawn.points}" in solution
+        assert len(as_text(drawn.model_answer()).split()) >= 30
+        texts.add(question)
+    assert len(texts) > 3
+    drill = lt.drill(kind.id, seed=7)
+    assert drill.to_markdown() == lt.drill(kind.id, seed=7).to_markdown()
+    assert "mark it yourself" in str(drill.check("It rises.")) and not drill.check(1)
+    assert "Mark scheme" in drill.solution()._repr_markdown_()

@@ -8,8 +8,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmteach.practice.compare import AMBIGUOUS, COARSE, CORRECT, NEAR, WRONG, Verdict, compare
-from lmteach.practice.general_slips import WRONG_ORDER
+from lmteach.practice.compare import (
+    AMBIGUOUS,
+    COARSE,
+    CORRECT,
+    NEAR,
+    WRONG,
+    WRONG_ORDER,
+    Verdict,
+    compare,
+)
 
 R = 0.77107
 COEF = pd.Series({"(Intercept)": -130.747, "height": 1.14922, "height:sexM": 0.031234})
@@ -79,7 +87,7 @@ def test_accepts(answer, expected):
         (COEF.round(1), COEF, COARSE),
         (130, 134.7, COARSE),
         (R * np.sqrt(199 / 200), R, NEAR),
-        (15915629.42 * 53939 / 53940, 15915629.42, NEAR),
+        (53939, 53940.0, WRONG),
         (0.78, R, WRONG),
         (200, 198, WRONG),
         (200, 198.0, WRONG),
@@ -153,6 +161,26 @@ def test_three_digits_or_more_are_enough(number, digits):
     expected = number * np.pi
     if abs(expected - round(expected)) > 1e-9 or expected < 0.5:
         assert compare(float(f"{expected:.{digits}g}"), expected) == CORRECT
+
+
+@given(st.floats(1e-30, 1e12), st.floats(-1e-4, 1e-4), st.integers(3, 17))
+def test_a_near_answer_passes_however_many_digits_it_has(number, share, digits):
+    expected = number * np.pi
+    if abs(expected - round(expected)) > 1e-9 or expected < 0.5:
+        assert compare(float(f"{expected * (1 + share):.{digits}g}"), expected) == CORRECT
+
+
+def test_a_whole_measurement_has_a_band_but_a_count_has_none():
+    assert compare(46.00123456, 46.0) == CORRECT
+    assert compare(46.00123456, 46) == WRONG
+
+
+def test_n_for_n_minus_one_is_named_even_within_the_band():
+    right = 15915629.42
+    slip = [(right * 53939 / 53940, "Divisor.")]
+    assert compare(slip[0][0], right, slip).mistake == 0
+    assert compare(15915300, right, slip).mistake == 0
+    assert compare(15915600, right, slip) == compare(right * 1.00005, right, slip) == CORRECT
 
 
 def test_a_sum_of_printed_figures_is_right():

@@ -29,7 +29,7 @@ def test_the_parts_of_an_answer_need_no_brackets():
 @pytest.mark.parametrize(
     ("kind", "wanted", "form"),
     [
-        ("D8.4", "Carry six digits", "(..., ..., ..., ...)"),
+        ("D8.4", "Give at least three significant digits", "(..., ..., ..., ...)"),
         ("D19.3", "Answer in whole numbers", "..."),
         ("D5.4", "Answer with a letter", "..."),
     ],

@@ -69,7 +69,9 @@ def _is_words(value: object) -> bool:
     return all(isinstance(member, str) for member in members)
 
 
-def _cases(parts: Sequence[Part], mistake_count: int, other_count: int, slip_count: int) -> Iterator[Case]:
+def _cases(
+    parts: Sequence[Part], mistake_count: int, other_count: int, slip_count: int
+) -> Iterator[Case]:
     """Every kind of answer that `compare` tells apart, in the order in which it looks for them.
 
     The landmarks are the right answer, the mistakes, the other right answers, the general slips,

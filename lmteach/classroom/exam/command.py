@@ -126,7 +126,9 @@ class _Run:
             for kind, mark in zip(self.kinds, printed, strict=True)
         ]
         pairs = zip(questions, printed, strict=True)
-        return Paper(id, name, questions, [x.kind.id for x, mark in pairs if mark and not x.fits(mark)])
+        return Paper(
+            id, name, questions, [x.kind.id for x, mark in pairs if mark and not x.fits(mark)]
+        )
 
     def papers(self) -> list[str]:
         enrolled = self._enrol(read_roster(self.course.root))

@@ -60,6 +60,12 @@ correlation_and_t.mistake(
     "Your t divides by 1 − r². That is a share of a variance, and t needs its square root.",
     reread="Could it be chance?",
 )
+correlation_and_t.mistake(
+    lambda r, n: (r, r * math.sqrt((n - 1) / (1 - r**2))),
+    "Your t uses n − 1. Any two points lie on a line, so there are n − 2 degrees of freedom.",
+    reread="Could it be chance?",
+    optional=True,
+)
 
 
 def _reported_r(rng: np.random.Generator) -> dict[str, object]:
@@ -112,6 +118,12 @@ fisher_interval.mistake(
     lambda r, margin: (math.tanh(r - margin), math.tanh(r + margin)),
     "You applied tanh at the end, but never turned r into z at the start.",
     reread="An interval for the correlation",
+)
+fisher_interval.mistake(
+    lambda fisher, n: tuple(math.tanh(fisher + z / math.sqrt(n)) for z in (-1.96, 1.96)),
+    "You divided by √n, as for a mean. The standard error of Fisher's z uses n − 3.",
+    reread="An interval for the correlation",
+    optional=True,
 )
 
 

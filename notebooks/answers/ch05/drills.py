@@ -194,6 +194,12 @@ rebuild_r_squared.mistake(
     "Those are the shares that the model leaves unexplained.",
     reread="The last two lines of the summary",
 )
+rebuild_r_squared.mistake(
+    lambda n, rss, y_sd, adjusted: (n, 1 - rss / (n * y_sd**2), adjusted),
+    "You multiplied the variance of y by n. It was divided by n − 1, so multiply by that.",
+    reread="The last two lines of the summary",
+    optional=True,
+)
 
 
 def _one_p_value(rng: np.random.Generator) -> dict[str, object]:

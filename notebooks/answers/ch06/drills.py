@@ -195,6 +195,14 @@ pooled_standard_error.mistake(
     "You divided by n − 1. The model estimates three means, and each takes a degree of freedom.",
     reread="Fitted values are group means",
 )
+pooled_standard_error.mistake(
+    lambda sizes, sds, df, scale: tuple(
+        math.sqrt(np.dot(sizes, np.square(sds)) / df) * factor for factor in (1, scale)
+    ),
+    "You multiplied each group's variance by its n. Its sum of squares is n − 1 times it.",
+    reread="Fitted values are group means",
+    optional=True,
+)
 
 _ORDERED = (
     ("noise", "score in a memory test", 60),

@@ -94,6 +94,11 @@ pooled_standard_error.mistake(
     "You pooled the standard deviations. It is their squares, the variances, that are pooled.",
     reread=T_TEST,
 )
+pooled_standard_error.mistake(
+    lambda: np.sqrt((5 * 2**2 + 15 * 5**2) / 20 * (1 / 5 + 1 / 15)),
+    "You weighted each variance by its n. Its weight is its degrees of freedom, n − 1.",
+    reread=T_TEST,
+)
 
 
 @exercise.value(

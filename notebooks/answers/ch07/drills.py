@@ -123,6 +123,12 @@ from_added_variables.mistake(
     "You used n − 2, as for a single line. Removing z took a degree of freedom too.",
     reread="Two parallel lines",
 )
+from_added_variables.mistake(
+    lambda slope, rss, n, xx: (slope, math.sqrt(rss / n / xx)),
+    "You divided the RSS by n. Each of the three coefficients takes a degree of freedom.",
+    reread="Two parallel lines",
+    optional=True,
+)
 
 
 # Each has the cases, the cause, the response, and a third variable with its story for each role.

@@ -225,6 +225,15 @@ left_out_prediction.mistake(
     "Your second number is the amount by which the new line misses the row, not its prediction.",
     reread="Leverage and influence",
 )
+left_out_prediction.mistake(
+    lambda n, x, mean, sd, observed, e: (
+        leverage := (1 + ((x - mean) / sd) ** 2) / n,
+        observed - e / (1 - leverage),
+    ),
+    "You multiplied the variance by n. The sum of squared deviations is n − 1 times it.",
+    reread="Leverage and influence",
+    optional=True,
+)
 
 # Each shape of the errors, and where it puts the two ends of a Q-Q plot.
 _SHAPES = {

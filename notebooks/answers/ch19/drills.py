@@ -227,6 +227,12 @@ size_of_each_group.mistake(
     "Rounding down leaves the power just short of its target.",
     reread="Power: how large should a study be?",
 )
+size_of_each_group.mistake(
+    lambda exact: exact,
+    "That is the formula's value. A group has a whole number of cases, so round it up.",
+    reread="Power: how large should a study be?",
+    optional=True,
+)
 
 # The response, the predictor with its unit, and a typical standard deviation and slope.
 _NOISY_PREDICTORS = [

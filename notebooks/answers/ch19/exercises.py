@@ -1,6 +1,9 @@
 """Exercises on causes and the design of studies."""
 
+from itertools import combinations
+
 import numpy as np
+import pandas as pd
 
 import lmteach as lt
 from lmteach.practice import exercise
@@ -59,26 +62,29 @@ def blocking_two_back_doors() -> object:
     return {"age", "diet"}
 
 
-blocking_two_back_doors.mistake(
-    lambda: {"age"},
-    "The path exercise ← job → diet → pressure is still open, and you can block it.",
-    reread=PATHS,
-)
-blocking_two_back_doors.mistake(
-    lambda: {"age", "job"},
-    "That would work, but nobody recorded job. What else lies on its path?",
-    reread=PATHS,
-)
-blocking_two_back_doors.mistake(
-    lambda: {"age", "diet", "weight"},
-    "Exercise works through weight, so holding weight fixed removes the effect that you want.",
-    reread=PATHS,
-)
-blocking_two_back_doors.mistake(
-    lambda: {"age", "diet", "checkup"},
-    "Two arrowheads meet at checkup. Adjusting for it opens a path that was blocked.",
-    reread=PATHS,
-)
+def _diagnose_adjustment(names: set[str]) -> None:
+    """Recognise a wrong set of names, and say each thing that is wrong with it."""
+    faults = {
+        "Exercise works through weight, so holding it fixed removes the effect that you want.": (
+            "weight" in names
+        ),
+        "Two arrowheads meet at checkup. Adjusting for it opens a path that was blocked.": (
+            "checkup" in names
+        ),
+        "Nobody recorded job, so you cannot adjust for it.": "job" in names,
+        "What else lies on its path?": "job" in names and "diet" not in names,
+        "The path exercise ← job → diet → pressure is still open, and you can block it.": (
+            not names & {"job", "diet"}
+        ),
+        "The path exercise ← age → pressure is still open.": "age" not in names,
+    }
+    if diagnosis := " ".join(text for text, applies in faults.items() if applies):
+        blocking_two_back_doors.mistake(lambda: names, diagnosis, reread=PATHS)
+
+
+for _size in range(1, 6):
+    for _names in combinations(["age", "diet", "job", "weight", "checkup"], _size):
+        _diagnose_adjustment(set(_names))
 
 
 @exercise.choice(
@@ -161,7 +167,8 @@ blocks_of_peas.mistake(
 )
 def small_classes_and_maths() -> object:
     """School enters twice. In the formula, it keeps each comparison within one lottery. As the
-    cluster, it allows for pupils who share a teacher."""
+    cluster, it allows for pupils who share a teacher. The standard error of the mean of the
+    schools' gaps allows for that too, and is also accepted."""
     pupils = lt.load("star").dropna(subset="math")
     pupils["small"] = np.where(pupils["class"] == "small", 1, 0)
     math_fit = lt.lm("math ~ small + school", pupils)
@@ -182,6 +189,22 @@ small_classes_and_maths.mistake(
     ),
     "Clustering changes only the standard error. The schools must be in the formula too.",
     reread=BLOCKS,
+)
+
+
+def _from_the_gaps(pupils: pd.DataFrame, ddof: int = 1) -> tuple[float, float]:
+    """The plain mean of the schools' gaps, and its standard error."""
+    means = pupils.groupby(["school", "small"], observed=True)["math"].mean().unstack()
+    gaps = (means[1] - means[0]).dropna()
+    return gaps.mean(), gaps.std(ddof=ddof) / np.sqrt(len(gaps))
+
+
+small_classes_and_maths.accept(lambda pupils: _from_the_gaps(pupils))
+small_classes_and_maths.accept(lambda math_effect, pupils: (math_effect, _from_the_gaps(pupils)[1]))
+small_classes_and_maths.mistake(
+    lambda math_effect, pupils: (math_effect, _from_the_gaps(pupils, ddof=0)[1]),
+    "Your standard deviation of the gaps divides by n. Divide by n − 1.",
+    reread=TEACHER,
 )
 
 
@@ -228,6 +251,16 @@ schools_needed.mistake(
 )
 schools_needed.mistake(
     lambda answer: answer - 1, "Round up: rounding down falls short of the target.", reread=POWER
+)
+schools_needed.mistake(
+    lambda root_of_schools: root_of_schools**2,
+    "That is the formula's value. A study has a whole number of schools, so round it up.",
+    reread=POWER,
+)
+schools_needed.mistake(
+    lambda: ((1.96 + 0.8416) * 15 / 4) ** 2,
+    "Your quantiles are right. Now round up, as a study has a whole number of schools.",
+    reread=POWER,
 )
 
 

@@ -227,6 +227,18 @@ clustered_error.mistake(
     "That is the slope's variance. Its standard error is the square root.",
     reread="Cluster-robust standard errors",
 )
+clustered_error.mistake(
+    lambda error, n, df: (error * math.sqrt(n / (n - 1)), df),
+    "Your correction has n where it should have n − 1.",
+    reread="Cluster-robust standard errors",
+    optional=True,
+)
+clustered_error.mistake(
+    lambda error, df: (error * math.sqrt(df / (df + 1)), df),
+    "Your correction leaves out G / (G − 1), which matters when there are few clusters.",
+    reread="Cluster-robust standard errors",
+    optional=True,
+)
 
 _SERIES = [
     ("a reservoir's level", "Week"),

@@ -48,6 +48,11 @@ gentoo_mass.mistake(
     "You used all three species. The question is about the Gentoos.",
     reread=ONE_MEAN,
 )
+gentoo_mass.mistake(
+    lambda answer, shifted: answer * np.sqrt(1 + 1 / shifted.df_residual),
+    "Your standard deviation divides by n. The t statistic needs the one that divides by n − 1.",
+    reread=ONE_MEAN,
+)
 
 
 @exercise.value(
@@ -74,6 +79,11 @@ writing_hand.mistake(
 writing_hand.mistake(
     lambda students: lt.lm("Wr.Hnd ~ NW.Hnd", students).tidy()["statistic"].iloc[1],
     "That tests whether the two spans are correlated, not whether their means differ.",
+    reread=PAIRED,
+)
+writing_hand.mistake(
+    lambda answer, paired: answer * np.sqrt(1 + 1 / paired.df_residual),
+    "Your standard deviation divides by n. The t statistic needs the one that divides by n − 1.",
     reread=PAIRED,
 )
 
@@ -186,6 +196,11 @@ breaks_by_ranks.mistake(
 breaks_by_ranks.mistake(
     lambda rank_fit: lt.anova(rank_fit).tidy()["statistic"].iloc[0],
     "That is the F statistic of the ranks. Kruskal and Wallis's comes from R².",
+    reread=RANKS,
+)
+breaks_by_ranks.mistake(
+    lambda yarn, rank_fit: len(yarn) * rank_fit.r_squared,
+    "You multiplied R² by n. The statistic is n − 1 times R².",
     reread=RANKS,
 )
 

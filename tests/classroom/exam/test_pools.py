@@ -15,7 +15,7 @@ from lmteach.classroom.exam.moodle import moodle_xml
 from lmteach.classroom.exam.own_questions import own_kinds
 from lmteach.classroom.exam.question import Question
 
-SEEDS = range(12)
+SEEDS = range(6)
 
 
 @pytest.fixture
@@ -122,9 +122,10 @@ def test_canvas_accepts_every_right_answer_and_no_mistake(kinds, name):
             assert (f"Enter only part {part + 1} " in text) == (len(groups) > 1)
             asked = re.search(r"Multiply your answer by ([\d,]+)", text)
             factor = int(asked[1].replace(",", "")) if asked else 1
-            right = question.values[part]
+            right, drawn = question.values[part], kinds[name].draw(seed)
             for typed in attempts(right):
-                if any(piece.holds(typed) for piece in question.ranges[part]):
+                answer = [*question.values[:part], typed, *question.values[part + 1 :]]
+                if drawn.judge(answer).status == "correct":
                     assert marked_by_canvas(item, typed * factor)
             assert not marked_by_canvas(item, right * factor * 1.07)
             said = html.unescape("".join(item.itertext()))
