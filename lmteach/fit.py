@@ -72,8 +72,6 @@ class Fit(Fitted, Result):
     its own variance, and `lt.cluster` and `lt.newey_west` allow rows to be dependent.
     """
 
-    __iter__ = None  # With `__getitem__` alone, Python would take a fit for a sequence.
-
     def __getitem__(self, key: object) -> NoReturn:
         name = key if isinstance(key, str) else "x"
         instead = f"For a coefficient, write fit.coef[{name!r}]. For its test, see fit.tidy()."

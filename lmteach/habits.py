@@ -25,11 +25,11 @@ def _habits(place: Place, table: dict[str, str]) -> list[Habit]:
 
 
 FOR_GROUPED_ROWS = (
-    "one of two models. If a predictor differs only between groups, as when each subject has one "
+    "one of two models. If any predictor differs only between groups, as when each subject has one "
     'treatment, leave the group out of the formula and pass vcov=lt.cluster(data["group"]), or '
-    "with few groups fit one mean for each. If it varies within groups, add the group as a term, "
-    "as in y ~ x + factor(group), and cluster too if its effect may differ by group. For a mixed "
-    "model, see statsmodels' smf.mixedlm"
+    "with few groups fit one mean for each. If they all vary within groups, add the group as a "
+    "term, as in y ~ x + factor(group), and cluster too if their effects may differ by group. For "
+    "a mixed model, see statsmodels' smf.mixedlm"
 )
 # smf.glm is not offered: it needs a family, and it models the first level of a text response.
 _FOR_OTHER_RESPONSES = (

@@ -27,6 +27,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from lmteach.arrays import EPSILON, Floats, Integers
+from lmteach.progress_bar import each  # `each(items)` loops, with a progress bar if that is slow.
 
 
 def choose_shift(table: Floats, weights: Floats) -> Floats:
@@ -67,10 +68,11 @@ def drop_aliased(triangle: Floats, floor: Floats, row_count: int) -> tuple[Float
     """
     triangle = triangle.copy(order="F")  # stored column by column, as LAPACK prefers
     kept: list[int] = []
-    for j in range(len(triangle) - 1):  # The last column is y.
+    for j in each(range(len(triangle) - 1), "columns"):  # The last column is y.
+        if len(kept) == row_count:  # n rows can never determine more than n coefficients.
+            break
         new_part = abs(triangle[j, j])
-        # n rows can never determine more than n coefficients.
-        if new_part > floor[j] and len(kept) < row_count:
+        if new_part > floor[j]:
             kept.append(j)
         else:
             leave_out(triangle, j)

@@ -63,6 +63,7 @@ def test_python_still_sees_its_usual_errors():
         ("dist ~ I(speed in [4, 7])", None, "%in% c"),
         ("dist ~ cars['speed']", None, "without its table"),
         ("dist ~ (1 | speed)", None, r"only between groups.*lt\.cluster.*within groups"),
+        ("dist ~ (speed || speed)", None, "only between groups"),
         ("dist ~ Error(speed)", None, r"only between groups.*lt\.cluster.*within groups"),
     ],
 )

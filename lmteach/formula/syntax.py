@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from lmteach.display.digits import format_number
 from lmteach.errors import LmteachError
+from lmteach.habits import FOR_GROUPED_ROWS
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 50
@@ -198,6 +199,7 @@ class _Parser:
             return self.error(f"A formula writes a list as R does: c({listed[1]}).", opening)
         advice = {
             "[": "Name a column without its table, and choose rows in the data that you pass.",
+            "|": f'Write one | for "or". For grouped rows, use {FOR_GROUPED_ROWS}.',
             "in": 'Write membership as R does: x %in% c("a", "b").',
             "=": "Write ~ between the response and the predictors, and == to compare.",
             "$": "Name a column without its table, and in `backticks` if its name has a $.",

@@ -110,13 +110,6 @@ class Covariance(NamedTuple):
             )
         return np.where(is_unknown, math.nan, sizes(self.unchecked_factor(whitened)))
 
-    def factor(self, whitened: Floats) -> Floats:
-        """`unchecked_factor`, with NaN in the row of an estimate that has no standard error."""
-        factor = self.unchecked_factor(whitened)
-        if self.clusters is not None:
-            factor[np.isnan(self.std_errors(whitened))] = math.nan
-        return factor
-
     def why_no_joint_test(self, whitened: Floats) -> str | None:
         """The reason, if there is one, that these independent estimates have no F test."""
         if self.rests_on_one_cluster(whitened).any():

@@ -18,6 +18,7 @@ from lmteach.inference.hypothesis import selection_note, t_tails
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.projection import unweighted_r_squared
 from lmteach.model.submodels import variance_inflation
+from lmteach.progress_bar import tally
 
 
 class ScaledResiduals(NamedTuple):
@@ -188,7 +189,8 @@ def dw_test(fit: Fitted, *, alternative: str = "greater") -> DurbinWatson:
     model = _tested_model(fit)
     residuals = (model.weighted_residuals / model.residual_norm)[model.weights.used]
     statistic = float(np.square(np.diff(residuals)).sum())
-    below = durbin_watson_below(statistic, model.basis()[model.weights.used])
+    with tally("points", "A few dozen are usually needed") as report:
+        below = durbin_watson_below(statistic, model.basis()[model.weights.used], report)
     p_values = {"greater": below, "less": 1 - below, "two.sided": 2 * min(below, 1 - below)}
     autocorrelation = float(residuals[1:] @ residuals[:-1])
     return DurbinWatson(model, alternative, autocorrelation, statistic, p_values[alternative])

@@ -9,18 +9,21 @@ determinant for the columns that the residuals are orthogonal to, so nothing is 
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from lmteach.arrays import Floats
-from lmteach.progress_bar import batches
 
 _STEP = 0.15  # The trapezoid rule then errs by about exp(−π² / (2 × step)).
 _MOST_STEPS = 300
 
 
-def durbin_watson_below(d: float, basis: Floats) -> float:
-    """P(statistic ≤ d), for residuals from a design with this orthonormal basis."""
+def durbin_watson_below(d: float, basis: Floats, report: Callable[[int], None]) -> float:
+    """P(statistic ≤ d), for residuals from a design with this orthonormal basis.
+
+    `report` is told of each evaluation of M.
+    """
     from scipy import fft, optimize
 
     n = len(basis)
@@ -28,6 +31,7 @@ def durbin_watson_below(d: float, basis: Floats) -> float:
     Q = fft.dct(basis, axis=0, norm="ortho") if basis.size else basis
 
     def log_mgf(s: complex) -> complex:
+        report(1)
         real, imaginary = 1 - 2 * s.real * diagonal, -2 * s.imag * diagonal
         size = real**2 + imaginary**2
         log_product = complex(np.log(size).sum() / 2, np.arctan2(imaginary, real).sum())
@@ -58,8 +62,8 @@ def durbin_watson_below(d: float, basis: Floats) -> float:
     spread = math.sqrt(2 * np.square(diagonal / (1 - 2 * crossing * diagonal)).sum())
     width = min(-crossing, pole + crossing, 1 / spread)
     total = width / -crossing / 2
-    for step in batches(_MOST_STEPS, 1, "points"):
-        u = _STEP * step.stop
+    for step in range(1, _MOST_STEPS + 1):
+        u = _STEP * step
         s = complex(crossing, width * math.sinh(u))
         term = np.exp(log_mgf(s) - height) / -s * width * math.cosh(u)
         total += term.real

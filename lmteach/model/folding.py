@@ -22,7 +22,10 @@ def empty_triangle(width: int) -> Floats:
 
 def triangle_of(matrix: Floats) -> Floats:
     """The R of a matrix's QR decomposition."""
-    return fold(empty_triangle(matrix.shape[1]), np.array(matrix, order="F"))
+    triangle = empty_triangle(matrix.shape[1])
+    for rows in batches(len(matrix), SMALLEST_BLOCK, "rows"):
+        triangle = fold(triangle, np.array(matrix[rows], order="F"))
+    return triangle
 
 
 def fold_all(rows: Rows) -> tuple[Floats, Floats]:
@@ -88,9 +91,7 @@ def _fold_by_cells(rows: Rows, width: int) -> tuple[Floats, Floats] | None:
             mean = cell_means(column)
             means[j] += mean
             column -= mean.take(cell)
-    within = empty_triangle(len(columns))
-    for stretch in batches(rows.size, max(SMALLEST_BLOCK, BLOCK_CELLS // len(columns)), "rows"):
-        within = fold(within, weights.scale(deviations[:, stretch], stretch).T)
+    within = triangle_of(weights.scale(deviations).T)
     triangle = empty_triangle(width)
     triangle[np.ix_(columns, columns)] = within
     return fold(triangle, (means * np.sqrt(totals)).T), shift

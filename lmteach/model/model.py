@@ -310,7 +310,7 @@ def _categorical_response(source: Frame, response: str, values: Factor) -> Lmtea
     if len(levels) != 2:
         return LmteachError(message)
     message += " A yes-or-no response calls for logistic regression, which statsmodels fits."
-    if len(columns) != 1 or response != quote_name(columns[0]):
+    if source.formula.offsets or [response] != [quote_name(name) for name in columns]:
         return LmteachError(f"{message} Give its smf.logit a response of the numbers 0 and 1.")
     # The code compares with the data's own value, as the level "1" may stand for the number 1.
     is_second = values.codes == values.levels.index(levels[1])

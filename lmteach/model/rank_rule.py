@@ -24,7 +24,7 @@ from lmteach.formula.from_polars import from_polars
 from lmteach.formula.syntax import variables_in_name
 from lmteach.formula.terms import polynomial_parts
 from lmteach.formula.values import Factor, Numbers
-from lmteach.model.folding import empty_triangle, fold, triangle_of
+from lmteach.model.folding import triangle_of
 
 ALIASING_TOLERANCE = 1e-7
 
@@ -140,7 +140,7 @@ def independent_columns(
     with np.errstate(all="ignore"):
         shift = solve.choose_shift(table, np.ones(row_count))
         table -= shift
-        R = fold(empty_triangle(width + 2), table)
+        R = triangle_of(table)
         return Triangle.from_folded(R, shift, row_count, False, precision).reduce().kept
 
 

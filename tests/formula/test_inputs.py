@@ -170,12 +170,11 @@ def test_bad_options_are_refused(toy, options, message):
         lt.lm("y ~ x + a", toy, **options)
 
 
-@pytest.mark.parametrize("count", [300, pytest.param(1500, marks=pytest.mark.sweep)])
-def test_a_long_sum_is_not_too_deep(count):
+def test_a_long_sum_is_not_too_deep():
     rng = np.random.default_rng(0)
-    data = pd.DataFrame(rng.normal(size=(5, count))).add_prefix("x").assign(y=rng.normal(size=5))
+    data = pd.DataFrame(rng.normal(size=(5, 1500))).add_prefix("x").assign(y=rng.normal(size=5))
     fit = lt.lm("y ~ " + " + ".join(data.columns[:-1]), data)
-    assert (len(pickle.loads(pickle.dumps(fit)).coef), fit.rank) == (count + 1, 5)
+    assert (len(pickle.loads(pickle.dumps(fit)).coef), fit.rank) == (1501, 5)
 
 
 def test_relevel_keeps_values_labels_and_missing():

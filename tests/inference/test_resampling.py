@@ -94,3 +94,22 @@ def test_only_slow_work_shows_progress(monkeypatch, capsys):
         monkeypatch.setattr(progress_bar, "QUIET_SECONDS", quiet_seconds)
         assert list(progress_bar.batches(5, 2, "refits")) == [slice(0, 2), slice(2, 4), slice(4, 5)]
         assert ("refits" in capsys.readouterr().err) == shows
+
+
+@pytest.mark.parametrize(
+    ("unit", "call"),
+    [
+        ("directions", lambda fit: lt.pairwise(fit, "feed", against="casein")),
+        ("terms", lambda fit: lt.anova(fit, type=2)),
+        ("terms", lt.drop1),
+        ("powers tried", lt.boxcox),
+        ("points", lt.dw_test),
+        ("columns", lambda fit: fit.update(". ~ . + I(2 * x)")),
+    ],
+)
+def test_every_call_that_can_be_slow_shows_progress(unit, call, monkeypatch, capsys):
+    chicks = lt.load("chickwts").query("feed != 'soybean' and feed != 'linseed'")
+    fit = lt.lm("weight ~ feed + x", chicks.assign(x=np.sin(chicks.index)))
+    monkeypatch.setattr(progress_bar, "QUIET_SECONDS", -1)
+    call(fit)
+    assert unit in capsys.readouterr().err
