@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 from typing import Any
 
-from lmteach.practice.compare import AMBIGUOUS, Rule, Verdict
+from lmteach.practice.compare import Rule, Verdict
 from lmteach.practice.plain import plain
-from lmteach.practice.rounding import Range, ranges
+from lmteach.practice.rounding import Agreement, Range, agreement, ranges
 
 
 def parts_of(answer: Any) -> list[Any]:
@@ -33,14 +33,16 @@ def verdict_ranges(rule: Rule, place: int) -> list[tuple[Range, Verdict]]:
     wrong = [(parts_of(value), feedback) for value, feedback in rule.mistakes]
     slips = [(parts[place], feedback) for parts, feedback in wrong if len(parts) == len(right)]
     alone = Rule(right[place], [x for x in slips if x[0] != right[place]], rule.tolerance)
+    values = [right[place], *(value for value, _ in slips)]
+    verdicts: dict[tuple[Agreement, ...], Verdict] = {}
 
     def verdict(piece: Range) -> Verdict | None:
-        said = alone.judge(piece.middle)
-        if said.status == "correct" or said is AMBIGUOUS or said.mistake is not None:
+        # Numbers that agree equally well with every value get the same verdict.
+        levels = tuple(agreement(piece.middle, value, rule.tolerance) for value in values)
+        if levels not in verdicts and max(levels) >= Agreement.CLOSE:
             whole = rule.judge([*right[:place], piece.middle, *right[place + 1 :]])
-            return whole if whole.status == "correct" else said
-        return None
+            verdicts[levels] = whole if whole.status == "correct" else alone.judge(piece.middle)
+        return verdicts.get(levels)
 
-    cut = pieces([right[place], *(value for value, _ in slips)], rule.tolerance)
-    runs = [(said, list(run)) for said, run in groupby(cut, verdict)]
+    runs = [(said, list(run)) for said, run in groupby(pieces(values, rule.tolerance), verdict)]
     return [(Range(run[0].low, run[-1].high), said) for said, run in runs if said]

@@ -19,7 +19,7 @@ import numpy as np
 from lmteach.display.blocks import Bullets, Equation, Page, Picture, Table
 from lmteach.display.markup import remark, strong
 from lmteach.display.page import Document
-from lmteach.display.text import plain
+from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
 from lmteach.practice import by_hand, source
 from lmteach.practice.accepted import parts_of
@@ -268,7 +268,7 @@ class DrawnChoice(DrawnValue, Choice):
         return self._letters[self._texts[1 + self.mistakes.index(mistake)]]
 
     def is_sound(self) -> bool:
-        shown = {plain(remark(text, maths=True)) for text in self._texts}
+        shown = {cell_text(remark(text, maths=True)) for text in self._texts}
         return len(shown) == len(self._texts) > 1
 
     def suits_hand_working(self) -> bool:

@@ -12,6 +12,8 @@ import lmteach as lt
     [
         ("10.6", 21000.9 / 65.057),
         ("13.3", (1.8064, 0.4841 * math.log(10))),
+        ("1.4", (1.85, 0.0808)),
+        ("17.7", (20.87, 4.58)),
         ("16.6", (64.33067, 70.19361)),
         ("D16.1-82531", (-4.575, 1.081)),
         ("D13.1-20000", 3.9944 * 1.2023),
@@ -28,7 +30,7 @@ def test_the_standard_error_from_the_schools_gaps_is_accepted():
     gaps = means[1] - means[0]
     for effect in (8.79, gaps.mean()):
         assert lt.check("19.6", (effect, gaps.std() / math.sqrt(79)))
-        assert not lt.check("19.6", (effect, gaps.std(ddof=0) / math.sqrt(79)))
+        assert not lt.check("19.6", (effect, gaps.std()))
 
 
 @pytest.mark.parametrize(

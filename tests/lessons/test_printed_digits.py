@@ -4,6 +4,7 @@ Each solution is run again on a library whose numbers are only those on the page
 printed ones, those of its summary, or the roughest that the lesson shows.
 """
 
+import ast
 import re
 import warnings
 
@@ -12,10 +13,12 @@ import pytest
 from scipy import stats
 
 import lmteach as lt
+from lmteach.practice.accepted import parts_of
 from lmteach.practice.catalogue import exercises
 from lmteach.practice.checked import Choice, Function
 from lmteach.verify.notebook import printed
 
+from ..practice.by_hand import to_digits, working
 from .notebook import PATHS, chapter, read
 
 DECIMAL = re.compile(r"\d+\.\d+(?:e[-+]\d+)?")
@@ -26,6 +29,13 @@ WORKED_FROM_A_FIT = [
     for exercise in exercises(chapter(path))
     if not isinstance(exercise, Choice | Function) and "lt.lm(" in exercise.code
     if "real_panel" not in exercise.code  # That one is answered by eye.
+]
+WORKED_BY_HAND = [
+    exercise
+    for path in PATHS
+    for exercise in exercises(chapter(path))
+    if not isinstance(exercise, Choice | Function) and not re.search(r"\blt\.", exercise.code)
+    if "{" not in exercise.code  # A set of names has no working.
 ]
 
 
@@ -105,8 +115,17 @@ def test_an_answer_from_printed_digits_passes(exercise, path):
     }
     for name, text_of in pages.items():
         answer = answer_from(exercise, text_of)
+        rounded = answer if isinstance(answer, set) else [to_digits(x, 3) for x in parts_of(answer)]
+        for given in (answer, rounded):
+            verdict = exercise.judge(given)
+            assert verdict.status == "correct", (name, given, exercise.right_answer(), verdict)
+
+
+@pytest.mark.parametrize("exercise", WORKED_BY_HAND, ids=lambda exercise: exercise.id)
+def test_an_answer_worked_with_four_digits_passes(exercise):
+    for answer in working(ast.parse(exercise.code))({}):
         verdict = exercise.judge(answer)
-        assert verdict.status == "correct", (name, answer, exercise.right_answer(), verdict.message)
+        assert verdict.status == "correct", (answer, exercise.right_answer(), verdict)
 
 
 def test_the_printed_library_does_lose_digits():

@@ -41,9 +41,10 @@ def exam(
             raise LmteachError("--variants goes with --format moodle or --format canvas.")
     keep_out_of_git(course.root / ".gitignore")
     folder = Folder(course.root, name)
-    which = "The exam" if folder.path.exists() else "A new exam"
-    run = _Run(course, folder, chapters, questions)
-    lines = run.pool(format, variants) if format in POOLS else run.papers()
+    with course.lock():
+        which = "The exam" if folder.path.exists() else "A new exam"
+        run = _Run(course, folder, chapters, questions)
+        lines = run.pool(format, variants) if format in POOLS else run.papers()
     kinds = [f"{n:>4}. {kind.id:<8} {kind.name}" for n, kind in enumerate(run.kinds, 1)]
     return "\n".join([f"{which} is in {folder.shown}, with these questions:", *kinds, *lines])
 
@@ -167,6 +168,9 @@ class _Run:
         known = {identity(id): (id, batch) for batch in batches for id in batch}
         present = {identity(student.id) for student in students}
         self.course.students.update(list(students))
+        # `rename` knows only saved ids. An older course's are first read from its gradebook.
+        if self.course.students.path.exists() or not (self.course.root / "gradebook.db").exists():
+            self.course.students.save()
         for student in students:
             # A student whose id has changed keeps the paper that they were given.
             former = map(identity, self.course.students.former_ids(student))

@@ -16,7 +16,7 @@ from lmteach.classroom.exam.typst_maths import string
 from lmteach.classroom.exam.typst_page import PRELUDE, as_typst, inline
 from lmteach.display.blocks import Bullets, Page, Picture
 from lmteach.display.markup import remark, strong
-from lmteach.display.text import plain
+from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
 
 PRINT_DPI = 200
@@ -99,7 +99,7 @@ class Press:
     def _text(self, question: Question, after: Page) -> str:
         with blamed_on(question.kind):
             # An option that is only a letter names a figure's panel, and needs no line.
-            worded = [x.text for x in question.options if plain(x.text) != f"({x.letter})"]
+            worded = [x.text for x in question.options if cell_text(x.text) != f"({x.letter})"]
             options = "".join(f"[{inline(text)}], " for text in worded)
             before, later = (as_typst(page, self._saved) for page in (question.text, after))
             return self._printable(f"{before}\n\n#options({options})\n\n{later}")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lmteach.classroom.exam.own_questions import blamed_on
-from lmteach.display.blocks import Block, Equation, Page, Paragraph, Picture
+from lmteach.display.blocks import Block, Equation, Page, Paragraph, Picture, Table
 from lmteach.display.markup import remark
 from lmteach.errors import LmteachError
 from lmteach.practice.accepted import parts_of, verdict_ranges
@@ -121,10 +121,13 @@ def _drawn_once(block: Block) -> Block:
 
 
 def _contents(page: Page) -> list[str]:
+    """What each block says. exam.json holds fingerprints of this, so it must never change."""
     contents = []
     for block in page:
         if isinstance(block, Picture):
             contents.append(block.description)
+        elif isinstance(block, Table):
+            contents.append(_words([block.columns, block.rows, block.cells]))
         else:
             contents.append(_words(block.parts if isinstance(block, Equation) else block))
     return contents

@@ -156,6 +156,8 @@ def small_study_test() -> object:
     return t_study, p_study
 
 
+# The p-value may come from t as it is written down, with three digits.
+small_study_test.accept(lambda t_study: (t_study, 2 * stats.t.sf(round(t_study, 2), df=18)))
 small_study_test.mistake(
     lambda t_study, p_study: (t_study, p_study / 2),
     "That p-value is one tail. A correlation as far below zero would be just as surprising.",
@@ -194,7 +196,7 @@ small_study_test.mistake(
         "Move to Fisher's scale with `np.arctanh`, and build the interval there.",
         "The margin is 1.96 / √(n − 3). Bring both ends back with `np.tanh`.",
     ],
-    tolerance=0.001,  # 1.96 may stand for the exact quantile.
+    tolerance=0.004,  # 1.96 may stand for the exact quantile.
 )
 def small_study_interval() -> object:
     """Add and subtract the margin on Fisher's scale, and then transform the ends back. The

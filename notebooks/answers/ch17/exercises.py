@@ -172,6 +172,7 @@ left_out_prestige.mistake(
         "No coefficient answers this. Use `predict` at the four incomes.",
         "Subtract the fitted value at the lower income of each pair from that at the higher.",
     ],
+    tolerance=0.003,
 )
 def two_rises() -> object:
     """A curve has no single slope, so we report differences between chosen values. The same 5,000

@@ -192,20 +192,15 @@ small_classes_and_maths.mistake(
 )
 
 
-def _from_the_gaps(pupils: pd.DataFrame, ddof: int = 1) -> tuple[float, float]:
+def _from_the_gaps(pupils: pd.DataFrame) -> tuple[float, float]:
     """The plain mean of the schools' gaps, and its standard error."""
     means = pupils.groupby(["school", "small"], observed=True)["math"].mean().unstack()
     gaps = (means[1] - means[0]).dropna()
-    return gaps.mean(), gaps.std(ddof=ddof) / np.sqrt(len(gaps))
+    return gaps.mean(), gaps.std() / np.sqrt(len(gaps))
 
 
 small_classes_and_maths.accept(lambda pupils: _from_the_gaps(pupils))
 small_classes_and_maths.accept(lambda math_effect, pupils: (math_effect, _from_the_gaps(pupils)[1]))
-small_classes_and_maths.mistake(
-    lambda math_effect, pupils: (math_effect, _from_the_gaps(pupils, ddof=0)[1]),
-    "Your standard deviation of the gaps divides by n. Divide by n − 1.",
-    reread=TEACHER,
-)
 
 
 @exercise.choice(

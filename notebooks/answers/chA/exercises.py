@@ -81,11 +81,6 @@ writing_hand.mistake(
     "That tests whether the two spans are correlated, not whether their means differ.",
     reread=PAIRED,
 )
-writing_hand.mistake(
-    lambda answer, paired: answer * np.sqrt(1 + 1 / paired.df_residual),
-    "Your standard deviation divides by n. The t statistic needs the one that divides by n − 1.",
-    reread=PAIRED,
-)
 
 
 @exercise.function(

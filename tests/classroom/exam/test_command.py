@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from lmteach.classroom.course import Course
-from lmteach.classroom.enrol import open_class
 from lmteach.classroom.exam import folder
 from lmteach.classroom.exam.proofreading import proofread, proofread_source
 from lmteach.cli import main
@@ -94,7 +92,8 @@ def test_a_name_that_no_font_has_is_left_for_the_student_to_write(root, capsys):
 def test_the_same_secret_gives_the_same_bytes_and_another_does_not(root, format):
     def made():
         shutil.rmtree(root / "exams", ignore_errors=True)
-        assert exam(*NUMBERS, "--format", format) == 0
+        variants = [] if format == "pdf" else ["--variants", "2"]
+        assert exam(*NUMBERS, "--format", format, *variants) == 0
         return files(root)
 
     first = made()
@@ -130,11 +129,10 @@ def test_a_corrected_name_is_pointed_out_until_the_paper_is_made_again(root, cap
 
 
 def test_a_student_whose_id_changes_keeps_their_paper(root):
-    with open_class(Course(root)):  # As any release or grade does, this notes who is enrolled.
-        pass
     exam(*NUMBERS)
     before = files(root)
     edit(root / "roster.csv", "s001,", "new1,")
+    assert main(["course", "rename", "s001", "new1"]) == 0
     assert exam() == 0
     assert files(root) == before
 
@@ -196,8 +194,11 @@ def test_a_mended_solution_needs_only_the_keys_to_be_moved_away(root, capsys):
     exam(*NUMBERS)
     before = files(root)
     edit(root / "questions.py", "Divide the mean squares.", "Take their ratio.")
-    assert exam() == 1
-    assert "afresh: keys/, marking/. " in capsys.readouterr().err
+    assert exam() == 0
+    assert "in keys/, marking/ stay as they are, with an earlier version of D10.101" in (
+        capsys.readouterr().out
+    )
+    assert files(root) == before
     for name in ("keys", "marking"):
         shutil.rmtree(root / "exams/mid" / name)
     assert exam() == exam() == 0
@@ -210,7 +211,7 @@ def test_an_interrupted_run_is_finished_by_the_next(root, monkeypatch, written):
     exam(*NUMBERS)
     whole = files(root)
     shutil.rmtree(root / "exams")
-    replace, calls = folder.replace, iter(range(written))
+    replace, calls = folder.write_atomically, iter(range(written))
 
     def interrupted(path, content):
         if next(calls, None) is None:
@@ -218,7 +219,7 @@ def test_an_interrupted_run_is_finished_by_the_next(root, monkeypatch, written):
         replace(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(folder, "replace", interrupted)
+        patch.setattr(folder, "write_atomically", interrupted)
         assert exam(*NUMBERS) == 130
     assert exam(*NUMBERS) == 0
     assert files(root) == whole
@@ -247,8 +248,10 @@ def test_kinds_are_spread_over_the_chapters_and_the_instructors_come_first(root)
 
 
 @pytest.mark.parametrize("format", ["pdf", "moodle", "canvas"])
-def test_the_whole_bank_can_be_set(root, format):
+@pytest.mark.parametrize("step", [14, pytest.param(1, marks=pytest.mark.sweep)])
+def test_the_whole_bank_can_be_set(root, format, step):
     ids = [kind.id for chapter in catalogue.bank_chapters() for kind in catalogue.kinds(chapter)]
+    ids = ids[::step]
     (root / "roster.csv").write_text("id\ns1\n")
     variants = [] if format == "pdf" else ["--variants", "1"]
     assert exam("--questions", ",".join(ids), "--format", format, *variants) == 0
@@ -280,6 +283,7 @@ def test_it_works_in_a_folder_of_the_first_release(root, tmp_path, monkeypatch):
         (["mid", "--questions", "D3.102"], "Did you mean 'D3.101'"),
         (["mid", "--questions", "D3.101,d3.101"], "twice"),
         (["mid", "--questions", "D3.101", "--chapters", "3"], "not both"),
+        (["mid", "--questions", "D5.21"], "is answered in words"),
         (["mid", "--variants", "5"], "goes with --format"),
         (["mid", "--format", "canvas", "--variants", "501"], "500"),
     ],
@@ -313,6 +317,8 @@ def test_bad_options_are_named(root, capsys, arguments, message):
         ("def products(", "def f_from_sums(", "line 44: A second f_from_sums"),
         ("Find $F$", "Find $F \\times 1$", "line 18: \\times needs an r"),
         ('r"""Divide', '"""Divide', "line 21: \\frac needs an r"),
+        ('"D3.101",', '"D3.101", labels=["one"],', "needs 3 labels"),
+        ('"D3.101",', '"D3.101", scheme=["Says so."],', "Each line of the scheme"),
         ('"D3.101"', '"mine"', 'is like "D5.1"'),
     ],
 )
