@@ -50,9 +50,9 @@ def _course(options: argparse.Namespace) -> int:
 
         print(release(course, options.assignment, force=options.force))
     elif options.action == "rename":
-        from lmteach.classroom.enrol import rename
+        from lmteach.classroom.enrol import rename, undo_rename
 
-        print(rename(course, options.old_id, options.new_id))
+        print((undo_rename if options.undo else rename)(course, options.old_id, options.new_id))
     elif options.action == "confirm":
         from lmteach.classroom.enrol import confirm
 
@@ -63,10 +63,17 @@ def _course(options: argparse.Namespace) -> int:
 
         names = ("name", "chapters", "questions", "format", "variants")
         print(exam(course, **{name: getattr(options, name) for name in names}))
+    elif options.action == "slides":
+        require_extra("sphinx_revealjs", "classroom")
+        from lmteach.classroom.slides.command import slides
+
+        for line in slides(course.root, course.root / "slides", options.chapters):
+            print(line, flush=True)
     elif options.action == "collect":
         from lmteach.classroom.collect import collect
 
-        print(collect(course, options.assignment, options.download, force=options.force))
+        settings = {"force": options.force, "timezone": options.timezone}
+        print(collect(course, options.assignment, options.download, **settings))
     else:
         from lmteach.classroom.grade import grade
 
@@ -95,7 +102,9 @@ def _parser() -> argparse.ArgumentParser:
 
     verify.add_command(commands.add_parser("verify", help=verify.PURPOSE))
 
-    course = commands.add_parser("course", help="set and grade assignments, and set exams")
+    course = commands.add_parser(
+        "course", help="set and grade assignments, set exams, build slides"
+    )
     actions = course.add_subparsers(dest="action", required=True)
     init = actions.add_parser("init", help="make a course folder, with the bundled assignments")
     init.add_argument("folder", metavar="DIR", type=Path)
@@ -103,6 +112,9 @@ def _parser() -> argparse.ArgumentParser:
     rename = actions.add_parser("rename", help="keep a student's data and marks under a new id")
     rename.add_argument("old_id", metavar="OLD_ID", help="the id that has left the roster")
     rename.add_argument("new_id", metavar="NEW_ID", help="their id on the roster now")
+    rename.add_argument(
+        "--undo", action="store_true", help="say that they are two people after all"
+    )
 
     confirm = actions.add_parser("confirm", help="say that a doubted id on the roster is right")
     confirm.add_argument("ids", metavar="ID", nargs="+", help="an id on the roster")
@@ -113,6 +125,9 @@ def _parser() -> argparse.ArgumentParser:
     exam.add_argument("--questions", help="how many (default: 12), or ids such as D5.1,D7.2")
     exam.add_argument("--format", choices=("pdf", "moodle", "canvas"), default="pdf")
     exam.add_argument("--variants", type=int, help="of each question in a pool (default: 30)")
+
+    slides = actions.add_parser("slides", help="build lectures/ and tutorials/ into slides/")
+    slides.add_argument("chapters", metavar="CHAPTER", nargs="*", help="such as 2 5 (default: all)")
 
     def action(name: str, purpose: str, force: str) -> argparse.ArgumentParser:
         command = actions.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
@@ -125,11 +140,17 @@ def _parser() -> argparse.ArgumentParser:
         "make the class's notebook and each student's data",
         "replace data that was already released",
     )
-    action(
+    collect = action(
         "collect",
         "sort a learning platform's download into submitted/",
         "replace work that was already collected",
-    ).add_argument("download", metavar="DOWNLOAD", type=Path, help="a zip file or a folder")
+    )
+    collect.add_argument("download", metavar="DOWNLOAD", type=Path, help="a zip file or a folder")
+    collect.add_argument(
+        "--timezone",
+        default="",
+        help="the platform's, such as Asia/Tokyo (default: this computer's)",
+    )
     action(
         "grade",
         "write marks, feedback and a class overview",

@@ -3,17 +3,25 @@
 import shutil
 import tempfile
 from collections import defaultdict
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PurePosixPath
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import require_own_ids
+from lmteach.classroom.ledger.accounts import fingerprint
 from lmteach.classroom.master import Master
-from lmteach.classroom.platforms.attempts import Item, items_in, items_inside, superseded, time_of
-from lmteach.classroom.platforms.class_list import Platform
+from lmteach.classroom.platforms.download import (
+    LATE,
+    NO_TIME,
+    Files,
+    Item,
+    items_in,
+    items_inside,
+    unpack,
+)
 from lmteach.classroom.platforms.owners import Owners
-from lmteach.classroom.platforms.unpack import Files, unpack
-from lmteach.classroom.roster import Student, load_roster
+from lmteach.classroom.roster import Platform, Student, load_roster
 from lmteach.classroom.submission.files import (
     EARLIER,
     NOTES,
@@ -22,37 +30,51 @@ from lmteach.classroom.submission.files import (
     file_digest,
     handed_in,
 )
-from lmteach.errors import listing
+from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 
+#: The folder for work that may be a resubmission, and was not taken. `grade` asks about it.
+SKIPPED = ".skipped"
 
-def collect(course: Course, assignment: str, download: Path, *, force: bool = False) -> str:
+
+def collect(
+    course: Course, assignment: str, download: Path, *, force: bool = False, timezone: str = ""
+) -> str:
     """File each item of a zip or folder under the one student whom its name points to."""
+    zone = _zone(timezone)
     name, roster = Master.of(course, assignment).assignment, load_roster(course.root)
     require_own_ids(course, list(roster.rows))
     owners, unplaced = Owners(roster, name), course.folder("unplaced", name)
-    with tempfile.TemporaryDirectory() as scratch:
+    with course.lock(), tempfile.TemporaryDirectory() as scratch:
         items = _unwrapped(items_in(unpack(download, Path(scratch))), owners)
         work, strays = _sort(items, owners)
         lines, collected = [], 0
         for student, own in work.items():
-            filed, remarks = _file(own, course.folder("submitted", name, student), force)
+            filed, remarks = _file(own, course.folder("submitted", name, student), force, zone)
             collected += filed
             lines += [f"{student.id}: {remark}" for remark in remarks]
         for item, reason in strays:
             _keep(item.files, unplaced)
             lines.append(f"Left out {item.name!r}, which {reason}.")
+        is_zoneless = any((time := _time(own)) and not time.tzinfo for own in work.values())
+    if is_zoneless and not zone:
+        lines.append(
+            "The download's times name no zone, and were read in this computer's "
+            f"({datetime.now().astimezone().tzname()}). To change that, use --timezone and --force."
+        )
     if strays:
         lines.append(
             f"What was left out is in unplaced/{name}. Rename each item there to its student's id, "
             f"then run `lmteach course collect {name} unplaced/{name}`."
         )
-    if any((time := time_of(own)) and time.zone_assumed for own in work.values()):
-        zone = datetime.now().astimezone().tzname()
-        lines.append(
-            f"The download's times name no zone, and were read in this computer's ({zone})."
-        )
     return "\n".join([f"Collected {name} for {collected} of {len(roster.rows)} students.", *lines])
+
+
+def _zone(name: str) -> tzinfo | None:
+    try:
+        return ZoneInfo(name) if name else None
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise LmteachError(f"{name!r} is not a time zone, as America/Chicago is.") from None
 
 
 def _unwrapped(items: list[Item], owners: Owners) -> list[Item]:
@@ -95,53 +117,64 @@ def _sort(
     return work, strays
 
 
-def _file(items: list[Item], target: Path, force: bool) -> tuple[bool, list[str]]:
+def _file(
+    items: list[Item], target: Path, force: bool, zone: tzinfo | None
+) -> tuple[bool, list[str]]:
     """Put one student's items in their folder. Returns whether that was done, and remarks on it."""
     present = {
         PurePosixPath(path.relative_to(target).as_posix()): path for path in handed_in(target)
     }
-    stamp = present.pop(PurePosixPath(TIMESTAMP), None)
-    earlier = superseded(items)
+    present.pop(PurePosixPath(TIMESTAMP), None)
+    # Only a notebook replaces a notebook. An essay or a picture may belong to either attempt.
+    notebooks = [item for item in items if item.holds_a_notebook]
+    earlier = [item for item in notebooks if any(new.is_later_than(item) for new in notebooks)]
     latest = [item for item in items if item not in earlier]
+    new = {place: path for item in latest for place, path in item.files.items()}
     contents = {file_digest(path) for item in items for path in item.files.values()}
     others = {place: path for place, path in present.items() if file_digest(path) not in contents}
-    other_items = [item for item in items_in(present) if item.files.keys() & others.keys()]
-    is_resubmission = all(
-        any(new.may_hold_a_notebook and new.is_later_than(old) for new in latest)
-        for old in other_items
-    )
-    if force and not is_resubmission:
+    old_items = [item for item in items_in(present) if item.files.keys() & others.keys()]
+    if not all(any(item.is_later_than(old) for item in notebooks) for old in old_items):
+        if not force:
+            is_older = all(any(old.is_later_than(item) for old in old_items) for item in items)
+            if not is_older and not contents <= set(map(file_digest, present.values())):
+                _keep(new, target / SKIPPED / fingerprint(sorted(contents))[:8])
+            return False, ["Kept the other work that is already there. --force replaces it."]
         # Moved aside under a hidden name, which grading passes over.
         shutil.move(target, tempfile.mkdtemp(prefix=".replaced-", dir=target.parent))
-        present, others, stamp = {}, {}, None
-    elif not is_resubmission:
-        return False, ["Kept the other work that is already there. --force replaces it."]
+        present, others = {}, {}
 
     # Everything is written before anything is removed, so that an interruption loses nothing.
     for files in (others, *(item.files for item in earlier)):
         _keep(files, target / EARLIER)
-    new = {place: path for item in latest for place, path in item.files.items()}
     is_changed = set(map(file_digest, new.values())) != set(map(file_digest, present.values()))
+    # A time that the instructor has corrected or deleted stays so for as long as the work does.
+    if (time := _time(latest)) and (is_changed or force):
+        moment = time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
+        write_atomically(target / TIMESTAMP, moment.strftime(TIMESTAMP_FORMAT))
     for place, path in new.items():
         write_atomically(target / place, path.read_bytes())
     for place in present.keys() - new.keys():
         # On some systems, two names that differ in case are one file.
         if not any(present[place].samefile(target / other) for other in new):
             present[place].unlink()
-    # A time that the instructor has corrected stays for as long as the work does.
-    if (time := time_of(latest)) and (stamp is None or is_changed or force):
-        write_atomically(target / TIMESTAMP, time.moment.strftime(TIMESTAMP_FORMAT))
     notes = _notes(latest, target)
     if notes or (target / NOTES).exists():
         write_atomically(target / NOTES, "\n".join(notes))
     return True, notes
 
 
+def _time(items: list[Item]) -> datetime | None:
+    """When the notebook was handed in. A remark that was sent afterwards does not make it late."""
+    labels = [item.label for item in [i for i in items if i.holds_a_notebook] or items]
+    times = [label.time for label in labels if label and label.time]
+    return max(times, key=datetime.timestamp, default=None)
+
+
 def _notes(latest: list[Item], target: Path) -> list[str]:
     labels = [item.label for item in latest if item.label]
-    notes = [f"{label.platform} marked it late." for label in labels if label.late][:1]
+    notes = [LATE] if any(label.late for label in labels) else []
     if any(label.platform is Platform.BRIGHTSPACE and not label.time for label in labels):
-        notes.append("The time at which it was handed in cannot be read.")
+        notes.append(NO_TIME)
     if handed_in(target / EARLIER):
         notes.append(f"The latest attempt was taken, and what came before is in {EARLIER}.")
     return notes

@@ -18,7 +18,13 @@ from traitlets.config import Config
 
 from lmteach.classroom.roster import SAMPLE_ROSTER, Student
 from lmteach.classroom.roster_history import Register
-from lmteach.classroom.settings import FORMAT, Limits, read_limits, read_nbgrader_config
+from lmteach.classroom.settings import (
+    FORMAT,
+    PASS_PERCENT,
+    Limits,
+    read_nbgrader_config,
+    read_settings,
+)
 from lmteach.classroom.student import identity
 from lmteach.errors import LmteachError
 from lmteach.files import create, shipped_folder
@@ -29,6 +35,8 @@ SECRET_FILE = "secret.key"
 SETTINGS = f"""\
 # The layout of this folder, so that later releases of lmteach can open it. Do not change it.
 format = {FORMAT}
+
+pass_percent = {PASS_PERCENT}  # the class overview lists everyone under this
 
 [limits]
 seconds_per_cell = {Limits.seconds_per_cell}  # not counting any wait for a busy processor
@@ -94,6 +102,7 @@ def init(root: Path) -> str:
         f"Assignments: {', '.join(names)}",
         f"Save your class as roster.csv or roster.xlsx, and back up {SECRET_FILE}. Then, in there:",
         "  lmteach course release ASSIGNMENT",
+        "To build the lectures and tutorials as slides: lmteach course slides",
     ]
     if "guard(" not in (root / "nbgrader_config.py").read_text("utf-8"):
         lines += ["Add these to your nbgrader_config.py, or Generate would release the recipes:"]
@@ -124,7 +133,7 @@ class Course:
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.limits = read_limits(self.root / SETTINGS_FILE)
+        self.limits, self.pass_percent = read_settings(self.root / SETTINGS_FILE)
 
     @classmethod
     def find(cls, folder: Path) -> Self:

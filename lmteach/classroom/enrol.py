@@ -3,6 +3,7 @@
 # mypy: disable-error-code="import-untyped"
 
 import shlex
+import shutil
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,44 +11,44 @@ from contextlib import contextmanager, suppress
 from nbgrader.api import Gradebook
 
 from lmteach.classroom.course import Course, keep_out_of_git
-from lmteach.classroom.gradebook import add_student, load_records, open_gradebook, rename_student
-from lmteach.classroom.ledger.fingerprint import folder_digest
+from lmteach.classroom.gradebook import add_student, open_gradebook
+from lmteach.classroom.ledger.posting import record_authors
+from lmteach.classroom.platforms.upload import clear_uploads
 from lmteach.classroom.roster import Student, read_roster
 from lmteach.classroom.roster_history import Person
 from lmteach.classroom.student import OWN_FILE, class_file, identity
 from lmteach.errors import LmteachError, listing, suggestion
 from lmteach.files import write_atomically
 
+GRADE_AGAIN = "Run `lmteach course grade` again for each assignment that has work in."
+
 
 @contextmanager
 def open_class(
     course: Course, confirmed: Sequence[str] = ()
-) -> Iterator[tuple[Gradebook, list[Student], list[str]]]:
-    """The gradebook, today's students, and a line for each change of id that was recognised.
+) -> Iterator[tuple[Gradebook, list[Student]]]:
+    """Lock the course, and give its gradebook and today's students.
 
     The `confirmed` ids are taken as the roster has them, whoever had them before.
     """
     students = read_roster(course.root)
     vouched_for = [_on_roster(students, student_id) for student_id in confirmed]
     with course.lock(), open_gradebook(course) as gradebook:
-        register = course.students
-        if not register.path.exists():
+        if not course.students.path.exists():
             _start_records(course, gradebook, students)
         require_own_ids(course, students, vouched_for)
         for student in vouched_for:
-            register.confirm(student)
-        renamed = register.update(students)
+            course.students.confirm(student)
+        course.students.update(students)
+        course.students.save()
         for student in students:
-            if old_id := _earlier_holder(course, gradebook, student):
-                register.rename(old_id, student)
-                renamed.append((old_id, student))
-        _store(course, gradebook, students)
-        yield gradebook, students, [_renamed(old_id, student) for old_id, student in renamed]
+            add_student(gradebook, student)
+        yield gradebook, students
 
 
 def rename(course: Course, old_id: str, new_id: str) -> str:
     """Say that the student who is `new_id` on the roster used to be `old_id`."""
-    with open_class(course) as (gradebook, students, lines):
+    with open_class(course) as (_, students):
         register, student = course.students, _on_roster(students, new_id)
         if register.owners(students)(old_id) != student:
             departed = [person.id for person in register.departed()]
@@ -55,16 +56,44 @@ def rename(course: Course, old_id: str, new_id: str) -> str:
                 hint = suggestion(old_id, departed, "ids that have") if departed else ""
                 raise LmteachError(f"{old_id!r} is not an id that has left the roster. {hint}")
             register.rename(old_id, student)
-            _store(course, gradebook, students)
-    lines = lines or [_renamed(old_id, student)]
-    return "\n".join([*lines, "Run `lmteach course grade` again for any work that is in."])
+            register.save()
+    return (
+        f"{old_id} is now {student.id}, with the same data and marks. {GRADE_AGAIN}\n"
+        f"If that is wrong, run `{_command('rename', '--undo', old_id, student.id)}`."
+    )
+
+
+def undo_rename(course: Course, old_id: str, new_id: str) -> str:
+    """Say that `old_id` and `new_id` are two people after all. Each keeps what was theirs."""
+    with course.lock(), open_gradebook(course) as gradebook:
+        person = course.students.person(Student(new_id))
+        if identity(old_id) not in map(identity, person.former_ids):
+            former = listing(person.former_ids) or "none"
+            raise LmteachError(f"{new_id} never was {old_id!r}. Their former ids are: {former}.")
+        for name in course.assignments():
+            record_authors(gradebook, name, [*person.former_ids, person.id])
+            # These may hold the other person's marks and comments, and `grade` writes them again.
+            shutil.rmtree(course.folder("feedback", name, Student(person.id)), ignore_errors=True)
+            clear_uploads(course, name)
+        course.students.separate(old_id, person)
+        course.students.save()
+    return (
+        f"{old_id} and {person.id} are two people, each with their own data, work and marks.\n"
+        f"{GRADE_AGAIN} If {person.id} has no data for one, release it again first."
+    )
 
 
 def confirm(course: Course, ids: list[str]) -> str:
     """Say that these ids are right as the roster has them, and are nobody's new id."""
-    with open_class(course, ids) as (_, _, lines):
-        done = f"Confirmed {listing(ids)}. Each id keeps its own data, work and marks."
-        return "\n".join([*lines, done])
+    with open_class(course, ids):
+        lines = [f"Confirmed {listing(ids)}. Each id keeps its own data, work and marks."]
+        lines += [
+            f"{new} is still taken to have been {old}. To separate them, run "
+            f"`{_command('rename', '--undo', old, new)}`."
+            for new in ids
+            for old in course.students.former_ids(Student(new))[-1:]
+        ]
+    return "\n".join(lines)
 
 
 def require_own_ids(
@@ -72,6 +101,13 @@ def require_own_ids(
 ) -> None:
     """Refuse a roster that would give one student the data, work and marks of another."""
     register, submitted = course.students, course.step("submitted")
+    for student in students:
+        holder = register.holder(student)
+        if holder and holder.id != student.id and holder.id in (other.id for other in students):
+            raise LmteachError(
+                f"The roster lists both {holder.id} and their former id, {student.id}. If these "
+                f"are two people, run `{_command('rename', '--undo', student.id, holder.id)}`."
+            )
     handed_on = register.handed_on(students, lambda folder: (submitted / folder).is_dir())
     if not (doubted := [student for student in handed_on if student not in excepted]):
         return
@@ -83,8 +119,26 @@ def require_own_ids(
     raise LmteachError(
         f"The roster passes ids to other people: {listing(changes)}. Data, work and marks go by "
         "id, so give everyone their own id back. If it is the names that were wrong, run "
-        f"`lmteach course confirm {shlex.join(student.id for student in doubted)}`."
+        f"`{_command('confirm', *(student.id for student in doubted))}`."
     )
+
+
+def rename_advice(course: Course, assignment: str, student: Student) -> str:
+    """The question to put, if a student may be someone who was given other data and has left."""
+    likely = course.students.likely_ids(student)
+    others = [i for i in likely if course.released_data(assignment, Student(i)) is not None]
+    if not others:
+        return ""
+    who, old_id = (others[0],) * 2 if len(others) == 1 else (f"one of {listing(others)}", "OLD_ID")
+    return (
+        f"If this student used to be {who}, they were given other data: run "
+        f"`{_command('rename', old_id, student.id)}`. "
+        f"If not, run `{_command('confirm', student.id)}`."
+    )
+
+
+def _command(*arguments: str) -> str:
+    return f"lmteach course {shlex.join(arguments)}"
 
 
 def _described(person: Person | Student) -> str:
@@ -96,31 +150,6 @@ def _on_roster(students: list[Student], student_id: str) -> Student:
     if student is None:
         raise LmteachError(f"{student_id!r} is not on the roster. Change the id there first.")
     return student
-
-
-def rename_advice(course: Course, assignment: str, student: Student, recent_only: bool) -> str:
-    """What to type if a student is someone who was given data and has left the roster."""
-    replaced = course.students.person(student).replaced
-    others = [
-        person.id
-        for person in course.students.departed()
-        if person.id in replaced or not recent_only
-        if course.released_data(assignment, Student(person.id)) is not None
-    ]
-    if not others:
-        return ""
-    who = old_id = others[0]
-    if len(others) > 1:
-        who, old_id = f"one of {listing(others)}", "OLD_ID"
-    advice = (
-        f"If this student used to be {who}, they were given other data: "
-        f"run `lmteach course rename {old_id} {student.id}`."
-    )
-    return f"{advice} If not, run `lmteach course confirm {student.id}`." if recent_only else advice
-
-
-def _renamed(old_id: str, student: Student) -> str:
-    return f"{old_id} is now {student.id}, with the same data and marks."
 
 
 def _start_records(course: Course, gradebook: Gradebook, students: list[Student]) -> None:
@@ -146,34 +175,3 @@ def _handed_out(course: Course, assignment: str, student: Student) -> bytes | No
     with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(handout) as archive:
         return archive.read(f"{assignment}/{OWN_FILE}")
     return None
-
-
-def _earlier_holder(course: Course, gradebook: Gradebook, student: Student) -> str | None:
-    """The id that left as this student joined, if its very work is now in this student's folder."""
-    departed = {person.id for person in course.students.departed()}
-    candidates = departed.intersection(course.students.person(student).replaced)
-    matches = set()
-    for name in course.assignments() if candidates else []:
-        if digest := folder_digest(course.folder("submitted", name, student)):
-            accounts = load_records(gradebook, name, "account")
-            for old_id in candidates:
-                account = accounts.get(Student(old_id).folder, {"attempts": [], "shared": []})
-                held = any(digest in digests for digests in account["attempts"])
-                if held and digest not in account["shared"]:
-                    matches.add(old_id)
-    return matches.pop() if len(matches) == 1 else None
-
-
-def _store(course: Course, gradebook: Gradebook, students: list[Student]) -> None:
-    """Save the register, and bring the gradebook and its folders into line with it."""
-    course.students.save()
-    owner_of = course.students.owners(students)
-    for old_id in [student.id for student in gradebook.students]:
-        if (student := owner_of(old_id)) and student.folder != old_id:
-            for step in (course.step("autograded"), course.step("feedback")):
-                old, new = step / old_id, step / student.folder
-                if old.exists() and (not new.exists() or new.samefile(old)):
-                    old.rename(new)
-            rename_student(gradebook, old_id, student.folder)
-    for student in students:
-        add_student(gradebook, student)

@@ -1,35 +1,45 @@
 """`lmteach course grade`: from submitted/ to marks, feedback and a class overview."""
 
+# mypy: disable-error-code="import-untyped"
+
 import os
 import threading
+from collections import Counter
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC
 from pathlib import Path
 
 import psutil
+from nbgrader.utils import parse_utc
 from tqdm import tqdm
 
+from lmteach.classroom.collect import SKIPPED
 from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import open_class, rename_advice
 from lmteach.classroom.gradebook import Book
 from lmteach.classroom.grading.assess import Assessment, Assessor
 from lmteach.classroom.grading.formgrader_notebook import review_notebook
 from lmteach.classroom.grading.marking import points
-from lmteach.classroom.grading.results import Row
-from lmteach.classroom.grading.summary import changes, summary
-from lmteach.classroom.ledger.fingerprint import describe_work, folder_digest
+from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, describe_work, folder_digest
 from lmteach.classroom.ledger.posting import Bookkeeper
-from lmteach.classroom.ledger.sheet import write_sheet
+from lmteach.classroom.ledger.results import AWAITING, PARTLY, Row, copiers, twins
+from lmteach.classroom.ledger.sheet import content_of, headings, write_sheet
 from lmteach.classroom.ledger.sheet_edits import SheetEdits
 from lmteach.classroom.master import Master
 from lmteach.classroom.pages.feedback import clear_feedback, write_feedback
 from lmteach.classroom.pages.overview import overview_page
-from lmteach.classroom.platforms.upload import write_upload
+from lmteach.classroom.platforms.download import LATE, NO_TIME, read_time
+from lmteach.classroom.platforms.upload import clear_uploads, write_upload
 from lmteach.classroom.roster import Student
-from lmteach.classroom.roster_history import OwnerOf
 from lmteach.classroom.runner.sandbox import confined, unconfined
-from lmteach.errors import LmteachError
+from lmteach.classroom.settings import charges_lateness
+from lmteach.classroom.spreadsheet import number
+from lmteach.classroom.submission.files import TIMESTAMP
+from lmteach.classroom.submission.repair import repair
+from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 
 
@@ -38,77 +48,86 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
     master = Master.of(course, assignment)
     launcher = confined(course.root) if sandbox else unconfined()
     assessor = Assessor(course, master, launcher, force, threading.Event())
-    results = course.folder("grades", master.assignment)
-    with open_class(course) as (gradebook, students, renamed):
-        book, owner_of = Book(gradebook, course, master), course.students.owners(students)
+    name, results = master.assignment, course.folder("grades", master.assignment)
+    with open_class(course) as (gradebook, students):
+        book = Book(gradebook, course, master)
         book.require_released()
-        keeper = Bookkeeper(book)
-        keeper.ledger.news += renamed
-        folders, strangers = _submitted(keeper, owner_of)
-        edits = SheetEdits(results / "grades.csv", keeper, owner_of)
-        _follow_work(keeper, owner_of, edits)
+        departed = [Student(person.id) for person in course.students.departed()]
+        keeper = Bookkeeper(book, course.students.owners([*departed, *students]))
+        edits = SheetEdits(results / "grades.csv", keeper)
+        folders, digests, strangers = _submitted(keeper, students)
+        _open_accounts(keeper, digests, edits)
+        advice = {student: rename_advice(course, name, student) for student in students}
+        assessed = {}
+        for student in [student for student in folders if advice[student]]:
+            note = "It is not graded until your instructor has confirmed your id."
+            result = Assessment(student, folders.pop(student), repair([], master.handout))
+            assessed[student] = _store(replace(result, notes=[note]), keeper, digests)
         with closing(_assess(assessor, folders)) as assessments:
-            assessed = {result.student: _store(result, keeper) for result in assessments}
+            assessed |= {result.student: _store(result, keeper, digests) for result in assessments}
 
-        # Marking may have gone on, in either place, while the class was being graded.
-        _take_hand_marks(keeper, edits)
-        rows = [_row(student, assessed.get(student), keeper) for student in students]
-        try:
-            write_sheet(results / "grades.csv", rows + strangers, keeper)
-        finally:
-            lines = write_feedback(course, master, rows)
-            write_atomically(results / "overview.html", overview_page(rows + strangers, master))
+        # Marking may go on, in either place, until the very moment when the sheet is replaced.
+        clear_uploads(course, name)
+        while True:
+            _take_hand_marks(keeper, edits)
+            rows = [_row(s, assessed.get(s), advice[s], keeper) for s in students]
+            if write_sheet(edits.path, rows + strangers, keeper, edits.last_read):
+                break
+        written = content_of(edits.path)
         totals = {row.student: row.final_total for row in rows}
-        lines += write_upload(course, master.assignment, totals, master.points)
+        lines = write_upload(course, name, totals, master.points)
+        lines += write_feedback(course, master, rows)
+        overview = overview_page(rows + strangers, master, course.pass_percent)
+        write_atomically(results / "overview.html", overview)
         if edits.taken:
             lines.append(f"Marks taken from your edits to grades.csv: {edits.taken}.")
-        lines = [*keeper.ledger.news, *changes(rows, keeper), *lines]
+        if content_of(edits.path) != written:
+            lines.append("grades.csv has just been saved again. Run this again before you import.")
+        lines = [*keeper.ledger.news, *_changes(rows, keeper), *lines]
         keeper.ledger.news = []
+        book.drop_former_ids(keeper.owner_of)
         keeper.save_all()
-    return summary(rows + strangers, lines, master, results.relative_to(course.root))
+    return _summary(rows + strangers, lines, master, results.relative_to(course.root))
 
 
-def _submitted(keeper: Bookkeeper, owner_of: OwnerOf) -> tuple[dict[Student, Path], list[Row]]:
-    """Each student's folder, and a row for each that is nobody's. It fills `ledger.holdings`."""
-    holdings, known = keeper.ledger.holdings, {*keeper.ledger.accounts, *keeper.book.students()}
+def _submitted(
+    keeper: Bookkeeper, students: list[Student]
+) -> tuple[dict[Student, Path], dict[str, str], list[Row]]:
+    """Each student's folder, the digest of each account's work, and a row for each stranger."""
     folders: dict[Student, Path] = {}
+    digests: dict[str, str] = {}
     strangers = []
     for home in sorted(keeper.book.course.step("submitted").glob("[!.]*")):
         if not (digest := folder_digest(folder := home / keeper.master.assignment)):
             continue
-        if (student := owner_of(home.name)) is None:
+        student = keeper.owner_of(home.name) or Student(home.name)
+        if student not in students:
             advice = "Add this id to the roster, or rename the folder in submitted/."
             strangers.append(Row(Student(home.name), warnings=[advice], on_roster=False))
             # Someone who has left the roster keeps their marks for as long as their work is here.
-            holdings |= {name: digest for name in known if name.casefold() == home.name.casefold()}
-        elif holdings.setdefault(student.folder, digest) == digest:
+            digests[student.folder] = digest
+        elif digests.setdefault(student.folder, digest) == digest:
             folders[student] = folder
         else:
             raise LmteachError(
                 f"submitted/{folders[student].parent.name} and submitted/{home.name} both hold "
-                f"work by {student.id}. Keep one."
+                f"work by {student.id}. Keep one, or `lmteach course rename --undo` their ids."
             )
-    return folders, strangers
+    return folders, digests, strangers
 
 
-def _follow_work(keeper: Bookkeeper, owner_of: OwnerOf, edits: SheetEdits) -> None:
-    """Take in the hand marks, then let them follow any work that has moved or gone."""
-    ledger = keeper.ledger
-    for name in sorted(set(keeper.book.students()) - set(ledger.accounts)):
-        student = owner_of(name)
-        keeper.adopt(name, ledger.holdings.get(student.folder if student else name, ""))
+def _open_accounts(keeper: Bookkeeper, digests: dict[str, str], edits: SheetEdits) -> None:
+    """Take in the hand marks, and set aside those whose work has gone."""
+    accounts = keeper.ledger.accounts
+    for name in sorted(set(keeper.book.students()) - set(accounts)):
+        owner = keeper.owner_of(name)
+        keeper.adopt(name, digests.get(owner.folder if owner else name, ""))
     _take_hand_marks(keeper, edits)
-    for account in list(ledger.accounts.values()):
-        student = owner_of(account.student)
-        if student and student.folder != account.student:
-            ledger.merge(account, keeper.account(student.folder))
-    ledger.follow_work()
-    absent = [a for a in ledger.accounts.values() if a.student not in ledger.holdings]
-    for account in absent:
-        if account.work.digest:
+    for account in accounts.values():
+        if account.attempts[-1] and account.student not in digests:
             keeper.withdraw(account)
     keeper.save_all()
-    for account in absent:
+    for account in [account for account in accounts.values() if not account.work.digest]:
         keeper.post(account)
         clear_feedback(keeper.book.course, keeper.master, account.student)
 
@@ -117,7 +136,9 @@ def _take_hand_marks(keeper: Bookkeeper, edits: SheetEdits) -> None:
     for account in keeper.ledger.accounts.values():
         keeper.take_from_formgrader(account)
     keeper.save_all()
+    keeper.file_by_author()
     edits.take()
+    keeper.file_by_author()  # A sheet may be older than a change of id.
     keeper.save_all()
 
 
@@ -136,19 +157,23 @@ def _assess(assessor: Assessor, folders: dict[Student, Path]) -> Generator[Asses
         pool.shutdown(cancel_futures=True)
 
 
-def _store(result: Assessment, keeper: Bookkeeper) -> Assessment:
+def _store(result: Assessment, keeper: Bookkeeper, digests: dict[str, str]) -> Assessment:
     """Put one student's new work before the marker, with its automatic marks."""
     master, student, marks = keeper.master, result.student, result.marks or {}
     scores = {q.name: points(q, marks[q.name]) for q in master.questions if q.name in marks}
     if result.marks is not None:
         dropped = [question.name for question in master.questions if not question.points]
-        scores |= dict.fromkeys([*result.work.blank, *dropped], 0.0)
-    account, digest = keeper.account(student.folder), keeper.ledger.holdings[student.folder]
+        blank = [name for name in result.work.blank if name not in result.doubts]
+        scores |= dict.fromkeys([*blank, *dropped], 0.0)
+    account = keeper.account(student.folder)
     keeper.take_from_formgrader(account)  # Until now, formgrader has shown the earlier work.
-    account.hand_in(describe_work(digest, result.work.notebook.cells, scores, master), scores)
+    account.received = _received(result.folder)
+    work = describe_work(digests[student.folder], result.work.notebook.cells, scores, master)
+    doubts = _doubts(result, keeper, account.received)
+    account.hand_in(replace(work, doubts=doubts, author=result.folder.parent.name), scores)
     review = keeper.book.course.folder("autograded", master.assignment, student)
     write_atomically(review / master.path.name, review_notebook(result, master))
-    keeper.post(account, result.folder)
+    keeper.post(account)
     for cell in result.work.notebook.cells:  # A class's figures would fill the memory.
         cell.get("outputs", []).clear()
     for shown in result.run.outputs.values():
@@ -156,19 +181,86 @@ def _store(result: Assessment, keeper: Bookkeeper) -> Assessment:
     return result
 
 
-def _row(student: Student, result: Assessment | None, keeper: Bookkeeper) -> Row:
+def _received(folder: Path) -> str:
+    """When the exchange or the platform received the work, in UTC. It is empty if not known."""
+    with suppress(OSError, ValueError, OverflowError):
+        text = (folder / TIMESTAMP).read_text("utf-8-sig")[:100].strip()
+        # nbgrader's reader knows more zones by name, but misreads an offset such as +0300.
+        time = read_time(text)
+        return str(parse_utc(time.astimezone(UTC) if time and time.tzinfo else text))
+    return ""
+
+
+def _doubts(result: Assessment, keeper: Bookkeeper, received: str) -> dict[str, str]:
+    """What a marker must check before the total is final, by slot. It adds to the concerns."""
+    course, name = keeper.book.course, keeper.master.assignment
+    if result.marks is not None and course.released_data(name, result.student) is None:
+        result.concerns.append(
+            "No data were released to this id, so it was graded on a fresh draw. "
+            "If the student had another id, run `lmteach course rename OLD_ID NEW_ID`."
+        )
+    if skipped := sorted(f"{SKIPPED}/{path.name}" for path in result.folder.glob(f"{SKIPPED}/*")):
+        result.concerns.append(
+            f"`collect` did not take the other work in {listing(skipped)}, which may be newer. "
+            "To grade that, collect it again with --force."
+        )
+    doubts = {slot: text for slot, text in result.doubts.items() if keeper.master.points_of[slot]}
+    if reasons := [*result.concerns, *result.run.stops.values()]:
+        doubts[TOTAL] = " ".join(reasons)
+    has_a_time = (result.folder / TIMESTAMP).exists() or {LATE, NO_TIME} & set(result.notes)
+    if has_a_time and not received and charges_lateness(course.config):
+        doubts[PENALTY] = "it is not known how late the work was. Type the penalty, or 0."
+    return doubts
+
+
+def _row(student: Student, result: Assessment | None, advice: str, keeper: Bookkeeper) -> Row:
     account = keeper.account(student.folder)
     keeper.take_from_formgrader(account)
-    warnings = _data_warnings(result, keeper) if result else []
-    return Row(student, keeper.post(account), account.work, result, warnings)
+    return Row(student, keeper.post(account), account.work, result, [advice] if advice else [])
 
 
-def _data_warnings(result: Assessment, keeper: Bookkeeper) -> list[str]:
-    """Why a student may have been graded on other data than they worked on."""
-    course, name, student = keeper.book.course, keeper.master.assignment, result.student
-    if course.released_data(name, student) is None:
-        unreleased = "No data were released to this id, so it was graded on a fresh draw."
-        return [f"{unreleased} {rename_advice(course, name, student, recent_only=False)}".strip()]
-    all_right = all(mark.share == 1 for mark in result.all_marks)
-    advice = rename_advice(course, name, student, recent_only=True)
-    return [advice] if advice and not all_right else []
+def _changes(rows: list[Row], keeper: Bookkeeper) -> list[str]:
+    """A line for each student whose marks differ from the last report, which these then replace."""
+    lines, columns = [], headings(keeper.master)
+    for row in rows:
+        account = keeper.account(row.student.folder)
+        now = row.entry.scores | {PENALTY: row.entry.penalty if row.entry.scores else None}
+        changed = [
+            f"{columns[slot]} {number(before)} to {number(now.get(slot)) or 'no mark'}"
+            for slot, before in account.reported.items()
+            if before is not None and before != now.get(slot)
+            if slot != PENALTY or row.entry.scores
+        ]
+        if changed:
+            lines.append(f"Changed for {row.student.id}: {', '.join(changed)}.")
+        account.reported = now
+    return lines
+
+
+def _summary(rows: list[Row], news: list[str], master: Master, results: Path) -> str:
+    counts, columns = Counter(row.status for row in rows).most_common(), headings(master)
+    lines = [f"{master.assignment}: {', '.join(f'{n} {status}' for status, n in counts)}.", *news]
+    lines += [
+        f"  {row.student.id}: {row.status}. {row.note(columns.__getitem__)}"
+        for row in rows
+        if row.needs_a_look
+    ]
+    lines += [f"The very same notebook came from {listing(ids)}." for ids in twins(rows)]
+    if ids := [row.student.id for row in copiers(rows)]:
+        lines.append(f"The master's own code is in the answers of {listing(ids)}.")
+    for question in master.questions:
+        waiting = [
+            row.student.id
+            for row in rows
+            if row.status in (AWAITING, PARTLY) and row.entry.scores[question.name] is None
+        ]
+        if waiting:
+            heading = columns[question.name]
+            lines.append(f"The written part {heading} awaits marks for {listing(waiting)}.")
+    if any(row.entry.awaiting for row in rows):
+        lines.append("Enter marks in formgrader or in grades.csv, then run this command again.")
+    if any(row.entry.to_confirm for row in rows):
+        lines.append("A total in doubt is held back. To confirm it, empty its to_confirm cell.")
+    lines.append(f"See {results / 'grades.csv'}, {results / 'overview.html'} and feedback.")
+    # Students' text must not reach the terminal as escape codes.
+    return "\n".join("".join(filter(str.isprintable, line)) for line in lines)

@@ -18,6 +18,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from lmteach.classroom.course import Course, first_line
 from lmteach.classroom.master import Master
 from lmteach.classroom.roster import Student
+from lmteach.classroom.roster_history import OwnerOf
 from lmteach.classroom.settings import QUIET
 from lmteach.errors import LmteachError
 
@@ -62,24 +63,11 @@ def load_records(gradebook: Gradebook, assignment: str, kind: str) -> dict[str, 
     return {row.name: row.content for row in gradebook.db.execute(chosen)}
 
 
-def rename_student(gradebook: Gradebook, old_id: str, new_id: str) -> None:
-    """Give `new_id` the submissions and accounts of `old_id`, where it has none of its own.
-
-    Where it has, the next `grade` of that assignment joins the two accounts.
-    """
-    old, new = gradebook.find_student(old_id), gradebook.update_or_create_student(new_id)
-    accounts = RECORDS.select().filter_by(kind="account", name=new_id)
-    taken = {row.assignment for row in gradebook.db.execute(accounts)}
-    taken |= {submission.assignment.name for submission in new.submissions}
-    for submission in list(old.submissions):
-        if submission.assignment.name not in taken:
-            submission.student = new
-    free = RECORDS.update().filter_by(kind="account", name=old_id)
-    gradebook.db.execute(free.where(RECORDS.c.assignment.not_in(taken)).values(name=new_id))
-    new.lms_user_id = new.lms_user_id or old.lms_user_id
-    if not old.submissions:
-        gradebook.db.delete(old)
-    gradebook.db.commit()
+def save_record(gradebook: Gradebook, assignment: str, kind: str, name: str, content: Any) -> None:
+    """Store one of our records, as part of the next commit."""
+    key = {"assignment": assignment, "kind": kind, "name": name}
+    gradebook.db.execute(RECORDS.delete().filter_by(**key))
+    gradebook.db.execute(RECORDS.insert().values(**key, content=content))
 
 
 class Book:
@@ -88,6 +76,8 @@ class Book:
     def __init__(self, gradebook: Gradebook, course: Course, master: Master) -> None:
         self.gradebook, self.course, self.master = gradebook, course, master
         self._notebook, self._assignment = master.path.stem, master.assignment
+        self._names: dict[str, str] = {}
+        self._saved: dict[tuple[str, str], object] = {}
 
     def register(self) -> None:
         """Record the questions, as `nbgrader generate_assignment` does."""
@@ -127,6 +117,11 @@ class Book:
             )
         return None
 
+    def named(self, records: list[Any]) -> dict[str, Any]:
+        """Grades or comments by their cell's name, which nbgrader would look up every time."""
+        self._names |= {r.cell_id: r.name for r in records if r.cell_id not in self._names}
+        return {self._names[record.cell_id]: record for record in records}
+
     def add(self, student: str) -> Any:
         self.gradebook.update_or_create_student(student)
         with self.gradebook.db.no_autoflush:  # Otherwise SQLAlchemy warns of nbgrader's order.
@@ -137,10 +132,11 @@ class Book:
         for record in [*notebook.grades, *notebook.comments, notebook, notebook.assignment]:
             self.gradebook.db.delete(record)
 
-    def charge_lateness(self, student: str) -> float:
-        """Have nbgrader's plugin set the late penalty, and return it."""
-        notebook = self.find(student)
-        if notebook.assignment.total_seconds_late > 0:
+    def charge_lateness(self, notebook: Any, by_hand: float | None) -> float:
+        """Set the late penalty, by nbgrader's plugin unless it was typed, and return it."""
+        student = notebook.assignment.student_id
+        if by_hand is None and notebook.assignment.total_seconds_late > 0:
+            self.commit()  # The plugin reads and writes through a connection of its own.
             penalties = AssignLatePenalties(config=self.course.config, log=QUIET)
             try:
                 penalties.preprocess(self.master.handout, self._resources(student))
@@ -149,19 +145,25 @@ class Book:
                     f"The late-penalty plugin failed for {student} with {type(error).__name__}: "
                     f"{first_line(error)}"
                 ) from None
+            self.gradebook.db.refresh(notebook)
         else:
-            notebook.late_submission_penalty = None
-        self.gradebook.db.commit()
+            notebook.late_submission_penalty = by_hand
         return float(notebook.late_submission_penalty or 0)
+
+    def drop_former_ids(self, owner_of: OwnerOf) -> None:
+        """Delete each former id that has nothing left, so that nbgrader lists a student once."""
+        for old in self.gradebook.students:
+            new = owner_of(old.id)
+            if new and new.folder != old.id and not (old.submissions or old.lms_user_id):
+                self.gradebook.db.delete(old)
 
     def load(self, kind: str) -> dict[str, Any]:
         return load_records(self.gradebook, self._assignment, kind)
 
     def save(self, kind: str, name: str, content: object) -> None:
-        """Store one of our records, as part of the next commit."""
-        key = {"assignment": self._assignment, "kind": kind, "name": name}
-        self.gradebook.db.execute(RECORDS.delete().filter_by(**key))
-        self.gradebook.db.execute(RECORDS.insert().values(**key, content=content))
+        if self._saved.get((kind, name)) != content:
+            save_record(self.gradebook, self._assignment, kind, name, content)
+            self._saved[kind, name] = copy.deepcopy(content)
 
     def commit(self) -> None:
         self.gradebook.db.commit()

@@ -45,7 +45,8 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
     name, notebook = master.assignment, nbformat.writes(master.handout)
     shared, zips = course.folder("release", name), course.folder("handouts", name)
     class_zip = zips.with_name(f"{name}.zip")
-    with open_class(course) as (gradebook, students, lines):
+    lines = []
+    with open_class(course) as (gradebook, students):
         keys = _keys(course, master, students, force)
         try_handout(course, master)
         handouts = {
@@ -118,7 +119,7 @@ def _newcomers(course: Course, assignment: str, students: list[Student]) -> list
         f"{student.id} gets new data. {advice}"
         for student in students
         if course.released_data(assignment, student) is None
-        and (advice := rename_advice(course, assignment, student, recent_only=True))
+        and (advice := rename_advice(course, assignment, student))
     ]
 
 

@@ -1,24 +1,13 @@
-"""Who is in the class."""
+"""Who is in the class, from a plain list or from a learning platform's export."""
 
 import re
-import unicodedata
-import warnings
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 
-import pandas as pd
-
-from lmteach.classroom.platforms.class_list import (
-    ClassList,
-    Platform,
-    Row,
-    plain_heading,
-    read_export,
-)
+from lmteach.classroom.spreadsheet import on_one_line, plain_heading, read_cells
 from lmteach.classroom.student import identity
-from lmteach.errors import LmteachError, LmteachWarning, listing
-from lmteach.tables.read import read_table
-from lmteach.tables.summaries import SUMS_OR_MEANS
+from lmteach.errors import LmteachError, listing
 
 #: The headings that each field may have, in order of preference, without case or punctuation.
 HEADINGS = {
@@ -37,11 +26,24 @@ s001,Sample Student One,s001@example.edu
 s002,Sample Student Two,s002@example.edu
 s003,Sample Student Three,s003@example.edu
 """
+#: A row's cells, by the `plain_heading` of their columns.
+Cells = dict[str, str]
+#: What a spreadsheet makes of an id that it takes for a number: 2.02401E+11, or 1,001.
+REFORMATTED = re.compile(r"\d+([.,' ]\d+)+([eE]\+?\d+)?|\d+[eE]\+\d+")
 LONGEST_FOLDER = 100
 # Anything but letters, digits and an inner . @ or -; and the names that Windows keeps for devices.
 UNSAFE_IN_FOLDERS = re.compile(
     r"[^\w.@-]|^[.@-]|\.$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).", re.IGNORECASE
 )
+
+
+class Platform(StrEnum):
+    """A learning platform whose files lmteach reads and writes."""
+
+    CANVAS = "Canvas"
+    MOODLE = "Moodle"
+    BLACKBOARD = "Blackboard"
+    BRIGHTSPACE = "Brightspace"
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,12 @@ class Student:
 
 @dataclass(frozen=True)
 class Roster:
-    """The class, with each student's row of the file that lists it."""
+    """The class, with each student's row of the file. A plain list has no `platform`."""
 
-    file: ClassList
-    rows: dict[Student, Row]
+    platform: Platform | None
+    headings: list[str]
+    rows: dict[Student, Cells]
+    points_possible: Cells
 
     def ids(self, student: Student) -> set[str]:
         """Every id that the file gives a student: a number, a login, an email address."""
@@ -86,45 +90,55 @@ def read_roster(root: Path) -> list[Student]:
 
 
 def load_roster(root: Path) -> Roster:
-    """The roster of the course in `root`, which is a plain table or a platform's export."""
+    """The roster of the course in `root`. Each row is a student or an error, or the platform's."""
     paths = [path for path in (root / "roster.csv", root / "roster.xlsx") if path.exists()]
     if len(paths) == 2 and paths[0].read_bytes() == SAMPLE_ROSTER.encode():
         del paths[0]
     if len(paths) != 1:
         raise LmteachError("The course folder needs roster.csv or roster.xlsx, and not both.")
-    # The reader's warnings are about modelling, such as two spellings of one level.
-    with warnings.catch_warnings(action="ignore", category=LmteachWarning):
-        file, name = read_export(paths[0]) or _plain_table(paths[0]), paths[0].name
-    if not set(map(plain_heading, file.headings)) & set(ID_HEADINGS):
-        raise LmteachError(
-            f"{name} needs a column called id. Its columns are: {listing(file.headings)}."
-        )
-    rows = [row for row in file.rows if not _is_summary(_student(row, file.platform))]
-    if not rows:
-        raise LmteachError(f"{name} lists no students. Export the whole class again.")
-    students = [_student(row, file.platform) for row in rows]
-    if file.platform is Platform.BRIGHTSPACE:
-        students = [_without_hash(student, root) for student in students]
-    if any(re.fullmatch(r"\d+(\.\d+|([.,]\d+)?[eE]\+\d+)", s.id) for s in students):
-        raise LmteachError(
-            f"Some ids in {name} are decimal numbers, which a spreadsheet may have rounded. "
-            "Export them again in full, with no decimal point."
-        )
-    _require_distinct(students, name)
-    return Roster(file, dict(zip(students, rows, strict=True)))
-
-
-def _plain_table(path: Path) -> ClassList:
-    """A table's cells as text. `read_table` already keeps the zeros of an id such as 007."""
-    table = read_table(path)
-    headings = [str(heading) for heading in table]
+    file, expected = paths[0].name, set(OTHER_IDS).union(*HEADINGS.values())
+    headings, *body = read_cells(file, paths[0].read_bytes(), expected)
     names = [plain_heading(heading) for heading in headings]
-    columns = [[_text(cell) for cell in column] for _, column in table.items()]
-    rows = [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
-    return ClassList(None, headings, rows)
+    if not set(names) & set(ID_HEADINGS):
+        raise LmteachError(f"{file} needs a column called id. It has: {listing(headings)}.")
+    platform = _platform_of(set(names))
+    for cells in body:  # A quote that is never closed takes the rows below it into one cell.
+        if any("\n" in cell for name, cell in zip(names, cells, strict=True) if name in expected):
+            raise LmteachError(f"In {file}, a name or an id runs over a line's end: {cells!r:.80}")
+    rows = [{name: cells[names.index(name)] for name in names} for cells in body]
+    points_possible = next((row for row in rows if "Points Possible" in row.values()), {})
+    rows = [row for row in rows if row is not points_possible and _is_student(row, platform)]
+    if not rows:
+        raise LmteachError(f"{file} lists no students. Export the whole class again.")
+    students = [_student(row, platform) for row in rows]
+    if platform is Platform.BRIGHTSPACE:
+        students = [_without_hash(student, root) for student in students]
+    _require_sound(students, file)
+    return Roster(platform, headings, dict(zip(students, rows, strict=True)), points_possible)
 
 
-def _student(row: Row, platform: Platform | None) -> Student:
+def _platform_of(headings: set[str]) -> Platform | None:
+    if {"id", "sisloginid"} <= headings:
+        return Platform.CANVAS
+    if "orgdefinedid" in headings or {"username", "endoflineindicator"} <= headings:
+        return Platform.BRIGHTSPACE
+    if {"lastname", "firstname", "username"} <= headings and headings & {"studentid", "lastaccess"}:
+        return Platform.BLACKBOARD
+    if "emailaddress" in headings and not headings & {"id", "studentid", "studentnumber"}:
+        return Platform.MOODLE
+    return None
+
+
+def _is_student(row: Cells, platform: Platform | None) -> bool:
+    """False for Canvas's row of posting policies, and for an instructor's preview account."""
+    if platform is Platform.CANVAS:
+        name = row.get("student") or f"{row.get('lastname', '')}, {row.get('firstname', '')}"
+        is_preview = name == "Student, Test" and not row.get("sisuserid")
+        return bool(row["id"] or name.strip(", ")) and not is_preview
+    return not (platform and row.get("username", "").endswith("_previewuser"))
+
+
+def _student(row: Cells, platform: Platform | None) -> Student:
     def cell(field: str) -> str | None:
         return next((row[heading] for heading in HEADINGS[field] if heading in row), None)
 
@@ -139,18 +153,7 @@ def _student(row: Row, platform: Platform | None) -> Student:
         if platform is Platform.CANVAS:
             last, _, first = name.partition(", ")
     student_id = re.sub(r"^(\d{1,11})\.0$", r"\1", ids[0])  # pandas writes 1001 as 1001.0.
-    return Student(student_id, first or "", last or "", cell("email") or "")
-
-
-def _is_summary(student: Student) -> bool:
-    """Whether a row only says "Total" or the like, with at most a count after it.
-
-    >>> [_is_summary(Student(*cells)) for cells in [("Total", "", "31"), ("7", "", "Soma")]]
-    [True, False]
-    """
-    label, *rest = [cell for cell in astuple(student) if cell] or [""]
-    is_label = label in SUMS_OR_MEANS and not label.islower()  # "soma" may well be a login.
-    return is_label and all(cell.isdigit() for cell in rest)
+    return Student(*(on_one_line(text or "") for text in (student_id, first, last, cell("email"))))
 
 
 def _without_hash(student: Student, root: Path) -> Student:
@@ -161,20 +164,27 @@ def _without_hash(student: Student, root: Path) -> Student:
     return replace(student, id=student.id.removeprefix("#"))
 
 
-def _text(cell: object) -> str:
-    if cell is pd.NA or cell != cell:
-        return ""
-    if isinstance(cell, float) and cell.is_integer() and cell < 1e11:
-        cell = int(cell)  # From 1e11 up, a spreadsheet saves a rounded number such as 2.02401E+11.
-    return unicodedata.normalize("NFC", " ".join(str(cell).split()))
-
-
-def _require_distinct(students: list[Student], file: str) -> None:
+def _require_sound(students: list[Student], file: str) -> None:
+    """Refuse a row that is no student, or whose id cannot be theirs alone."""
     seen: dict[str, Student] = {}
+    has_names = any(student.name or student.email for student in students)
     for number, student in enumerate(students, 1):
         who = f"Student {number} in {file}" + (f" ({student.name})" if student.name else "")
+        word = student.id.rstrip(":")
+        is_label = " " in word or (has_names and word.isalpha() and not word.islower())
+        is_heading = plain_heading(student.id) in ID_HEADINGS
         if not student.id:
             raise LmteachError(f"{who} has no id. Give one, or delete the row.")
+        if REFORMATTED.fullmatch(student.id):
+            raise LmteachError(
+                f"{who} has the id {student.id}, which a spreadsheet may have rounded or "
+                "reformatted. Export the ids again in full, as text."
+            )
+        if is_heading or (is_label and not _is_named(student)):
+            raise LmteachError(
+                f"{who}, {student.id!r}, looks like a heading, a total or a note. Delete the row, "
+                "or give the student a name."
+            )
         if len(student.folder.encode()) > LONGEST_FOLDER:
             raise LmteachError(f"{who} has an id too long for a folder's name. Shorten it.")
         if (other := seen.setdefault(identity(student.folder), student)) is not student:
@@ -182,3 +192,7 @@ def _require_distinct(students: list[Student], file: str) -> None:
                 f"{who} has the id {student.id!r}, and an earlier row has {other.id!r}. "
                 "Ids must differ, and by more than their case."
             )
+
+
+def _is_named(student: Student) -> bool:
+    return any(map(str.isalpha, student.name + student.email))

@@ -1,4 +1,4 @@
-"""Everyone who has been on the roster, so that a student outlasts a change of id."""
+"""Everyone who has been on the roster. Two ids are one student only if the instructor says so."""
 
 import json
 import re
@@ -17,7 +17,8 @@ OwnerOf = Callable[[str], Student | None]
 class Person:
     """A student as the roster last had them.
 
-    `replaced` holds the ids that left the roster as this one joined it, and may be the same person.
+    `replaced` holds the ids that had left the roster when this one joined it, until the instructor
+    says whether one of them is the same person.
     """
 
     id: str
@@ -75,7 +76,8 @@ class Register:
         described = {s: replace(s, email="") if s.email == s.id else s for s in students}
         found = []
         for row, student in described.items():
-            if (holder := self.holder(student)) is None or _is_described_by(holder, student):
+            holder = self.holder(student)
+            if not (holder and (holder.name or holder.email)) or _is_described_by(holder, student):
                 continue
             known_otherwise = any(_is_described_by(p, student) for p in self.people.values())
             listed_otherwise = any(_is_described_by(holder, s) for s in described.values())
@@ -91,41 +93,50 @@ class Register:
         person = self.people.setdefault(identity(student.id), Person(student.id))
         person.name, person.email, person.replaced = student.name, student.email, []
 
-    def update(self, students: list[Student]) -> list[tuple[str, Student]]:
-        """Take in today's roster. Returns each old id that was recognised, with its student."""
+    def update(self, students: list[Student]) -> None:
+        """Take in today's roster, and note whom each newcomer may have replaced."""
         present = {identity(student.id) for student in students}
         leavers = [p for key, p in self.people.items() if p.enrolled and key not in present]
+        if not present & self.people.keys() and len(leavers) != len(students):
+            leavers = []  # It is another class altogether, as when the sample roster is replaced.
         for key, person in self.people.items():
             person.enrolled = key in present
-        joiners = [student for student in students if identity(student.id) not in self.people]
         for student in students:
-            person = self.people.setdefault(identity(student.id), Person(student.id))
+            holder, key = self.holder(student), identity(student.id)
+            if key not in self.people:
+                alike = [p for p in self.departed() if p in leavers or _shares_a_detail(p, student)]
+                self.people[key] = Person(student.id, replaced=[person.id for person in alike])
+                if holder and not holder.enrolled:  # The student has gone back to a former id.
+                    self.rename(holder.id, student)
+            person = self.people[key]
             person.id, person.name, person.email = student.id, student.name, student.email
-        renamed = []
-        for student in joiners:
-            matches = [person for person in self.departed() if _is_same(person, student)]
-            if len(matches) == 1 and sum(_is_same(matches[0], other) for other in joiners) == 1:
-                renamed.append((matches[0].id, student))
-        if len(joiners) == len(students) and len(leavers) != len(students):
-            leavers = []  # It is another class altogether, as when the sample roster is replaced.
-        for student in joiners:
-            self.person(student).replaced = [person.id for person in leavers]
-        for old_id, student in renamed:
-            self.rename(old_id, student)
-        return renamed
+
+    def likely_ids(self, student: Student) -> list[str]:
+        """The ids that a newcomer may have had: with their name or email, or nothing to compare."""
+        return [
+            person.id
+            for person in self.departed()
+            if person.id in self.person(student).replaced
+            if _shares_a_detail(person, student)
+            or not ((person.name and student.name) or (person.email and student.email))
+        ]
 
     def rename(self, old_id: str, student: Student) -> None:
         """Record that `student` is the person who had `old_id`."""
         old, new = self.people.pop(identity(old_id)), self.person(student)
-        new.former_ids = [*old.former_ids, old.id, *new.former_ids]
-        new.replaced = old.replaced
-        for person in self.people.values():
-            person.replaced = [other for other in person.replaced if other != old.id]
+        new.former_ids, new.replaced = [*old.former_ids, old.id, *new.former_ids], old.replaced
+
+    def separate(self, old_id: str, person: Person) -> None:
+        """Record that `old_id`, with any ids before it, was somebody else than `person`."""
+        cut = list(map(identity, person.former_ids)).index(identity(old_id))
+        earlier = [i for i in person.former_ids[:cut] if identity(i) != identity(person.id)]
+        old = Person(person.former_ids[cut], former_ids=earlier, enrolled=False)
+        self.people.setdefault(identity(old_id), old)
+        del person.former_ids[: cut + 1]
 
 
-def _is_same(person: Person, student: Student) -> bool:
-    had_the_id = identity(student.id) in map(identity, person.former_ids)
-    return had_the_id or _is_described_by(person, student)
+def _shares_a_detail(person: Person, student: Student) -> bool:
+    return _is_described_by(person, student) or _is_described_by(replace(person, email=""), student)
 
 
 def _is_described_by(person: Person, student: Student) -> bool:
@@ -140,4 +151,5 @@ def _differ(one: str, other: str) -> bool:
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"\W", "", identity(name))
+    """A name's words in alphabetical order, so that "Lee, Ann" is "Ann Lee"."""
+    return "".join(sorted(re.findall(r"\w+", identity(name))))

@@ -1,10 +1,14 @@
+import copy
 import os
 import shutil
 import subprocess
 
 import pytest
 
-from .school import new_course
+from lmteach.classroom import grade
+from lmteach.classroom.grading import assess
+
+from .school import answered, data_of, hand_in, new_course
 
 
 @pytest.fixture(scope="session")
@@ -33,6 +37,40 @@ def sandbox(no_sandbox_because):
 def released(tmp_path_factory):
     """A course with the small assignment released. Copy it before changing it."""
     return new_course(tmp_path_factory.mktemp("released") / "course")
+
+
+RUNS = {}
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """For tests of what becomes of marks: run the same code only once, and draw no overview."""
+    execute = assess.execute
+
+    def execute_once(steps, data, *rest):
+        if (key := repr((steps, data))) not in RUNS:
+            RUNS[key] = execute(steps, data, *rest)
+        return copy.deepcopy(RUNS[key])
+
+    monkeypatch.setattr(assess, "execute", execute_once)
+    monkeypatch.setattr(grade, "overview_page", lambda *arguments: "")
+
+
+@pytest.fixture(scope="session")
+def graded_once(released, tmp_path_factory):
+    """Ann has typed in numbers, which are right only for her own data, and only for the mean."""
+    root = shutil.copytree(released, tmp_path_factory.mktemp("once") / "course")
+    typed = f"mean, sd = {data_of(root, 'ann').x.mean()}, -1"
+    hand_in(root, "ann", answered(root, centre_answer=typed, essay="By Ann."))
+    hand_in(root, "007", answered(root))
+    grade.grade(grade.Course(root), "small", sandbox=False)
+    return root
+
+
+@pytest.fixture
+def graded(graded_once, quick, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(graded_once, tmp_path / "course"))
+    return tmp_path / "course"
 
 
 @pytest.fixture

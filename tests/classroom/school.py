@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 import zipfile
 
 import nbformat
@@ -9,11 +10,13 @@ import pandas as pd
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from nbgrader.api import Gradebook
 
-from lmteach.classroom.course import Course, init
+from lmteach.classroom.course import TEACHING_KIT, Course, init
 from lmteach.classroom.master import cell_name
 from lmteach.classroom.release import release
+from lmteach.cli import main
 
 GRADE = ["course", "grade", "small", "--no-sandbox"]
+RELEASE = ["course", "release", "small"]
 RECIPE = """\
 import pandas as pd
 from lmteach.classroom import Mistake, expect, recipe
@@ -71,6 +74,9 @@ def write_roster(root, ids):
 
 def new_course(root):
     init(root)
+    (root / "secret.key").write_text("a fixed secret")
+    for folder in [*root.glob("source/a[2-9]*"), *(root / name for name in TEACHING_KIT)]:
+        shutil.rmtree(folder, ignore_errors=True)  # Each test copies the course.
     (root / "source/small").mkdir()
     nbformat.write(small_master(), root / "source/small/small.ipynb")
     write_roster(root, ["ann", "007"])
@@ -146,8 +152,25 @@ def comment_in_formgrader(root, student, cell, text):
         book.db.commit()
 
 
-def save_sheet(root, rows, delimiter=",", encoding="utf-8"):
-    path, rows = root / "grades/small/grades.csv", list(rows)
+def regrade(root, student, *columns):
+    assert main(GRADE) == 0
+    return tuple(sheet(root)[student][column] for column in columns)
+
+
+def type_in(root, student, rows=None, encoding="utf-8", **cells):
+    rows = rows or sheet(root)
+    save_sheet(root, (rows | {student: rows[student] | cells}).values(), encoding=encoding)
+
+
+def set_late_policy(root):
+    with (root / "nbgrader_config.py").open("a") as file:
+        file.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    with gradebook(root) as book:
+        book.update_or_create_assignment("small", duedate="2030-01-01 00:00:00 UTC")
+
+
+def save_sheet(root, rows, delimiter=",", encoding="utf-8", name="grades.csv"):
+    path, rows = root / "grades/small" / name, list(rows)
     with path.open("w", newline="", encoding=encoding, errors="replace") as file:
         writer = csv.DictWriter(file, rows[0], delimiter=delimiter)
         writer.writeheader()

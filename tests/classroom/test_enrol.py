@@ -1,14 +1,29 @@
 """An id that passes from one person to another, and a newcomer who is nobody else."""
 
+import shutil
+from datetime import timedelta
+
 import pytest
 
-from lmteach.classroom.roster import read_roster
 from lmteach.cli import main
 
-from .school import GRADE, answered, hand_in, mark_in_formgrader, sheet
+from .school import (
+    GRADE,
+    RELEASE,
+    answered,
+    comment_in_formgrader,
+    data_of,
+    feedback,
+    gradebook,
+    hand_in,
+    mark_in_formgrader,
+    regrade,
+    sheet,
+    type_in,
+)
 
 ANN, BO, CY = "Ann Lee,ann@example.edu", "Bo Kim,bo@example.edu", "Cy Ng,cy@example.edu"
-RELEASE = ["course", "release", "small"]
+NAMESAKE = "Ann Lee,other@example.edu"
 
 
 def enrol(root, **people):
@@ -17,7 +32,7 @@ def enrol(root, **people):
 
 
 @pytest.fixture
-def course(course):
+def course(course, quick):
     enrol(course, s1=ANN, s2=BO)
     assert main(RELEASE) == 0
     hand_in(course, "s1", answered(course))
@@ -45,8 +60,11 @@ def test_an_id_does_not_pass_to_somebody_else(course, capsys, people):
 
 def test_nor_does_an_id_that_a_student_used_to_have(course, capsys):
     enrol(course, s9=ANN, s2=BO)
-    assert main(RELEASE) == 0
+    assert main(["course", "rename", "s1", "s9"]) == 0
     enrol(course, s9=ANN, s2=BO, s1=CY)
+    assert main(RELEASE) == 1
+    assert "rename --undo s1 s9" in capsys.readouterr().err
+    enrol(course, s2=BO, s1=CY)
     assert main(RELEASE) == 1
     assert "s1 from Ann Lee" in capsys.readouterr().err
 
@@ -75,25 +93,73 @@ def test_names_that_were_the_wrong_way_round_can_be_confirmed(course, capsys):
     assert (sheet(course)["s1"]["name"], sheet(course)["s1"]["total"]) == ("Bo Kim", "8")
 
 
-def test_a_newcomer_who_is_confirmed_is_no_longer_taken_for_a_leaver(course):
+@pytest.fixture
+def marked(course):
+    """s1 has typed in a mean that is right only for their data, and has been marked."""
+    typed = f"mean, sd = {data_of(course, 's1').x.mean()}, -1"
+    hand_in(course, "s1", answered(course, centre_answer=typed))
+    assert main(GRADE) == 0
+    mark_in_formgrader(course, "s1", "essay", 2)
+    comment_in_formgrader(course, "s1", "essay", "Private.")
+    with gradebook(course) as book:
+        book.find_submission("small", "s1").extension = timedelta(days=2)
+        book.db.commit()
+    return course
+
+
+def extensions(root):
+    with gradebook(root) as book:
+        return {s.student_id for s in book.assignment_submissions("small") if s.extension}
+
+
+def test_a_namesake_gets_nothing_and_waits_for_the_instructors_answer(marked):
+    enrol(marked, s9=NAMESAKE, s2=BO)
+    assert main(RELEASE) == 0
+    hand_in(marked, "s9", answered(marked))
+    total, note = regrade(marked, "s9", "total", "note")
+    assert total == ""
+    assert "`lmteach course rename s1 s9`" in note
+    assert "s1" not in feedback(marked, "s9")
+    assert main(["course", "confirm", "s9"]) == 0
+    assert regrade(marked, "s9", "total", "essay", "essay_comment") == ("6", "", "")
+
+
+def test_a_newcomer_with_another_name_is_graded_with_no_question(course):
     enrol(course, s1=ANN, s3=CY)
     assert main(RELEASE) == 0
-    hand_in(course, "s3", answered(course, double_answer=""))
-    assert main(GRADE) == 0
-    assert "`lmteach course confirm s3`" in sheet(course)["s3"]["note"]
-    assert main(["course", "confirm", "s3"]) == 0
-    assert main(GRADE) == 0
-    assert "used to be" not in sheet(course)["s3"]["note"]
+    hand_in(course, "s3", answered(course))
+    assert regrade(course, "s3", "total", "note") == ("6", "essay awaits a mark.")
 
 
-@pytest.mark.parametrize(
-    "roster",
-    [
-        "OrgDefinedId,Username,Last Name,End-of-Line Indicator\n#1,#soma,Soma,#\nTotal,,,\n",
-        "First name,Last name,Email address,Username\nSoma,,s@example.edu,soma\nAverage,,,\n",
-        "id,name\nsoma,\nTOTAL:,1\n",
-    ],
-)
-def test_a_row_of_totals_is_no_student(tmp_path, roster):
-    (tmp_path / "roster.csv").write_text(roster)
-    assert [student.id for student in read_roster(tmp_path)] == ["soma"]
+@pytest.mark.parametrize("folder", ["s1", "s9"])
+def test_rename_carries_data_and_marks_and_can_be_undone(marked, folder):
+    enrol(marked, s9=NAMESAKE, s2=BO)
+    (marked / "submitted/s1").rename(marked / "submitted" / folder)
+    assert main(["course", "rename", "s1", "s9"]) == 0
+    assert regrade(marked, "s9", "total", "status", "essay_comment") == ("6", "graded", "Private.")
+    assert extensions(marked) == {"s9"}
+    with gradebook(marked) as book:
+        assert "s1" not in {student.id for student in book.students}
+
+    assert main(["course", "rename", "--undo", "s1", "s9"]) == 0
+    assert not (marked / "feedback/s9/small").exists()
+    if folder == "s9":
+        shutil.copytree(marked / "submitted/s9", marked / "submitted/s1")
+    enrol(marked, s9=NAMESAKE, s2=BO, s1=ANN)
+    assert main(RELEASE) == 0
+    hand_in(marked, "s9", answered(marked))
+    assert regrade(marked, "s9", "total", "essay", "essay_comment") == ("6", "", "")
+    assert regrade(marked, "s1", "total", "status", "essay_comment") == ("6", "graded", "Private.")
+    assert extensions(marked) == {"s1"}
+
+
+def test_an_id_in_another_case_is_the_same_id(marked):
+    left_open = sheet(marked)
+    enrol(marked, S1=ANN, s2=BO)
+    type_in(marked, "s1", left_open, double="1")
+    assert regrade(marked, "S1", "total", "status", "note") == ("5", "graded", "")
+
+
+@pytest.mark.parametrize("ids", ["s1 s2", "nobody s1", "s1 nobody", "--undo s1 s2"])
+def test_rename_joins_or_separates_no_two_students(course, ids):
+    assert main(["course", "rename", *ids.split()]) == 1

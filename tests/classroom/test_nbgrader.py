@@ -94,7 +94,7 @@ def test_the_exchange_and_export(course, nbgrader, tmp_path, monkeypatch, capsys
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
-def test_formgraders_buttons_leak_run_and_delete_nothing(course):
+def test_formgraders_buttons_leak_run_and_delete_nothing(course, quick):
     hand_in(course, "ann", answered(course))
     main(GRADE)
     hand_in(course, "ann", answered(course, centre_answer=f"open({str(course / 'ran')!r}, 'w')"))
@@ -141,7 +141,7 @@ class PointADay(BasePlugin):
     ],
 )
 def test_late_penalties_from_wherever_nbgrader_reads_them(
-    course, tmp_path, monkeypatch, place, setting, penalty
+    course, quick, tmp_path, monkeypatch, place, setting, penalty
 ):
     (tmp_path / "jupyter").mkdir()
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "jupyter"))
@@ -157,7 +157,16 @@ def test_late_penalties_from_wherever_nbgrader_reads_them(
     assert sheet(course)["ann"]["late_penalty"] == penalty
 
 
-def test_nbgraders_own_names_for_the_folders(course):
+@pytest.mark.parametrize("section", ["NbGrader", "BaseApp", "NbGraderConfig"])
+def test_nbgraders_older_names_for_its_settings(course, section):
+    with (course / "nbgrader_config.py").open("a") as file:
+        file.write(f"c.{section}.db_url = 'sqlite:///other.db'\n")
+        file.write(f"c.{section}.submitted_directory = 'inbox'\n")
+    assert Course(course).directory.db_url == "sqlite:///other.db"
+    assert Course(course).step("submitted").name == "inbox"
+
+
+def test_nbgraders_own_names_for_the_folders(course, quick):
     hand_in(course, "ann", answered(course))
     (course / "submitted").rename(course / "inbox")
     with (course / "nbgrader_config.py").open("a") as file:

@@ -1,4 +1,4 @@
-"""Whatever happens in a term, no mark is lost, misplaced or changed unannounced."""
+"""Whatever happens in a term, no mark is lost, changed unannounced, or given to another student."""
 
 import copy
 import random
@@ -20,6 +20,8 @@ EVENTS = {
     Term.swap_with_put_away: 1,
     Term.change_id: 1,
     Term.leave_or_return: 1,
+    Term.give_way_to_a_namesake: 1,
+    Term.confirm_newcomers: 2,
     Term.mark_in_formgrader: 5,
     Term.type_and_save: 5,
 }
@@ -27,8 +29,8 @@ ASSESSED = {}
 
 
 @pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    """Run each kind of answer only once, and draw no plot."""
+def quicker(quick, monkeypatch):
+    """Assess each kind of answer only once."""
     assess = Assessor.assess
 
     def assess_once(self, student, folder):
@@ -43,27 +45,34 @@ def quick(monkeypatch):
         return result
 
     monkeypatch.setattr(Assessor, "assess", assess_once)
-    monkeypatch.setattr(grade, "overview_page", lambda rows, master: "")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(1, 7))]
+)
 def test_a_random_term(course, seed, monkeypatch, capsys):
-    rng, store = random.Random(seed), grade._store
+    rng, store, write_sheet = random.Random(seed), grade._store, grade.write_sheet
     term, interrupt_chance = Term(course, rng), 0
 
-    def store_or_interrupt(result, keeper):
+    def store_or_interrupt(result, *rest):
         if rng.random() < interrupt_chance:
             raise KeyboardInterrupt
         person = next(person for person in term.people if person.id == result.student.id)
-        person.graded_work = person.work
-        return store(result, keeper)
+        person.graded_work = None if person.in_question else person.work
+        return store(result, *rest)
+
+    def save_and_write(*arguments):
+        if term.sheets and rng.random() < 0.3:
+            term.type_and_save(rng.choice(term.people))
+            term.read_sheet()
+        return write_sheet(*arguments)
 
     def in_order(assessor, folders):
         yield from (assessor.assess(*pair) for pair in folders.items())
 
     monkeypatch.setattr(grade, "_store", store_or_interrupt)
     monkeypatch.setattr(grade, "_assess", in_order)
-    assert main(["course", "release", "small"]) == 0
+    monkeypatch.setattr(grade, "write_sheet", save_and_write)
     for person in term.people:
         term.resubmit(person)
     for _ in range(20):

@@ -2,5 +2,4 @@
 
 `assess` takes one submission to its marks, with `marking` for each answer, `missed_work` for what
 a marker should check. `formgrader_notebook` shows that work to the marker.
- `results` adds the hand marks, and `summary` reports on the class.
 """

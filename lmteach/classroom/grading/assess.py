@@ -76,8 +76,8 @@ class Assessment:
     notes: list[str] = field(default_factory=list)
     lost_to_error: bool = False
     concerns: list[str] = field(default_factory=list)
-    copied: list[Question] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
+    copied: list[Question] = field(default_factory=list)
 
     @property
     def all_marks(self) -> list[Mark]:

@@ -3,13 +3,26 @@
 Nothing is overwritten or deleted here. A change, a confirmation and a mark taken back are each
 one more `HandMark`, and `Account.standing` says which one counts for the work that is in now.
 Formgrader and grades.csv are two views of this ledger, and two ways to add to it.
+
+A slot is one thing that a marker can enter: a question's mark, a cell's comment, the late penalty,
+or their word on the total.
 """
 
+import hashlib
+import json
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
+
+from nbformat import NotebookNode
+
+from lmteach.classroom.master import Master, cell_name, is_test, is_written
+from lmteach.classroom.submission.files import RECEIPTS, file_digest, handed_in
 
 #: The digest of work that was gone before the ledger first saw its marks.
 UNKNOWN = "unknown"
+#: These slots have spaces, which nbgrader does not allow in a question's name.
+TOTAL, PENALTY = "the total", "late penalty"
 Value = float | str | None
 
 
@@ -23,11 +36,15 @@ class Work:
     """What a marker had before them. With no `digest`, nothing was handed in.
 
     `answers` has a fingerprint of the part that each slot is about, and `points` what it was worth.
+    `doubts` has what `grade` asked the marker to check, by slot. `author` is the id that the work
+    was handed in under.
     """
 
     digest: str = ""
     answers: dict[str, str] = field(default_factory=dict)
     points: dict[str, float] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
+    author: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,7 +52,9 @@ class HandMark:
     """A mark or a comment. A `value` of None takes the earlier one back.
 
     `source` is formgrader or a version of the sheet. A `disputed` mark was typed without sight of
-    another, so it is shown beside that one and does not count.
+    another, so it is shown beside that one and does not count. `doubt` and `author` are those of
+    the work that the marker saw. Only version 0.2.0 set `moved_from`, when it moved a mark from
+    another student's account.
     """
 
     slot: str
@@ -48,6 +67,8 @@ class HandMark:
     extra_credit: float | None = None
     disputed: bool = False
     moved_from: str = ""
+    doubt: str = ""
+    author: str = ""
 
     def fits(self, work: Work) -> bool:
         """Whether `work` has the answer that this was given for."""
@@ -64,17 +85,22 @@ class Account:
     marks: list[HandMark] = field(default_factory=list)
     #: Each list holds the digests of work that replaced one another. Withdrawing work ends a list.
     attempts: list[list[str]] = field(default_factory=lambda: [[]])
-    #: Digests that a classmate held at the same time. Such work cannot be traced, so never moves.
-    shared: list[str] = field(default_factory=list)
     #: What was last put in the gradebook, and in which record. Any difference is a marker's.
     posted: dict[str, list[Any]] = field(default_factory=dict)
     posted_to: str = ""
+    posted_extension: float = 0
     extension_seconds: float = 0
+    #: The id that the extension was given to, if that was not this account's.
+    extension_for: str = ""
+    #: When the work was handed in, in UTC, if its folder says.
+    received: str = ""
     #: The marks as `grade` last reported them.
     reported: dict[str, float | None] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
+        saved.pop("shared", None)  # Version 0.2.0 stored this, to move marks between students.
+        saved.setdefault("posted_extension", saved["extension_seconds"])
         marks = [HandMark(**mark) for mark in saved["marks"]]
         return replace(cls(**saved), work=Work(**saved["work"]), marks=marks)
 
@@ -88,8 +114,9 @@ class Account:
 
     def withdraw(self) -> None:
         """The work is gone, so the marks that it was given are set aside."""
-        self.work, self.automatic = Work(points=self.work.points), {}
-        self.attempts.append([])
+        self.work, self.automatic, self.received = Work(points=self.work.points), {}, ""
+        if self.attempts[-1]:
+            self.attempts.append([])
 
     def history(self, slot: str) -> list[HandMark]:
         """The marks given to the present work, to attempts that it replaced, or to no work."""
@@ -111,10 +138,16 @@ class Account:
         return (fitting or marks)[-1] if marks else None
 
     def disputes(self, slot: str) -> list[HandMark]:
-        """The disputed marks that nobody has settled by marking again."""
-        history = self.history(slot)
+        """The marks that differ from the one that counts, until somebody marks again."""
+        history, standing = self.history(slot), self.standing(slot)
         settled = max((mark.serial for mark in history if not mark.disputed), default=0)
-        return [mark for mark in history if mark.serial > settled]
+        kept = standing.value if standing else self.automatic.get(slot)
+        return [mark for mark in history if mark.serial > settled and mark.value != kept]
+
+    def is_settled(self, slot: str) -> bool:
+        """Whether a marker has marked or confirmed a slot since they were shown its doubt."""
+        mark = self.standing(slot)
+        return mark is not None and mark.fits(self.work) and mark.doubt == self.work.doubts[slot]
 
 
 @dataclass
@@ -123,8 +156,6 @@ class Ledger:
 
     accounts: dict[str, Account]
     news: list[str]
-    #: The digest of each student's folder in submitted/, which may be newer than their account.
-    holdings: dict[str, str] = field(default_factory=dict)
 
     def account(self, student: str) -> Account:
         return self.accounts.setdefault(student, Account(student))
@@ -139,43 +170,45 @@ class Ledger:
 
     def new_mark(self, slot: str, value: Value, work: Work, source: str) -> HandMark:
         answer, out_of = work.answers.get(slot, ""), work.points.get(slot, 0)
-        return HandMark(slot, value, work.digest, answer, out_of, self.serial + 1, source)
+        mark = HandMark(slot, value, work.digest, answer, out_of, self.serial + 1, source)
+        return replace(mark, doubt=work.doubts.get(slot, ""), author=work.author)
 
-    def holders(self, digest: str) -> list[str]:
-        return [student for student, held in self.holdings.items() if digest and held == digest]
 
-    def home(self, mark: HandMark, account: Account) -> Account:
-        """Where a mark belongs: with another student, if its work has moved to their folder."""
-        holders = self.holders(mark.digest)
-        carried_over = account.work.digest != mark.digest and mark.fits(account.work)
-        if len(holders) != 1 or mark.digest in account.shared or carried_over:
-            return account
-        return self.account(holders[0])
+def fingerprint(content: object) -> str:
+    """A short digest of JSON data. The ledger stores these, so it must never change."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
-    def follow_work(self) -> None:
-        """Move each mark to the student who now holds the work that it was given for."""
-        for student, digest in self.holdings.items():
-            if len(self.holders(digest)) > 1 and digest not in self.account(student).shared:
-                self.account(student).shared.append(digest)
-        moves = [
-            (mark, account, home)
-            for account in list(self.accounts.values())
-            for mark in account.marks
-            if (home := self.home(mark, account)) is not account
-        ]
-        for mark, account, home in moves:
-            account.marks.remove(mark)
-            home.marks.append(replace(mark, moved_from=account.student))
-        self.news += dict.fromkeys(
-            f"Work from the folder of {account.student} is now in that of {home.student}. "
-            "Its hand marks and comments went with it."
-            for _, account, home in moves
-        )
 
-    def merge(self, old: Account, new: Account) -> None:
-        """Join the accounts that one student has under two ids."""
-        new.marks, old.marks = new.marks + old.marks, []
-        # Work that left the old id's folder was not withdrawn, but handed in under the new id.
-        *past, last = [digests for digests in old.attempts if digests] or [[]]
-        new.attempts = [*past, *new.attempts[:-1], last + new.attempts[-1]]
-        old.work, old.automatic, old.attempts = Work(), {}, [[]]
+def folder_digest(folder: Path) -> str:
+    """The same for the same work under any names, and empty if nothing was handed in."""
+    paths = [path for path in handed_in(folder) if path.name not in RECEIPTS]
+    notebooks = [path for path in paths if {".ipynb", ".zip"} & {*map(str.lower, path.suffixes)}]
+    digests = set(map(file_digest, notebooks or paths))
+    return fingerprint(sorted(digests)) if digests else ""
+
+
+def describe_work(
+    digest: str, cells: list[NotebookNode], automatic: dict[str, float], master: Master
+) -> Work:
+    """Fingerprint each answer among `cells`. Where none could be read, the whole work stands in.
+
+    A written answer includes the unnamed cells around it. An automatic question's answer is the
+    code since the question before, with the mark that it earned.
+    """
+    named = [place for place, cell in enumerate(cells) if cell_name(cell)]
+    answers, code_from = {}, 0
+    for before, place, after in zip([-1, *named], named, [*named[1:], len(cells)], strict=False):
+        cell, name = cells[place], cell_name(cells[place])
+        if is_test(cell):
+            code = [c.source.strip() for c in cells[code_from:place] if c.cell_type == "code"]
+            answers[name] = fingerprint([code, automatic.get(name)])
+            code_from = place + 1
+            continue
+        around = [(c.source.strip(), c.get("attachments")) for c in cells[before + 1 : after]]
+        answers[comment_slot(name)] = fingerprint(around)
+        if is_written(cell):
+            answers[name] = fingerprint(around)
+    if not automatic:
+        answers = {slot: fingerprint([answer, digest]) for slot, answer in answers.items()}
+    whole = dict.fromkeys([*master.points_of, TOTAL, PENALTY], digest)
+    return Work(digest, whole | answers, master.points_of)

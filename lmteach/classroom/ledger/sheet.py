@@ -9,10 +9,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypedDict
 
-from lmteach.classroom.grading.results import Row
-from lmteach.classroom.ledger.accounts import comment_slot
-from lmteach.classroom.ledger.fingerprint import fingerprint
+from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, comment_slot, fingerprint
 from lmteach.classroom.ledger.posting import Bookkeeper
+from lmteach.classroom.ledger.results import Row
 from lmteach.classroom.master import Master
 from lmteach.classroom.spreadsheet import as_text, csv_text, number
 from lmteach.errors import LmteachError
@@ -35,8 +34,8 @@ class Version(TypedDict):
 
 
 def headings(master: Master) -> dict[str, str]:
-    """The heading of each slot's column: the questions, and then the comments."""
-    columns = {}
+    """The heading of each slot's column."""
+    columns = {TOTAL: "total", PENALTY: "late_penalty"}
     for question in master.questions:
         heading = as_text(question.name)
         if MADE_UP_ID.fullmatch(heading):
@@ -52,8 +51,11 @@ def headings(master: Master) -> dict[str, str]:
     return columns
 
 
-def write_sheet(path: Path, rows: list[Row], keeper: Bookkeeper) -> None:
-    """Write grades.csv. Its version is stored first, so that no sheet names an unknown one."""
+def write_sheet(path: Path, rows: list[Row], keeper: Bookkeeper, last_read: bytes | None) -> bool:
+    """Write grades.csv, unless it was saved after it was `last_read`. Say whether it was written.
+
+    Its version is stored first, so that no sheet names an unknown one.
+    """
     table = _table(rows, keeper.master)
     works, serial = [asdict(row.work) for row in rows], keeper.ledger.serial
     name = f"v{fingerprint([table, works, serial])[:7]}"
@@ -64,11 +66,25 @@ def write_sheet(path: Path, rows: list[Row], keeper: Bookkeeper) -> None:
         "sheet", name, Version(name=name, order=order, serial=serial, rows=table, works=works)
     )
     keeper.book.commit()
-    text = csv_text([table[0].keys() if table else OWN_COLUMNS, *map(dict.values, table)])
+    text = csv_text([table[0].keys(), *map(dict.values, table)])
+    draft = path.with_name(f".{path.name}.new")
+    write_atomically(draft, f"\ufeff{text}")  # The byte order mark tells Excel that this is UTF-8.
     try:
-        write_atomically(
-            path, f"\ufeff{text}"
-        )  # The byte order mark tells Excel that this is UTF-8.
+        if is_unchanged := content_of(path) == last_read:
+            draft.replace(path)
+    except PermissionError:
+        # One marker has this very file open, so what they save next corrects what they saved last.
+        keeper.book.save("open", "", True)
+        keeper.book.commit()
+        raise locked(path) from None
+    finally:
+        draft.unlink(missing_ok=True)
+    return is_unchanged
+
+
+def content_of(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.exists() else None
     except PermissionError:
         raise locked(path) from None
 
@@ -90,7 +106,9 @@ def _table(rows: list[Row], master: Master) -> list[dict[str, str]]:
         cells = {"id": as_text(row.student.id), "name": as_text(row.student.name)}
         cells |= {columns[q.name]: number(entry.scores.get(q.name)) for q in master.questions}
         cells |= {
-            "late_penalty": number(entry.penalty or None),
+            "late_penalty": number(
+                entry.penalty if entry.penalty or PENALTY in entry.by_hand else None
+            ),
             "total": number(entry.total),
             "out_of": number(master.points),
             "status": row.status,

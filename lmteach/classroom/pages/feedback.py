@@ -8,10 +8,11 @@ from pathlib import Path
 
 from lmteach.classroom.course import Course
 from lmteach.classroom.grading.assess import Assessment
-from lmteach.classroom.grading.results import Row
 from lmteach.classroom.ledger.accounts import comment_slot
+from lmteach.classroom.ledger.results import Row
 from lmteach.classroom.master import Master
-from lmteach.classroom.pages.base import TEMPLATES
+from lmteach.classroom.pages.typeset import TEMPLATES
+from lmteach.classroom.platforms.upload import Feedback, write_bulk_feedback
 from lmteach.classroom.submission.files import (
     EXCHANGE_SECRET,
     RECEIPTS,
@@ -25,7 +26,7 @@ from lmteach.files import write_atomically
 PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% macro comments_on(name) %}{% for text, outdated in comments[name] %}
 <div class="comment"><p class="aside">Your marker's comment
-{%- if outdated %}, on an earlier version{% endif %}</p>{{ text | typeset }}</div>
+{%- if outdated %}, on an earlier version{% endif %}</p>{{ text | typeset(keep_latex) }}</div>
 {% endfor %}{% endmacro %}
 <p>{{ row.student.name }} ({{ row.student.id }}): {{ row.status }}.
 {% if entry.total is not none %}
@@ -36,7 +37,7 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% if result.notes %}<p>{{ result.notes | join(" ") }}</p>{% endif %}
 {% for question in questions %}
 {% set name, score = question.name, entry.scores[question.name] %}
-<h2>{{ question.label }} <span class="score">
+<h2>{{ question.label }}{{ ":" if keep_latex else "" }} <span class="score">
 {{- "not marked yet, out" if score is none else score | number }} of {{ question.points | number -}}
 </span></h2>
 {% if not question.points %}<p>This question carries no points.</p>
@@ -70,7 +71,8 @@ automatic {{ entry.automatic[name] | number }}.</p>
 
 
 def write_feedback(course: Course, master: Master, rows: list[Row]) -> list[str]:
-    """Write a page for everyone who handed in. Returns a line on any that the exchange misses."""
+    """Write a page for everyone who handed in, and return lines on how to deliver the pages."""
+    final = {}
     by_exchange: list[str] = []
     by_hand: list[str] = []
     for row in rows:
@@ -85,11 +87,17 @@ def write_feedback(course: Course, master: Master, rows: list[Row]) -> list[str]
         # `nbgrader release_feedback` stops at the first page that lacks either receipt.
         for name, content in (_stand_in_receipts(result.folder) | receipts).items():
             write_atomically(folder / name, content)
-        write_atomically(folder / f"{master.path.stem}.html", feedback_page(row, result, master))
+        feedback = _feedback(row, result, master)
+        write_atomically(folder / f"{master.path.stem}.html", feedback.page)
+        if row.final_total is not None:
+            final[row.student] = (result.folder, row.final_total, feedback)
         (by_exchange if EXCHANGE_SECRET in receipts else by_hand).append(row.student.id)
+    lines = write_bulk_feedback(course, master.assignment, final)
     if by_exchange and by_hand:
-        return [f"The exchange has no work from {listing(by_hand)}: send their feedback yourself."]
-    return []
+        lines += [
+            f"The exchange has no work from {listing(by_hand)}: send their feedback yourself."
+        ]
+    return lines
 
 
 def clear_feedback(course: Course, master: Master, student: str) -> None:
@@ -99,22 +107,28 @@ def clear_feedback(course: Course, master: Master, student: str) -> None:
             shutil.rmtree(folder)
 
 
-def feedback_page(row: Row, result: Assessment, master: Master) -> str:
+def _feedback(row: Row, result: Assessment, master: Master) -> Feedback:
     comments = defaultdict(list)
     for cell, text in row.entry.comments.items():
-        question = master.question_of(cell)
-        outdated = comment_slot(cell) in row.entry.outdated
-        comments[question.name if question else None].append((text, outdated))
-    return PAGE.render(
-        title=f"Feedback on {master.assignment}",
-        row=row,
-        entry=row.entry,
-        result=result,
-        comments=comments,
-        questions=master.questions,
-        out_of=master.points,
-        errors=result.errors(),
-    )
+        question, slot = master.question_of(cell), comment_slot(cell)
+        outdated = slot in row.entry.outdated
+        # Until the marker has looked again, such a comment may be about somebody else's work.
+        if slot not in row.entry.to_confirm and not (outdated and row.entry.awaiting):
+            comments[question.name if question else None].append((text, outdated))
+    values = {
+        "title": f"Feedback on {master.assignment}",
+        "row": row,
+        "entry": row.entry,
+        "result": result,
+        "comments": comments,
+        "questions": master.questions,
+        "out_of": master.points,
+        "errors": result.errors(),
+    }
+    body = PAGE.render(values, keep_latex=True).partition("</style>")[2].removesuffix("</html>")
+    # In a notebook's Markdown, an empty line would end the HTML.
+    fragment = "\n".join(line for line in body.splitlines() if line.strip())
+    return Feedback(PAGE.render(values, keep_latex=False), fragment)
 
 
 def _receipts(folder: Path) -> dict[str, bytes]:

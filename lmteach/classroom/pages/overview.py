@@ -9,11 +9,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lmteach.classroom.grading.results import MISSING, Row, copiers, twins
-from lmteach.classroom.ledger.accounts import comment_slot
+from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, comment_slot
+from lmteach.classroom.ledger.results import MISSING, Row, copiers, twins
 from lmteach.classroom.master import Master, Question
-from lmteach.classroom.pages.base import TEMPLATES
-from lmteach.plot.style import BLUE, PALE, PALETTE, RED, plain
+from lmteach.classroom.pages.typeset import TEMPLATES
+from lmteach.classroom.platforms.download import LATE
+from lmteach.plot.style import BLUE, PALE, PALETTE, RED, as_label
 
 LOWEST_SHOWN = 5
 
@@ -35,6 +36,17 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% for row in copiers %}
 <tr><td>{{ who(row) }}<td>{{ row.assessment.copied | map(attribute="label") | join("; ") }}
 {% endfor %}</table>{% endif %}
+<h2>Under the pass mark of {{ pass_mark | number }}</h2>
+<p>{% for row in failing %}{{ who(row) }}: {{ row.entry.total | number }}
+{{- " so far" if row.entry.awaiting else "" }}{{ "." if loop.last else ";" }}
+{% else %}Nobody.{% endfor %}</p>
+<h2>Late</h2>
+<p>{% for row in late %}{{ who(row) }}
+{%- set hours = (row.entry.seconds_late / 3600) | round(1, "ceil") %}
+{%- if hours %}: {{ hours | number }} hours
+{%- endif %}{% if row.entry.penalty %}, {{ row.entry.penalty | number }} off{% endif %}
+{{- "." if loop.last else ";" }}
+{% else %}Nobody is known to be late.{% endfor %}</p>
 {% if lowest %}<h2>The lowest scores</h2>
 <table><tr><th style="width: 26%">Student<th style="width: 20%">Total<th>Marks lost
 {% for lost, row, missed in lowest %}
@@ -57,27 +69,38 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% endblock %}""")
 
 
-def overview_page(rows: list[Row], master: Master) -> str:
-    totals = [row.entry.total for row in rows if row.entry.total is not None]
+def overview_page(rows: list[Row], master: Master, pass_percent: float) -> str:
+    totals = [(row.entry.total, row) for row in rows if row.entry.total is not None]
+    totals.sort(key=lambda pair: pair[0])
+    pass_mark = round(master.points * pass_percent / 100, 2)
     picture = io.BytesIO()
     missed_plot(rows, master.questions).savefig(picture, format="png", dpi=130)
     names = {question.name: f"“{question.label}”" for question in master.questions}
+    names |= {TOTAL: "The total", PENALTY: "The late penalty"}
     for cell in master.commentable:
         question = master.question_of(cell)
         names[comment_slot(cell)] = f"A comment on “{question.label}”" if question else "A comment"
     return PAGE.render(
         title=f"Class overview of {master.assignment}",
         statuses=Counter(row.status for row in rows).most_common(),
-        median=round(np.median(totals), 2) if totals else None,
+        median=round(np.median([total for total, _ in totals]), 2) if totals else None,
         out_of=master.points,
         plot=base64.b64encode(picture.getvalue()).decode(),
         mistakes=_mistakes(rows, master.questions),
+        pass_mark=pass_mark,
+        failing=[row for total, row in totals if total < pass_mark],
+        late=[row for row in rows if _is_late(row)],
         lowest=_lowest(rows, master.questions),
         open_rows=[row for row in rows if row.status == MISSING or row.needs_a_look],
         copiers=copiers(rows),
         twins=twins(rows),
         name_of=names.__getitem__,
     )
+
+
+def _is_late(row: Row) -> bool:
+    is_flagged = row.assessment is not None and LATE in row.assessment.notes
+    return is_flagged or bool(row.entry.seconds_late or row.entry.penalty)
 
 
 def _mistakes(
@@ -124,7 +147,7 @@ def missed_plot(rows: list[Row], questions: list[Question]) -> Figure:
         ax.barh(places, widths, left=left, color=color, edgecolor="white", label=band)
         left = left + widths
     ax.set_yticks(
-        places, [plain(shorten(question.label, 45, placeholder="…")) for question in questions]
+        places, [as_label(shorten(question.label, 45, placeholder="…")) for question in questions]
     )
     ax.set(xlabel="Students", xlim=(0, max(left.max(), 1)), ylim=(len(questions) - 0.4, -0.6))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

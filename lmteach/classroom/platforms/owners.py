@@ -5,10 +5,8 @@ import unicodedata
 from collections import defaultdict
 from typing import NamedTuple
 
-from lmteach.classroom.platforms.attempts import Item
-from lmteach.classroom.platforms.class_list import Platform
-from lmteach.classroom.platforms.download import Label
-from lmteach.classroom.roster import Roster, Student
+from lmteach.classroom.platforms.download import Item, Label
+from lmteach.classroom.roster import Platform, Roster, Student
 from lmteach.classroom.student import identity
 
 #: Words that stand beside a name in a file's name, and are no part of somebody else's name.
@@ -70,7 +68,7 @@ class Owners:
         if item.label is None:
             return self._in_text(item.stem)
         match = self._in_label(item.label)
-        if match.students or self._by_name or self._roster.file.platform:
+        if match.students or self._by_name or self._roster.platform:
             return match
         # A roster of bare ids shares nothing with the label, so the student must have typed theirs.
         return self._in_text(item.stem)
@@ -83,7 +81,7 @@ class Owners:
         named = self._in_text(label.name)
         if label.platform in (Platform.MOODLE, Platform.BRIGHTSPACE):
             return named  # Their numbers are their own, and are not ids.
-        if label.platform is self._roster.file.platform:
+        if label.platform is self._roster.platform:
             return Match(named.students, False)  # A namesake who is not on the roster.
         found = [s for s in listed if accounts & set(map(identity, self._roster.ids(s)))]
         if len(found) == 1 and found[0] in named.students:
@@ -98,7 +96,7 @@ class Owners:
 
     def _account(self, student: Student, platform: Platform) -> str:
         """What the platform's download calls the student, if the roster is that platform's."""
-        if platform is not self._roster.file.platform:
+        if platform is not self._roster.platform:
             return ""
         column = {Platform.CANVAS: "id", Platform.BLACKBOARD: "username"}.get(platform)
         row = self._roster.rows[student]

@@ -1,12 +1,22 @@
-"""The file of marks that a learning platform's gradebook imports."""
+"""What goes back to a learning platform: a file of marks, and everyone's feedback in one file."""
 
+# mypy: disable-error-code="no-untyped-call"
+
+import io
 import re
+import zipfile
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from nbformat import v4
+
 from lmteach.classroom.course import Course
-from lmteach.classroom.platforms.class_list import ClassList, Platform, plain_heading
-from lmteach.classroom.roster import Student, load_roster
-from lmteach.classroom.spreadsheet import FORMULA_STARTS, csv_text, number_or_text
+from lmteach.classroom.platforms.download import Item, items_in, unpack
+from lmteach.classroom.platforms.owners import Owners
+from lmteach.classroom.roster import Platform, Roster, Student, load_roster
+from lmteach.classroom.spreadsheet import FORMULA_STARTS, csv_text, number_or_text, plain_heading
+from lmteach.errors import listing
 from lmteach.files import write_atomically
 
 #: The columns by which each importer finds a student, in the order that it demands.
@@ -22,13 +32,35 @@ MARKS_HEADING = {
     Platform.BLACKBOARD: r"(?P<title>.+?) ?(\[[^]\d]*(?P<points>[\d.,]+)?[^]]*\])? ?\|\d+",
     Platform.BRIGHTSPACE: r"(?P<title>.+) Points Grade( <.*MaxPoints:(?P<points>[\d.,]+).*>)?",
 }
+#: Where each platform takes the feedback.
+FEEDBACK_ROUTE = {
+    Platform.CANVAS: "the assignment's Re-Upload Submissions",
+    Platform.MOODLE: "the assignment's Upload multiple feedback files in a zip",
+    Platform.BLACKBOARD: "the gradebook's Upload, in place of blackboard.csv",
+    Platform.BRIGHTSPACE: "the assignment's Add Feedback Files",
+}
+
+
+class Feedback(NamedTuple):
+    """A student's feedback: a whole `page`, and a `fragment` of HTML with its maths as LaTeX."""
+
+    page: str
+    fragment: str
 
 
 class Column(NamedTuple):
-    """The platform's column for an assignment: its heading, and its points if the export says."""
+    """A platform's column of marks. The export may not give its `points`."""
 
+    title: str
     heading: str
     points: str = ""
+
+
+def clear_uploads(course: Course, assignment: str) -> None:
+    """Delete what was written for any platform, so that nothing out of date is sent."""
+    for platform in Platform:
+        for ending in (".csv", "-feedback.csv", "-feedback.zip"):
+            _path(course, assignment, platform, ending).unlink(missing_ok=True)
 
 
 def write_upload(
@@ -39,27 +71,15 @@ def write_upload(
     A student whose total is None is left out, as an empty cell would erase the platform's mark.
     """
     roster = load_roster(course.root)
-    if (platform := roster.file.platform) is None:
+    if (platform := roster.platform) is None:
         return []
-    found = _existing_column(roster.file, platform, assignment)
-    column = found or Column(_heading(platform, assignment))
-    who = WHO[platform]
-    if platform is Platform.BRIGHTSPACE:  # Its export may hold either key, or both.
-        who = [heading for heading in who if plain_heading(heading) in roster.file.rows[0]]
-    table = [[*who, column.heading]]
+    marks = {student: [f"{total:g}"] for student, total in totals.items() if total is not None}
+    column = _own_column(roster, platform, assignment)
+    table = _table(roster, platform, [column.heading], marks)
+    marked = len(table) - 1
     if platform is Platform.CANVAS:
-        table.append(["Points Possible", *[""] * (len(who) - 1), f"{out_of:g}"])
-    marked = 0
-    for student, row in roster.rows.items():
-        cells = row | _names(student)
-        keys = [cells.get(plain_heading(heading), "") for heading in who]
-        if (total := totals.get(student)) is not None and any(keys):
-            table.append([*keys, f"{total:g}"])
-            marked += 1
-    if platform is Platform.BRIGHTSPACE:
-        table = [[*table[0], "End-of-Line Indicator"], *([*row, "#"] for row in table[1:])]
-
-    path = course.folder("grades", assignment) / f"{platform.lower()}.csv"
+        table.insert(1, ["Points Possible", *[""] * (len(table[0]) - 2), f"{out_of:g}"])
+    path = _path(course, assignment, platform, ".csv")
     write_atomically(path, csv_text(table, quote_all=platform is Platform.BLACKBOARD))
     lines = [
         f"Import {path.relative_to(course.root)} into {platform}. "
@@ -67,37 +87,122 @@ def write_upload(
     ]
     if not marked:
         lines = [f"No total is final yet, so there is nothing to import into {platform}."]
-    if platform is Platform.BLACKBOARD and not found:
+    columns = _columns(roster, platform)
+    if platform is not Platform.MOODLE and column not in columns:
+        others = f", only {listing([column.title for column in columns])}" if columns else ""
         lines.append(
-            f"Blackboard will add a new column. To fill your own, call it {assignment}, and "
-            "download the gradebook as the roster again."
+            f"The roster from {platform} has no one column called {assignment}{others}. To fill "
+            "your own column, give it that name and export the roster again."
         )
+        if platform is Platform.BLACKBOARD:
+            lines.append("A column that Blackboard adds counts for nothing until it has points.")
     if column.points and number_or_text(column.points) != out_of:
         lines.append(f"{platform} has it out of {column.points}. Set that to {out_of:g} first.")
     return lines
 
 
-def _existing_column(file: ClassList, platform: Platform, assignment: str) -> Column | None:
-    """The export's one column that is named as the assignment is, apart from punctuation."""
-    if platform not in MARKS_HEADING:  # Moodle asks which item a column is for.
-        return None
-    matches = [
-        match
-        for heading in file.headings
-        if (match := re.fullmatch(MARKS_HEADING[platform], heading))
-        and plain_heading(match["title"]) == plain_heading(assignment)
+def write_bulk_feedback(
+    course: Course, assignment: str, final: dict[Student, tuple[Path, float, Feedback]]
+) -> list[str]:
+    """Write the feedback as each platform takes it. `final` has each folder of work and total."""
+    roster, paths, reached = load_roster(course.root), {}, set()
+    owners = Owners(roster, assignment)
+    zips = defaultdict[Platform, dict[str, bytes]](dict)
+    for student, (folder, _, feedback) in final.items():
+        # A platform delivers by the item's name, so one that names a classmate must not be used.
+        items = [i for i in items_in(unpack(folder, folder)) if owners.of(i) == ([student], True)]
+        for item in sorted(items, key=lambda item: not item.holds_a_notebook):
+            if item.label and (reply := _reply(item, f"{assignment}_feedback.html", feedback)):
+                zips[item.label.platform].update(reply)
+                reached.add(student)
+                break
+    for platform, files in zips.items():
+        paths[platform] = _path(course, assignment, platform, "-feedback.zip")
+        write_atomically(paths[platform], _zipped(files))
+    if (own := roster.platform) is Platform.BLACKBOARD and final:
+        headings = [_own_column(roster, own, assignment).heading]
+        headings += ["Feedback to Learner", "Feedback Format"]
+        cells = {s: [f"{total:g}", text.fragment, "HTML"] for s, (_, total, text) in final.items()}
+        paths[own], reached = _path(course, assignment, own, "-feedback.csv"), set(final)
+        write_atomically(paths[own], csv_text(_table(roster, own, headings, cells), quote_all=True))
+    lines = [
+        f"To return the feedback, give {path.relative_to(course.root)} to {FEEDBACK_ROUTE[where]}."
+        for where, path in paths.items()
     ]
-    if len(matches) != 1:
-        return None
-    match = matches[0]
-    if platform is Platform.CANVAS:
-        return Column(match[0], file.points_possible.get(plain_heading(match[0]), ""))
-    heading = match[0] if platform is Platform.BLACKBOARD else _heading(platform, match["title"])
-    return Column(heading, match["points"] or "")
+    if (lines or own) and (missed := [student.id for student in final if student not in reached]):
+        lines.append(f"Send their feedback yourself to {listing(missed, 50)}: it is in feedback/.")
+    return lines
 
 
-def _heading(platform: Platform, title: str) -> str:
-    return f"{title} Points Grade" if platform is Platform.BRIGHTSPACE else title
+def _reply(item: Item, name: str, feedback: Feedback) -> dict[str, bytes]:
+    """The file that a platform will deliver to whoever sent `item`, if there is one."""
+    label, page = item.label, feedback.page.encode(errors="replace")
+    if label is None or label.platform is Platform.BLACKBOARD:
+        return {}
+    if label.platform is Platform.MOODLE:  # It takes what follows the first _ for the number.
+        return {
+            f"{label.name.replace('_', ' ')}_{label.sender}_assignsubmission_file_/{name}": page
+        }
+    if label.platform is Platform.BRIGHTSPACE:
+        is_file = PurePosixPath(item.name) in item.files
+        return {f"{item.stem} {name}" if is_file else f"{item.name}/{name}": page}
+    # Canvas shows the file under the name of the student's own upload, so it must be of that type.
+    if item.name.lower().endswith(".zip"):
+        return {item.name: _zipped({name: page})}
+    if item.holds_a_notebook:
+        cell = v4.new_markdown_cell(feedback.fragment, id="feedback")
+        return {item.name: v4.writes(v4.new_notebook(cells=[cell])).encode(errors="replace")}
+    return {}
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def _path(course: Course, assignment: str, platform: Platform, ending: str) -> Path:
+    return course.folder("grades", assignment) / f"{platform.lower()}{ending}"
+
+
+def _table(
+    roster: Roster, platform: Platform, headings: list[str], cells: dict[Student, list[str]]
+) -> list[list[str]]:
+    """The `cells` of each student, after the columns by which the importer finds them."""
+    who = WHO[platform]
+    if platform is Platform.BRIGHTSPACE:  # Its export may hold either key, or both.
+        who = [key for key in who if plain_heading(key) in map(plain_heading, roster.headings)]
+    table = [[*who, *headings]]
+    for student, row in roster.rows.items():
+        keys = [(row | _names(student)).get(plain_heading(heading), "") for heading in who]
+        if student in cells and any(keys):
+            table.append([*keys, *cells[student]])
+    if platform is Platform.BRIGHTSPACE:
+        return [[*table[0], "End-of-Line Indicator"], *([*row, "#"] for row in table[1:])]
+    return table
+
+
+def _columns(roster: Roster, platform: Platform) -> list[Column]:
+    """The export's columns of marks. Moodle needs none, as it asks which item a column is for."""
+    pattern, columns = MARKS_HEADING.get(platform), []
+    for heading in roster.headings:
+        if pattern and (match := re.fullmatch(pattern, heading)):
+            points = match.groupdict().get("points")
+            points = points or roster.points_possible.get(plain_heading(heading), "")
+            if platform is Platform.BRIGHTSPACE:
+                heading = f"{match['title']} Points Grade"
+            columns.append(Column(match["title"], heading, points))
+    return columns
+
+
+def _own_column(roster: Roster, platform: Platform, assignment: str) -> Column:
+    """The one column that is named as the assignment is, apart from punctuation, or a new one."""
+    name = plain_heading(assignment)
+    found = [c for c in _columns(roster, platform) if plain_heading(c.title) == name]
+    heading = f"{assignment} Points Grade" if platform is Platform.BRIGHTSPACE else assignment
+    return found[0] if len(found) == 1 else Column(assignment, heading)
 
 
 def _names(student: Student) -> dict[str, str]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
 from lmteach.classroom import grade
@@ -12,51 +13,27 @@ from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import open_class
 from lmteach.cli import main
 
-from .school import (
+from ..school import (
     GRADE,
+    RELEASE,
     answered,
     cell,
     comment_in_formgrader,
-    data_of,
     feedback,
     gradebook,
     hand_in,
     mark_in_formgrader,
+    regrade,
     save_sheet,
     sheet,
     small_master,
-    write_roster,
+    type_in,
 )
-
-RELEASE = ["course", "release", "small"]
-
-
-@pytest.fixture(scope="module")
-def graded_once(released, tmp_path_factory):
-    """Ann has typed in numbers, which are right only for her own data, and only for the mean."""
-    root = shutil.copytree(released, tmp_path_factory.mktemp("once") / "course")
-    typed = f"mean, sd = {data_of(root, 'ann').x.mean()}, -1"
-    hand_in(root, "ann", answered(root, centre_answer=typed, essay="By Ann."))
-    hand_in(root, "007", answered(root))
-    grade.grade(Course(root), "small", sandbox=False)
-    return root
 
 
 @pytest.fixture
-def course(graded_once, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(graded_once, tmp_path / "course"))
-    return tmp_path / "course"
-
-
-def regrade(root, student, *columns):
-    assert main(GRADE) == 0
-    return tuple(sheet(root)[student][column] for column in columns)
-
-
-def type_in(root, student, rows=None, encoding="utf-8", **cells):
-    rows = rows or sheet(root)
-    rows[student] |= cells
-    save_sheet(root, rows.values(), encoding=encoding)
+def course(graded):
+    return graded
 
 
 def test_a_stale_sheet_changes_only_what_was_typed_into_it(course):
@@ -120,59 +97,69 @@ def test_marks_leave_with_the_work_and_come_back_with_it(course, tmp_path, capsy
         assert book.find_submission("small", "ann").extension == timedelta(days=2)
 
 
-def test_marks_follow_work_that_was_misfiled(course):
+def test_nothing_follows_work_to_another_student(course, capsys):
     mark_in_formgrader(course, "007", "essay", 2)
+    comment_in_formgrader(course, "007", "essay", "For 007 only.")
     shutil.rmtree(course / "submitted/ann")
     shutil.move(course / "submitted/007", course / "submitted/ann")
-    assert regrade(course, "ann", "essay", "to_confirm") == ("2", "essay")
-    assert sheet(course)["007"]["total"] == ""
-    assert "of 007" not in feedback(course, "ann")
+    assert regrade(course, "ann", "essay", "essay_comment") == ("", "")
+    assert "come back if it does: essay 2" in capsys.readouterr().out
+    assert "For 007" not in feedback(course, "ann")
 
 
-def test_a_copy_of_marked_work_takes_no_marks(course):
-    mark_in_formgrader(course, "007", "essay", 2)
-    hand_in(course, "ann", (course / "submitted/007/small/small.ipynb").read_bytes())
-    main(GRADE)
-    hand_in(course, "007", answered(course, essay="Another essay."))
-    assert regrade(course, "ann", "essay") == ("",)
-    assert sheet(course)["007"]["essay"] == "2"
+def test_two_markers_copies_of_one_sheet(course):
+    opened = sheet(course)
+    type_in(course, "ann", opened, essay="3")
+    assert regrade(course, "ann", "status") == ("graded",)
+    for mark in ("2", "3"):  # Reading the first copy again settles nothing.
+        type_in(course, "ann", opened, essay=mark)
+        assert regrade(course, "ann", "essay", "to_confirm") == ("3", "essay")
+    assert "3 counts, and an older sheet gave 2" in sheet(course)["ann"]["note"]
 
 
-@pytest.mark.parametrize(
-    ("new_id", "name", "folder"),
-    [("Ann", "Sample", "ann"), ("a17", "<b>ann</b>", "ann"), ("a17", "Sample", "a17")],
-    ids=["by case", "by name", "by the work"],
-)
-@pytest.mark.parametrize("release_again", [False, True])
-def test_a_change_of_id_keeps_data_and_marks(course, new_id, name, folder, release_again):
-    mark_in_formgrader(course, "ann", "essay", 2)
-    (course / "roster.csv").write_text(f"id,name\n{new_id},{name}\n007,Other\n")
-    (course / "submitted/ann").rename(course / "submitted" / folder)
-    if release_again:
-        assert main(RELEASE) == 0
-    assert regrade(course, new_id, "total", "status", "note") == ("6", "graded", "")
-    with gradebook(course) as book:
-        assert {student.id for student in book.students} == {new_id, "007"}
+def test_a_sheet_trimmed_to_its_marks_makes_no_override_of_an_old_one(course):
+    trimmed = [{k: row[k] for k in ("id", "centre", "essay")} for row in sheet(course).values()]
+    hand_in(course, "ann", answered(course, essay="By Ann."))
+    assert regrade(course, "ann", "centre") == ("4",)
+    save_sheet(course, [row | {"essay": "3"} for row in trimmed])
+    assert regrade(course, "ann", "centre", "essay", "to_confirm") == ("4", "3", "centre")
+    assert sheet(course)["007"]["status"] == "graded"
+    type_in(course, "ann", to_confirm="")
+    assert regrade(course, "ann", "total", "status") == ("9", "graded")
 
 
-@pytest.mark.parametrize("release_again", [False, True])
-def test_a_change_of_id_that_nothing_shows_is_pointed_out(course, release_again):
-    mark_in_formgrader(course, "ann", "essay", 2)
-    write_roster(course, ["a17", "007"])
-    hand_in(course, "a17", (course / "submitted/ann/small/small.ipynb").read_bytes() + b"\n")
-    shutil.rmtree(course / "submitted/ann")
-    if release_again:
-        assert main(RELEASE) == 0
-    assert "lmteach course rename ann a17" in regrade(course, "a17", "note")[0]
-    assert main(["course", "rename", "ann", "a17"]) == 0
-    mark_in_formgrader(course, "a17", "double", 1)
-    assert regrade(course, "a17", "centre", "double", "essay") == ("2", "1", "2")
+def test_marks_under_another_heading_are_not_passed_over(course, capsys):
+    rows = [row | {"Essay (3)": "2"} for row in sheet(course).values()]
+    save_sheet(course, [{k: v for k, v in row.items() if k != "essay"} for row in rows])
+    assert main(GRADE) == 1
+    assert "'Essay (3)', which is not read. It lacks essay" in capsys.readouterr().err
+    save_sheet(course, rows)
+    assert main(GRADE) == 0
+    assert "'Essay (3)', which is not read" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("old", "new"), [("ann", "007"), ("nobody", "ann"), ("ann", "nobody")])
-def test_rename_joins_no_two_students(course, capsys, old, new):
-    assert main(["course", "rename", old, new]) == 1
-    assert "the roster" in capsys.readouterr().err
+def test_copies_beside_the_sheet_are_read_in_any_format(course, capsys):
+    rows, folder = sheet(course), course / "grades/small"
+    pd.DataFrame([rows["007"] | {"id": 7, "essay": 1.5}]).to_excel(folder / "bo.xlsx", index=False)
+    save_sheet(course, [rows["ann"] | {"essay": "2"}], name="grades (1).csv")
+    assert regrade(course, "007", "essay") == ("1.5",)
+    type_in(course, "ann", essay="3")
+    assert regrade(course, "ann", "essay", "status") == ("3", "graded")
+    (folder / "grades.numbers").write_bytes(b"PK\x03\x04\x00\x00")
+    assert main(GRADE) == 1
+    assert "grades.numbers" in capsys.readouterr().err
+
+
+def test_a_sheet_saved_at_the_last_moment_is_not_overwritten(course, monkeypatch):
+    write_sheet, saves = grade.write_sheet, ["2"]
+
+    def save_then_write(*arguments):
+        if saves:
+            type_in(course, "ann", essay=saves.pop())
+        return write_sheet(*arguments)
+
+    monkeypatch.setattr(grade, "write_sheet", save_then_write)
+    assert regrade(course, "ann", "essay", "status") == ("2", "graded")
 
 
 def test_a_mark_never_passes_its_questions_points(course):

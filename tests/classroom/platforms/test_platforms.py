@@ -6,6 +6,8 @@ Every person and file here is synthetic, laid out as the platform's source or ma
 import csv
 import io
 import time
+import zipfile
+from datetime import UTC
 
 import nbformat
 import pandas as pd
@@ -14,14 +16,25 @@ import pytest
 from lmteach.classroom.collect import collect
 from lmteach.classroom.course import Course
 from lmteach.classroom.master import Master
-from lmteach.classroom.platforms.times import read_time
-from lmteach.classroom.platforms.upload import write_upload
+from lmteach.classroom.platforms.download import read_time
+from lmteach.classroom.platforms.upload import Feedback, write_bulk_feedback, write_upload
 from lmteach.classroom.roster import Student, read_roster
 from lmteach.classroom.submission.choose_notebook import read_submission
 from lmteach.classroom.submission.files import handed_in
+from lmteach.cli import main
 from lmteach.errors import LmteachError
 
-from .school import answered, as_bytes, hand_in, zipped
+from ..school import (
+    RELEASE,
+    answered,
+    as_bytes,
+    hand_in,
+    regrade,
+    save_sheet,
+    set_late_policy,
+    sheet,
+    zipped,
+)
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Small (771),Quiz (772),Current Score
@@ -131,11 +144,10 @@ def test_an_export_is_a_roster(tmp_path, export, form):
     assert (students[0].first_name, students[0].last_name) == ("Zoë", "de la Peña")
 
 
-def test_a_note_below_an_export_is_passed_over_but_a_student_without_an_id_is_not(desk):
-    desk.enrol(f"{CANVAS}\nExported on Monday\n")
-    assert len(read_roster(desk.root)) == 3
-    desk.enrol(f"{CANVAS}Sam Roe\n")
-    with pytest.raises(LmteachError, match=r"Sam Roe.* has no id"):
+@pytest.mark.parametrize("row", ["Sam Roe", "\nExported on Monday"])
+def test_a_row_with_no_id_is_not_passed_over(desk, row):
+    desk.enrol(f"{CANVAS}{row}\n")
+    with pytest.raises(LmteachError, match=rf"{row.strip()}.* has no id"):
         read_roster(desk.root)
 
 
@@ -250,6 +262,44 @@ def test_a_later_download_replaces_work_and_an_older_one_does_not(desk):
     assert "--force" in desk.collect(first)
     assert desk.essays() == {"42": "second"}
     assert (desk.root / "submitted/42/small/.earlier/kimrob_42_7_a.ipynb").exists()
+
+
+def test_the_later_notebook_wins_under_any_name_and_replaces_only_a_notebook(desk):
+    desk.enrol(CANVAS)
+    files = {"kimrob_42_6_essay.pdf": b"", "kimrob_42_7_small.ipynb": "a long first attempt"}
+    files |= {"kimrob_42_8_new.ipynb": "second", "kimrob_42_9_plots.zip": zipped({"a.png": b""})}
+    desk.collect(files)
+    assert desk.essays() == {"42": "second"}
+    assert (desk.root / "submitted/42/small/kimrob_42_6_essay.pdf").exists()
+
+
+def test_a_skipped_resubmission_holds_the_total_back_until_it_is_taken(desk, quick):
+    desk.enrol(MOODLE)
+    main(RELEASE)
+    name, rob = "Rob Kim_12_assignsubmission_file/small.ipynb", "rob@example.edu"
+    desk.collect({name: ""})
+    assert regrade(desk.root, rob, "total", "status") == ("6", "graded")
+    assert "--force" in desk.collect({name: "second"})
+    assert regrade(desk.root, rob, "to_confirm") == ("total",)
+    assert rob not in (desk.root / "grades/small/moodle.csv").read_text()
+    assert not (desk.root / "grades/small/moodle-feedback.zip").exists()
+    desk.collect({name: "second"}, force=True)
+    assert regrade(desk.root, rob, "note") == ("Read from " + name + ". essay awaits a mark.",)
+    assert len(list((desk.root / "submitted" / rob).glob(".replaced-*/small/Rob*/*.ipynb"))) == 1
+
+
+@pytest.mark.parametrize("zone", ["GMT+03:00", "UTC+3", "+0300", "EEST"])
+def test_a_zone_ahead_of_utc(zone):
+    assert read_time(f"29 January 2027 16:05:09 {zone}").astimezone(UTC).hour == 13
+
+
+def test_the_platforms_zone_can_be_named(desk):
+    desk.enrol(BRIGHTSPACE)
+    files = {"501-77 - Rob Kim - Jan 29, 2027 111 PM/small.ipynb": "rob"}
+    assert "no zone" not in desk.collect(files, timezone="Asia/Tokyo")
+    assert desk.stamp("rkim") == "2027-01-29 04:11:00 UTC"
+    with pytest.raises(LmteachError, match="not a time zone"):
+        desk.collect(files, timezone="Tokyo")
 
 
 def test_a_blank_resubmission_is_taken_and_the_fuller_attempt_is_named(desk):
@@ -377,6 +427,92 @@ def test_the_upload_has_the_importers_columns_and_only_final_marks(desk, export,
 def test_a_column_with_other_points_is_reported(desk, export):
     desk.enrol(export)
     assert "Set that to 30" in desk.upload(1, 2, 3, out_of=30)[-1]
+
+
+@pytest.mark.parametrize("export", [CANVAS, BLACKBOARD, BRIGHTSPACE], ids=["c", "b", "d2l"])
+def test_a_column_with_another_name_is_reported(desk, export):
+    desk.enrol(export.replace("Small", "Week 1").replace("small", "Week 1"))
+    assert "no one column called small, only Week 1" in desk.upload(1, 2, 3)[1]
+
+
+def returned(desk):
+    """Write everyone's feedback, which is their id, and give what was said."""
+    final = {
+        student: (folder, 5.0, Feedback(f"page {student.id}", f"<p>{student.id}"))
+        for student in read_roster(desk.root)
+        if (folder := desk.root / "submitted" / student.id / "small").exists()
+    }
+    return write_bulk_feedback(Course(desk.root), "small", final)
+
+
+def unzipped(file):
+    with zipfile.ZipFile(file) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize(
+    ("export", "sent", "reply"),
+    [
+        (MOODLE, "Rob Kim_12_assignsubmission_file/a.ipynb", "Rob Kim_12_assignsubmission_file_/"),
+        (MOODLE, "Rob Kim_12_assignsubmission_file_a.ipynb", "Rob Kim_12_assignsubmission_file_/"),
+        (
+            BRIGHTSPACE,
+            "5-7 - Rob Kim - May 2, 2027 111 PM/a.ipynb",
+            "5-7 - Rob Kim - May 2, 2027 111 PM/",
+        ),
+    ],
+    ids=["moodle", "moodle, with no folders", "brightspace"],
+)
+def test_feedback_goes_back_in_the_downloads_own_folders(desk, export, sent, reply):
+    desk.enrol(export)
+    desk.collect({sent: "rob"})
+    (said,) = returned(desk)
+    (path,) = desk.root.glob("grades/small/*-feedback.zip")
+    assert path.name in said
+    assert unzipped(path) == {f"{reply}small_feedback.html": f"page {IDS[export][1]}".encode()}
+
+
+def test_canvas_gets_the_type_that_was_uploaded_and_never_a_classmates_name(desk):
+    desk.enrol(CANVAS)
+    desk.collect({"kimrob_42_7_a.zip": zipped({"a.ipynb": b"{}"})})
+    hand_in(desk.root, "41", b"{}", "kimrob_43_8_a.ipynb")
+    assert "yourself to 41:" in returned(desk)[-1]
+    ((name, inner),) = unzipped(desk.root / "grades/small/canvas-feedback.zip").items()
+    assert name == "kimrob_42_7_a.zip"
+    assert unzipped(io.BytesIO(inner)) == {"small_feedback.html": b"page 42"}
+
+
+def test_blackboard_gets_feedback_beside_the_mark(desk):
+    desk.enrol(BLACKBOARD)
+    hand_in(desk.root, "lee", b"{}")
+    returned(desk)
+    headings, row = (desk.root / "grades/small/blackboard-feedback.csv").read_text().splitlines()
+    assert headings.endswith('|5150","Feedback to Learner","Feedback Format"')
+    assert row == '"Lee","Bo","lee","5","<p>lee","HTML"'
+
+
+def test_from_a_canvas_roster_to_returned_feedback(desk, quick):
+    root = desk.root
+    desk.enrol(CANVAS)
+    main(RELEASE)
+    set_late_policy(root)
+    desk.collect({"kimrob_LATE_42_7_small.ipynb": "late", "kimrob_43_8_small.ipynb": "on time"})
+    assert regrade(root, "42", "to_confirm") == ("late_penalty",)
+    rows = sheet(root)
+    rows["41"]["total"] = "0"
+    rows["42"] |= {"essay": "3", "late_penalty": "1.5", "essay_comment": r"As \(p < 1\)."}
+    rows["43"] |= {"essay": "1"}
+    save_sheet(root, rows.values())
+    assert regrade(root, "42", "late_penalty", "status") == ("1.5", "graded")
+    lines = (root / "grades/small/canvas.csv").read_text("utf-8").splitlines()[2:]
+    assert [line.rpartition(",")[2] for line in lines] == ["0", "7.5", "7"]
+    files = unzipped(root / "grades/small/canvas-feedback.zip")
+    late, on_time = (nbformat.reads(text.decode(), 4).cells[0].source for text in files.values())
+    assert list(files) == ["kimrob_LATE_42_7_small.ipynb", "kimrob_43_8_small.ipynb"]
+    assert "7.5 of 9" in late
+    assert r"$p \lt  1$" in late
+    assert "7 of 9" in on_time
+    assert "comment" not in on_time
 
 
 def test_a_plain_roster_gets_no_upload(desk):

@@ -1,4 +1,6 @@
+import copy
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -15,13 +17,16 @@ from .school import (
     gradebook,
     hand_in,
     mark_in_formgrader,
+    regrade,
     save_sheet,
+    set_late_policy,
     sheet,
+    type_in,
 )
 
 
 @pytest.fixture(scope="module")
-def graded_once(released, tmp_path_factory):
+def graded_right(released, tmp_path_factory):
     root = shutil.copytree(released, tmp_path_factory.mktemp("once") / "course")
     hand_in(root, "ANN", answered(root))
     hand_in(root, "007", answered(root))
@@ -30,8 +35,8 @@ def graded_once(released, tmp_path_factory):
 
 
 @pytest.fixture
-def course(graded_once, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(graded_once, tmp_path / "course"))
+def course(graded_right, quick, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(graded_right, tmp_path / "course"))
     return tmp_path / "course"
 
 
@@ -133,14 +138,65 @@ def test_the_same_data_are_used_when_the_release_is_gone(course, monkeypatch):
 
 
 def test_lateness_costs_what_nbgrader_is_told(course):
-    with (course / "nbgrader_config.py").open("a") as file:
-        file.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
-    with gradebook(course) as book:
-        book.update_or_create_assignment("small", duedate="2030-01-01 00:00:00 UTC")
+    set_late_policy(course)
     hand_in(course, "007", b"2030-01-02 00:00:00 UTC", "timestamp.txt")
     main(GRADE)
     marks = [(row["late_penalty"], row["total"]) for row in sheet(course).values()]
     assert marks == [("", "6"), ("6", "0")]
+    hand_in(course, "007", b"last Tuesday", "timestamp.txt")
+    assert regrade(course, "007", "late_penalty", "to_confirm") == ("", "late_penalty")
+    (course / "submitted/007/small/timestamp.txt").unlink()
+    assert regrade(course, "007", "late_penalty", "total", "to_confirm") == ("", "6", "")
+
+
+@pytest.fixture
+def doubted(monkeypatch):
+    """Whatever is put in here is added to what grading finds in Ann's work."""
+    found, assess_work = {}, assess.Assessor.assess
+
+    def assess_with_doubts(self, student, folder):
+        result = assess_work(self, student, folder)
+        return replace(result, **copy.deepcopy(found)) if student.id == "ann" else result
+
+    monkeypatch.setattr(assess.Assessor, "assess", assess_with_doubts)
+    return found
+
+
+@pytest.mark.parametrize("place", ["sheet", "formgrader"])
+def test_a_concern_holds_the_total_back_until_a_marker_has_seen_it(course, doubted, place):
+    doubted["concerns"] = ["Run on the data of 007."]
+    mark_in_formgrader(course, "ann", "essay", 2)
+    assert regrade(course, "ann", "status", "to_confirm") == ("awaiting marks", "total")
+    assert "of 007" not in feedback(course, "ann")
+    if place == "sheet":
+        type_in(course, "ann", to_confirm="")
+    else:
+        mark_in_formgrader(course, "ann", "centre", None)
+    assert regrade(course, "ann", "status", "total") == ("graded", "8")
+    doubted["concerns"] = ["Something else."]
+    assert regrade(course, "ann", "to_confirm") == ("total",)
+
+
+def test_an_essay_in_doubt_gets_no_zero_and_its_mark_settles_it(course, doubted):
+    doubted["doubts"] = {"essay": "It may be in essay.pdf."}
+    hand_in(course, "ANN", answered(course, essay=""))
+    essay, note = regrade(course, "ann", "essay", "note")
+    assert essay == ""
+    assert "essay.pdf" in note
+    type_in(course, "ann", essay="2")
+    assert regrade(course, "ann", "status", "total") == ("graded", "8")
+
+
+def test_a_zero_typed_for_missing_work_is_final_and_leaves_when_the_work_comes(course):
+    for student in ("ANN", "007"):
+        shutil.rmtree(course / "submitted" / student)
+    main(GRADE)
+    rows = sheet(course)
+    type_in(course, "ann", rows | {"007": rows["007"] | {"essay": "0"}}, total="0")
+    for student in ("ann", "007"):
+        assert regrade(course, student, "centre", "essay", "total") == ("0", "0", "0")
+    hand_in(course, "ANN", answered(course))
+    assert regrade(course, "ann", "total", "to_confirm") == ("6", "")
 
 
 def test_a_notebook_that_breaks_the_grader_is_one_students_note(course, monkeypatch):

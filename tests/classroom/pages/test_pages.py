@@ -12,11 +12,12 @@ from lmteach.classroom.grade import grade
 from lmteach.classroom.pages.typeset import typeset
 from lmteach.classroom.release import release
 
-from .school import (
+from ..school import (
     answered,
     cell,
     comment_in_formgrader,
     feedback,
+    gradebook,
     hand_in,
     mark_in_formgrader,
     sheet,
@@ -41,6 +42,11 @@ def graded(released, tmp_path_factory):
     grade(Course(root), "small", sandbox=False)
     mark_in_formgrader(root, "ann", "centre", 3.5)
     comment_in_formgrader(root, "ann", "centre_answer", "Divide by **$n - 1$**.")
+    settings = root / "lmteach.toml"
+    settings.write_text(settings.read_text().replace("pass_percent = 50", "pass_percent = 65"))
+    with gradebook(root) as book:
+        book.update_or_create_assignment("small", duedate="2030-01-01 00:00:00 UTC")
+    hand_in(root, "007", b"2030-01-01 05:30:00 +0300", "timestamp.txt")
     grade(Course(root), "small", sandbox=False)
     return root
 
@@ -67,6 +73,8 @@ def test_the_overview_says_who_scored_least_and_who_made_each_mistake(graded):
     assert "1. Centre and spread" in mistakes
     assert "You divided by n. 1: <b>ann</b> (ann)" in mistakes
     assert "007" not in lowest + mistakes
+    assert text_under(page, "pass mark of 5.85") == "<b>ann</b> (ann): 5.5 so far."
+    assert text_under(page, "Late") == "<b>007</b> (007): 2.5 hours."
 
 
 def test_no_question_goes_by_a_made_up_id(graded):
@@ -97,6 +105,9 @@ def test_a_comment_runs_and_fetches_nothing(text):
     "text",
     [
         r"$\frac{a}{b}$",
+        r"Use \(\frac{a}{b}\) here.",
+        r"Use \\(\frac{a}{b}\\) here.",
+        "\\[\n\\frac{a}{b}\n\\]",
         r"$ \frac{a}{b} $",
         r"Use $$ \frac{a}{b} $$ here.",
         "$$\n\\frac{a}{b}\n$$",

@@ -1,4 +1,6 @@
-"""A course folder that lmteach 0.1.0 made and graded, with synthetic students and data.
+"""Course folders that lmteach 0.1.0 and 0.2.0 made and graded, with synthetic students and data.
+
+That of 0.1.0:
 
 | Student | In its gradebook | Typed in its sheet, and not yet read |
 |---|---|---|
@@ -8,6 +10,9 @@
 | 007 | | essay 2, double 1 |
 | s5 | essay 3, since the sheet was written | essay 1 |
 | s6 | essay 2, with nothing handed in | |
+
+In that of 0.2.0, marks and comments followed a1 to b1 by an email, and w1 to a namesake, w2. They
+also followed work from m1 to m2, and an untouched notebook from u1 to u2. b1 has an unread edit.
 """
 
 import shutil
@@ -17,14 +22,25 @@ import pytest
 
 from lmteach.cli import main
 
-from .school import GRADE, feedback, gradebook, save_sheet, sheet
+from .school import (
+    GRADE,
+    RELEASE,
+    answered,
+    feedback,
+    gradebook,
+    hand_in,
+    regrade,
+    save_sheet,
+    sheet,
+)
 
 TOTALS = {"s1": "9", "s2": "7", "s3": "7", "007": "7", "s5": "9", "s6": "2"}
 
 
 @pytest.fixture
-def course(tmp_path, monkeypatch):
-    shutil.unpack_archive(Path(__file__).with_name("course_of_0.1.0.zip"), tmp_path / "course")
+def course(request, quick, tmp_path, monkeypatch):
+    name = f"course_of_{getattr(request, 'param', '0.1.0')}.zip"
+    shutil.unpack_archive(Path(__file__).with_name(name), tmp_path / "course")
     monkeypatch.chdir(tmp_path / "course")
     return tmp_path / "course"
 
@@ -62,6 +78,25 @@ def test_its_data_are_found_after_generate_and_a_change_of_id(course):
     shutil.rmtree(course / "release")
     roster = course / "roster.csv"
     roster.write_text(roster.read_text().replace("s1,", "t1,").replace("s2,", "S2,"))
+    assert main(["course", "rename", "s1", "t1"]) == 0
     assert main(GRADE) == 0
     totals = column(course, "total")
     assert (totals["t1"], totals["S2"]) == ("9", "7")
+
+
+@pytest.mark.parametrize("course", ["0.2.0"], indirect=True)
+def test_marks_that_had_followed_an_id_or_moved_work_stay_and_can_be_parted(course):
+    assert main(GRADE) == 0
+    assert column(course, "total") == {"b1": "7.5", "w2": "7", "m2": "8.5", "u2": "0"}
+    assert column(course, "to_confirm") == {"m2": "essay", "u2": "essay_comment"}
+    assert "For a1 only." in feedback(course, "b1")
+    assert "For u1 only." not in feedback(course, "u2")
+
+    assert main(["course", "rename", "--undo", "w1", "w2"]) == 0
+    with (course / "roster.csv").open("a") as roster:
+        roster.write("w1,Sample W,\n")
+    assert main(RELEASE) == 0
+    hand_in(course, "w2", answered(course, essay="By the second W."))
+    assert regrade(course, "w2", "total", "essay", "essay_comment") == ("6", "", "")
+    assert (sheet(course)["w1"]["total"], sheet(course)["w1"]["status"]) == ("7", "graded")
+    assert "For w1 only." in feedback(course, "w1")

@@ -38,16 +38,16 @@ class Row:
 
     @property
     def final_total(self) -> float | None:
-        """The total, once no question awaits a marker."""
+        """The total, once every question has its mark and nothing is in doubt."""
         return None if self.entry.awaiting else self.entry.total
 
     @property
     def needs_a_look(self) -> bool:
         """Whether the marks may be unfair: more is amiss than a written part that is unmarked."""
         result = self.assessment
-        doubted = result is not None and bool(result.lost_to_error or result.concerns)
-        failed = self.status in (PARTLY, UNGRADABLE)
-        return doubted or failed or bool(self.warnings or self.entry.to_confirm)
+        failed = self.status == UNGRADABLE or (result is not None and result.lost_to_error)
+        is_begun = result is None and self.entry.total is not None and self.final_total is None
+        return failed or is_begun or bool(self.warnings or self.entry.to_confirm)
 
     def note(self, name_of: Callable[[str], str]) -> str:
         """All that a marker should know, with each slot called what `name_of` calls it."""
@@ -59,7 +59,7 @@ class Row:
             if self.entry.total is not None:
                 notes.append("The marks were given by hand.")
         notes += [f"{name_of(slot)} {remark}" for slot, remark in self.entry.remarks]
-        if self.status in (AWAITING, PARTLY):
+        if self.entry.total is not None:
             unmarked = [name for name, score in self.entry.scores.items() if score is None]
             notes += [f"{name_of(name)} awaits a mark." for name in unmarked]
         return " ".join(notes)
