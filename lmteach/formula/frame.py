@@ -41,6 +41,7 @@ from lmteach.formula.values import (
 )
 
 Columns = dict[str, Numbers | Factor]
+_LONG_COLUMN = 50_000
 
 
 class Frame:
@@ -268,15 +269,13 @@ class Frame:
 
 def _copied(columns: "dict[str, pd.Series[Any]]", size: int) -> "dict[str, pd.Series[Any]]":
     """Copies of the columns, so that no later edit to the data can change a fit."""
-    # The floats share one array, which the system provides much faster than many smaller ones.
-    floats = [name for name, column in columns.items() if column.dtype == np.float64]
-    places = dict(zip(floats, np.empty((len(floats), size)), strict=True))
-    for name, place in places.items():
-        place[:] = np.asarray(columns[name].values)
-    return {
-        name: pd.Series(places[name], copy=False) if name in places else column.copy()
-        for name, column in columns.items()
-    }
+    shared = {}
+    if size > _LONG_COLUMN:  # The system provides one large array much faster than many smaller.
+        floats = [name for name, column in columns.items() if column.dtype == np.float64]
+        for name, place in zip(floats, np.empty((len(floats), size)), strict=True):
+            place[:] = np.asarray(columns[name])
+            shared[name] = pd.Series(place, columns[name].index, copy=False)
+    return {name: shared[name] if name in shared else x.copy() for name, x in columns.items()}
 
 
 def _may_have_gaps(value: Value) -> bool:

@@ -25,6 +25,8 @@ from lmteach.inference.multiplicity import (
 from lmteach.model import Fitted, model_of
 from lmteach.progress_bar import each
 
+MAX_PRINTED = 10_000
+
 
 class Comparisons(NamedTuple):
     """One family of differences. Each is the mean in row `later` minus that in row `earlier`."""
@@ -121,8 +123,13 @@ class PairwiseDifferences(Result):
 
     def page(self) -> Page:
         means, count = self.means, self.most_tests
-        page: Page = [emmeans_table(self.tidy(), "ratio" if means.is_undone else "estimate"), ""]
-        page += means.notes()
+        table = self.tidy()
+        page: Page = [
+            emmeans_table(table[:MAX_PRINTED], "ratio" if means.is_undone else "estimate")
+        ]
+        if len(table) > MAX_PRINTED:
+            page.append(f"The first {MAX_PRINTED:,} of {len(table):,} rows. .tidy() has them all.")
+        page += ["", *means.notes()]
         if count > 1 and self.adjust != "none":
             family = f"{count} tests"
             if self.adjust == "tukey":

@@ -116,3 +116,10 @@ def test_against_a_control_is_glht_on_the_same_differences():
 def test_refusals(plots, formula, options, message):
     with pytest.raises(lt.LmteachError, match=message):
         lt.pairwise(lt.lm(formula, plots), "g", **options)
+
+
+def test_a_very_long_table_of_pairs_prints_its_start(monkeypatch):
+    monkeypatch.setattr("lmteach.inference.pairwise.MAX_PRINTED", 4)
+    pairs = lt.pairwise(lt.lm("weight ~ feed", lt.load("chickwts")), "feed")
+    assert (str(pairs).count(" - "), len(pairs.tidy())) == (4, 15)
+    assert "The first 4 of 15 rows" in str(pairs)
