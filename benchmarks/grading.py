@@ -23,7 +23,6 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
-import psutil
 from nbgrader.api import Gradebook
 
 from lmteach.classroom.author import Expectation
@@ -43,13 +42,14 @@ ENVIRONMENT = os.environ | {
 
 
 def run(folder: Path, *command: str) -> tuple[float, float]:
-    """Seconds by the clock, and the whole machine's busy processor seconds meanwhile."""
-    began, before = time.perf_counter(), psutil.cpu_times()
+    """Seconds by the clock, and the processor seconds of the command and all that it started."""
+    began, before = time.perf_counter(), os.times()
     done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-    after = psutil.cpu_times()
-    return time.perf_counter() - began, after.user + after.system - before.user - before.system
+    after = os.times()
+    busy = after.children_user + after.children_system
+    return time.perf_counter() - began, busy - before.children_user - before.children_system
 
 
 def hand_in(root: Path, master: Master, students: list[str]) -> None:
@@ -123,6 +123,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "lmteach")
         init(root)
+        (root / "secret.key").write_text("a fixed secret", "utf-8")
         ours = time_ours(root, students, ["--no-sandbox"] if options.no_sandbox else [])
         theirs = time_nbgrader(Path(scratch, "nbgrader"), Master.of(Course(root), NAME), students)
     print(f"{len(students)} submissions of {NAME}, on {os.cpu_count()} cores")

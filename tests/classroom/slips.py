@@ -77,6 +77,7 @@ class Desk:
         self.key = solve(self.master, self.course.seed(name, ANN))
         launcher = confined(root) if sandboxed else unconfined()
         self.assessor = Assessor(self.course, self.master, launcher, False, threading.Event())
+        self.assessor._key = lambda student: self.key
 
     def grade(self, notebook):
         name = self.master.assignment

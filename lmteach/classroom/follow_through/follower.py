@@ -25,11 +25,15 @@ class Follower:
         self, master: Master, launcher: Launcher, limits: Limits, cancelled: threading.Event
     ) -> None:
         self.cells = _code_cells(master)
+        self._outlines: dict[str, Outline] = {}
         self._launcher, self.limits, self._cancelled = launcher, limits, cancelled
 
     def wanted(self, key: Key) -> dict[str, list[str]]:
         """The variables to read from a student's notebook after each question, and at its end."""
-        outline = Outline(self.cells, _marked(key))
+        marked = _marked(key)
+        if (known := repr(marked)) not in self._outlines:
+            self._outlines[known] = Outline(self.cells, marked)
+        outline = self._outlines[known]
         used = [place for place in outline.places if place.by_name and outline.is_used(place)]
         wanted = {
             question: sorted({place.name for place in used if place.question == question})

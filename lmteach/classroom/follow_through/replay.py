@@ -2,10 +2,11 @@
 
 import ast
 import copy
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -18,14 +19,19 @@ from lmteach.classroom.follow_through.stand_ins import (
     SAME,
     Results,
     StandIn,
+    fingerprint,
     same,
 )
 from lmteach.classroom.follow_through.trivial import is_trivial, vanishes
 from lmteach.classroom.runner.packing import call_fingerprint
 from lmteach.classroom.runner.protocol import AT_THE_END, answer_slot
+from lmteach.fit import Fit
+from lmteach.inference.covariance import Cluster
 
 #: How many more of a student's tables or fits are tried at a place, besides the likeliest.
 MOST_ALTERNATIVES = 2
+#: These take the place of clusters, and are text, so no record is made of them.
+ROBUST = [StandIn("choice of standard errors", kind) for kind in ("HC0", "HC1", "HC2", "HC3")]
 
 
 class Origin(NamedTuple):
@@ -51,6 +57,24 @@ class Outcome:
 Choice = Callable[[Place, Any], StandIn | None]
 
 
+@contextmanager
+def _noting_fits() -> Iterator[list[Fit]]:
+    """Collect every fit that is made, even inside a loop or a function."""
+    fits, original = [], Fit.__init__
+
+    def noted(fit: Fit, *args: Any) -> None:
+        original(fit, *args)
+        fits.append(fit)
+
+    with patch.object(Fit, "__init__", noted):
+        yield fits
+
+
+def _copy(value: Any) -> Any:
+    """A copy that the master's later statements cannot change. A fit never changes."""
+    return value if isinstance(value, Fit) else copy.deepcopy(value)
+
+
 class Replay:
     """The master, set up for one student. Only the places in `relevant` are looked at.
 
@@ -73,7 +97,9 @@ class Replay:
             for statement in outline.statements
         ]
         self.right = Outcome()
-        self.right = self._run(lambda place, value: None)
+        with _noting_fits() as fits:
+            self.right = self._run(lambda place, value: None)
+        self._masters_own = {fingerprint(value) for value in (*fits, *self.right.values.values())}
 
     def origins(self) -> tuple[list[Origin], list[Origin]]:
         """Where the student's mistakes most likely begin, and where else they may.
@@ -88,6 +114,8 @@ class Replay:
                     theirs for theirs in self._used(place, right) if theirs not in outcome.carried
                 ]
                 others += [Origin(place, theirs) for theirs in own[:MOST_ALTERNATIVES]]
+            if isinstance(right, Cluster):
+                others += [Origin(place, theirs) for theirs in ROBUST]
         return list(outcome.departures), others
 
     def carrying(self, origins: tuple[Origin, ...]) -> Outcome:
@@ -96,7 +124,9 @@ class Replay:
         return self._run(lambda place, value: chosen.get(place))
 
     def _used(self, place: Place, like: Any) -> list[StandIn]:
-        return [] if self._outline.is_marked(place) else self._results.used(place.question, like)
+        """What could stand at a place. Anything that the master also makes comes last."""
+        used = [] if self._outline.is_marked(place) else self._results.used(place.question, like)
+        return sorted(used, key=lambda theirs: theirs.fingerprint in self._masters_own)
 
     def _likeliest(self, place: Place, value: Any) -> StandIn | None:
         """The student's result for a place, where the master has just made `value`."""
@@ -109,13 +139,8 @@ class Replay:
             named = [theirs for theirs in used if theirs.name == name]
             if len(named) == 1 and isinstance(right, pd.DataFrame):
                 return named[0]
-            # What is right for another place in the question was most likely made for that one.
-            rivals = [p for p in self._outline.places if p.question == place.question]
-            others = [self.right.values.get(p.number) for p in rivals]
-            others = [other for other in others if isinstance(other, type(right))]
-            own = (theirs for theirs in used if not any(same(theirs.value, v) for v in others))
-            equal = (t for t in used if same(self._results.conform(t.value, like), like))
-            return next(equal, None) or next(own, used[0])
+            wanted = fingerprint(like)
+            return next((theirs for theirs in used if theirs.fingerprint == wanted), used[0])
         if right is None or not place.by_name:
             return None
         found = self._results.named(place.question, name, right)
@@ -151,7 +176,7 @@ class Replay:
         with suppress(Exception):
             if not self.right.tests:  # This is the first run, which finds the right values.
                 if place.by_name or isinstance(value, FOLLOWED_UNNAMED):
-                    into.values[number] = copy.deepcopy(value)
+                    into.values[number] = _copy(value)
                 return
             right, theirs = self.right.values[number], choose(place, value)
             if callable(right):
@@ -169,7 +194,7 @@ class Replay:
                     into.departures[Origin(place, theirs)] = None
                     if vanishes(own, right) and place.name not in self._listed:
                         into.trivial.add(number)
-                value = namespace[place.name] = copy.deepcopy(own)
+                value = namespace[place.name] = _copy(own)
             changed = value is not None and not same(value, right)
             if changed and is_trivial(value, right, self._results.table):
                 into.trivial.add(number)

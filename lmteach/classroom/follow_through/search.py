@@ -8,6 +8,7 @@ a table or a fit, which carries no marks, costs the first answer that it spoils.
 import functools
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import chain, combinations, islice
 from typing import Any
@@ -51,9 +52,14 @@ class Search:
         self._passed = {name for name, _ in calls} - {n for n, mark in calls if mark.share < 1}
         #: The question that was charged for each unmarked result.
         self._charged: dict[Origin, str] = {}
+        #: The question of each answer that lost its marks to one of those.
+        self._spoiled: dict[str, str] = {}
 
         wrong = [outline.answers.get((q, name)) for q, name, mark in named if mark.share < 1]
         relevant = {n for place in wrong if place for n in (place.number, *place.upstream)}
+        last = next(question for question, _, mark in reversed(named) if mark.share < 1)
+        while outline.statements[-1].cell["question"] != last:  # The rest can change no mark.
+            outline.statements.pop()
         results = Results(request["results"], request["data"])
         sitting = Sitting(request["seed"], request["data"])
         self.replay = Replay(outline, results, sitting, relevant, self._listed)
@@ -76,25 +82,39 @@ class Search:
             names = _names(carried)
             if is_typed and self._made_up.intersection(names):
                 continue  # A classmate's numbers agree with each other too.
-            found = self._carrying(carried)
-            test = found.tests.get(slot)
-            if test is None or is_undefined(test.value, self.replay.right.tests[slot].value):
-                continue
-            try:
-                mark = replace(judge(self._answers[slot], test), follows=names)
-                still_listed = first.mistake in test.confusions()
-            except Exception:  # From the student's results, the master may make anything.
+            found, mark = self._carrying(carried), self._judge(slot, carried)
+            if mark is None:
                 continue
             if place.upstream & found.trivial or (is_typed and place.number in found.trivial):
                 if mark.share == 1 and not best.known_mistake:
                     best = replace(first, message=_too_easy(names), follows=names)
             elif mark.share == 1:
-                return self._charge(first, mark, question, carried, still_listed)
+                still_listed = first.mistake in found.tests[slot].confusions()
+                self._find_charged(carried)
+                return self._charge(first, mark, question, slot, carried, still_listed)
             elif mark.message == first.message and not best.known_mistake:
                 best = first
             elif mark.share > best.share or (mark.known_mistake and not best.known_mistake):
                 best = replace(mark, message=f"Going by your own {_spoken(names)}: {mark.message}")
         return best
+
+    def _judge(self, slot: str, carried: tuple[Origin, ...]) -> Mark | None:
+        """An answer's mark by the `carried` results, unless the master fails on those."""
+        with suppress(Exception):
+            test = self._carrying(carried).tests[slot]
+            if not is_undefined(test.value, self.replay.right.tests[slot].value):
+                return replace(judge(self._answers[slot], test), follows=_names(carried))
+        return None
+
+    def _find_charged(self, carried: tuple[Origin, ...]) -> None:
+        """Count a slip as charged if it explains an answer that already lost its marks to another.
+
+        A wrong table and the fit to it are two origins, but one slip.
+        """
+        for origin in filter(self._is_new, carried):
+            for slot, question in self._spoiled.items():
+                if (mark := self._judge(slot, (origin,))) and mark.share == 1:
+                    self._charged.setdefault(origin, question)
 
     def _combinations(self, place: Place) -> list[tuple[Origin, ...]]:
         """The sets of slips to try. Those that cost nothing more come first, and then the small."""
@@ -116,6 +136,7 @@ class Search:
         first: Mark,
         mark: Mark,
         question: str,
+        slot: str,
         carried: tuple[Origin, ...],
         still_listed: bool,
     ) -> Mark:
@@ -132,6 +153,8 @@ class Search:
             for origin in carried
         )
         self._charged |= dict.fromkeys(new, question)
+        if new:
+            self._spoiled[slot] = question
         if first.known_mistake and (new or (still_listed and not charged_elsewhere)):
             return first
         if new:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,10 @@ class StandIn:
 
     name: str
     value: Any
+
+    @cached_property
+    def fingerprint(self) -> object:
+        return fingerprint(self.value)
 
 
 class Results:
@@ -110,9 +115,10 @@ def same(value: Any, right: Any) -> bool:
     if isinstance(right, Fit):
         return same(value.coef, right.coef) and same(value.sigma, right.sigma)
     if isinstance(right, Cluster):
-        return same(*(pd.factorize(np.asarray(each.labels))[0] for each in (value, right)))
+        return fingerprint(value) == fingerprint(right)
     if isinstance(right, pd.DataFrame):
-        return all(name in value and same(value[name], right[name]) for name in right.columns)
+        columns = (name in value and same(value[name], right[name]) for name in right.columns)
+        return value.equals(right) or all(columns)
     if isinstance(right, pd.Series) and _layout(value) != _layout(right):
         return False
     try:
@@ -124,6 +130,15 @@ def same(value: Any, right: Any) -> bool:
     return same_shape and np.allclose(actual, expected, SAME, noise, equal_nan=True)
 
 
+def fingerprint(value: Any) -> object:
+    """A few numbers that are equal for two tables, fits or sets of clusters that are the same."""
+    if isinstance(value, Fit):
+        return value.nobs, f"{value.rss:.8e} {np.nansum(np.abs(value.coef.to_numpy())):.8e}"
+    if isinstance(value, pd.DataFrame):
+        return value.shape, f"{np.nansum(value.select_dtypes('number').to_numpy(float)):.9e}"
+    return pd.factorize(np.asarray(value.labels))[0].tobytes() if isinstance(value, Cluster) else 0
+
+
 def _layout(column: "pd.Series[Any]") -> tuple[list[Any], list[Any]]:
     """A column's labels, and the order of its levels, which sets a factor's baseline."""
     return column.index.tolist(), list(getattr(column.dtype, "categories", []))
@@ -131,6 +146,8 @@ def _layout(column: "pd.Series[Any]") -> tuple[list[Any], list[Any]]:
 
 def _conform(value: Any, right: Any) -> Any:
     """`value` in the form of `right`: an interval may be a tuple where the master has an array."""
+    if isinstance(right, Cluster) and isinstance(value, str):
+        return value
     for kind in (Fit, Cluster, pd.DataFrame, dict, str):
         if isinstance(right, kind):
             if not isinstance(value, kind):

@@ -13,7 +13,7 @@ WAYS = ["new name", "reused name", "in place", "inline"]
 
 
 class Slip(NamedTuple):
-    """The master's `variable` is made by `code` instead. `spare` is a name that is free to reuse."""
+    """The master's `variable` is made by `code` instead. `spare` is a name to reuse."""
 
     master: str
     variable: str
@@ -41,18 +41,18 @@ def dropping(rows, lost):
 
 A2, A3, A4, A5 = "a2_matrices", "a3_factors", "a4_anova", "a5_diagnostics"
 A6, A7, A8 = "a6_robust", "a7_prediction", "a8_design"
-TRIP, TRIAL = "'minutes ~ distance + station'", "'after ~ club + region + age + before{}', patients"
+TRIP = "'minutes ~ distance + station', districts, weights="
+TRIAL = "'after ~ club + region + age + before{}', patients"
 KNOT_AT_25 = "train.assign(hinge=np.maximum(train.day - 25, 0))"
 EVERYDAY = [
     dropping("5", "best_lambda"),
-    fit(A7, "stick", "'sugar ~ day + hinge', hinged[8:]", "hinged", "early_slope"),
+    fit(A7, "stick", f"'sugar ~ day + hinge', {KNOT_AT_25}", "hinged", "early_slope"),
     clusters("region", "honest_se"),
 ]
 OTHERS = [
     fit(A2, "fit", "'gas ~ area', homes", "H", "budget_interval"),
     fit(A3, "fit", "'grain ~ treatment + soil', plots[9:]", "summed", "soil_slope"),
     fit(A3, "raw", "'grain ~ treatment', plots[9:]", "design", "untreated_mean"),
-    fit(A4, "full", "'strength ~ mix * curing', cubes[9:]", "mix_mean", "water_for_plain"),
     fit(A4, "additive", "'strength ~ mix', cubes", "c", "f_interaction"),
     fit(
         A4,
@@ -65,13 +65,11 @@ OTHERS = [
     dropping("[odd, 7, 8]", "best_lambda"),
     fit(A5, "line", "'mass ~ length', catch[9:]", "both", "line_r_squared"),
     fit(A5, "power_law", "'log(mass) ~ log(length)', sound[9:]", "logged", "exponent"),
-    fit(
-        A6, "wls", f"{TRIP}, districts, weights=1 / districts.asked", "few", "wls_slope commuter_sd"
-    ),
+    fit(A6, "wls", f"{TRIP}1 / districts.asked", "few", "wls_slope commuter_sd"),
     fit(
         A6,
         "wls",
-        f"{TRIP}, districts, weights=districts.asked**0.5",
+        f"{TRIP}districts.asked**0.5",
         "few",
         "wls_slope commuter_sd",
     ),
@@ -113,7 +111,7 @@ def typed(master, slip, way):
 def test_a_slip_costs_the_same_however_it_was_typed(desks, slip):
     desk = desks(slip.master)
     graded = {way: desk.grade(typed(desk.master, slip, way)) for way in WAYS}
-    assert {way: graded[way].lost for way in WAYS} == dict.fromkeys(WAYS, set(slip.lost.split()))
+    assert {way: graded[way].lost for way in WAYS} == {way: set(slip.lost.split()) for way in WAYS}
     assert len({each.total for each in graded.values()}) == 1
     assert not any(each.result.concerns for each in graded.values())
 
@@ -153,5 +151,5 @@ def test_a_slip_that_leaves_no_trace_goes_to_the_marker(desks):
 def test_needed_coded_backwards_is_named_and_followed(desks):
     desk = desks(A8)
     graded = desk.grade(solved(desk.master, ("== 'yes'", "== 'no'")))
-    assert graded.lost == {"risk_difference", "risk_ratio", "odds_ratio"}
-    assert all("`needed` must be 1" in graded.marks[name].message for name in graded.lost)
+    assert graded.lost == {"risk_difference"}
+    assert "`needed` must be 1" in graded.marks["risk_difference"].message

@@ -1,6 +1,7 @@
 """Work that a rerun could miss is marked, or else the marker hears of it."""
 
 import base64
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -8,11 +9,13 @@ from nbconvert import HTMLExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from lmteach.classroom.grading import assess
+from lmteach.classroom.key import solve
+from lmteach.classroom.roster import Student
 from lmteach.classroom.student import brief
 from lmteach.practice.plain import plain
 
-from ..school import RIGHT, cell, small_master
-from ..slips import Desk, solved
+from ..school import RIGHT, cell, hand_in, small_master, zipped
+from ..slips import ANN, Desk, solved
 
 PICTURE = base64.b64encode(b"\x89PNG\r\n\x1a\n a picture").decode()
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()\n"
@@ -149,3 +152,58 @@ def test_a_statsmodels_answer_scores_in_the_sandbox(sandbox, tmp_path):
     desk = Desk(tmp_path, "small", small_master(), sandboxed=True)
     answer = "import statsmodels.formula.api as smf\nmean = smf.ols('x ~ 1', data).fit().params"
     assert desk.grade(solved(desk.master, ("mean = data.x.mean()", answer))).total == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "place"),
+    [
+        ("essay.pdf", b"%PDF", "essay.pdf"),
+        ("all.zip", zipped({"small/data.csv": "x", "small/a.docx": "x"}), "all.zip/small/a.docx"),
+        ("data.csv", b"x", None),
+        ("timestamp.txt", b"2030-01-01", None),
+        ("all.zip", zipped({"small/class_data.json": "{}", "small/.my_id": "ann"}), None),
+    ],
+    ids=["pdf", "zipped", "data", "receipt", "handout"],
+)
+def test_an_essay_may_be_in_a_file_beside_the_notebook(desk, name, content, place):
+    path = hand_in(desk.course.root, ANN.id, content, name)
+    doubts = desk.grade(solved(desk.master)).result.doubts
+    path.unlink()
+    sentence = f"The answer cell is empty, but the answer may be in {place}."
+    assert doubts == ({"essay": sentence} if place else {})
+
+
+@pytest.mark.parametrize(
+    ("new", "is_doubted"),
+    [
+        (new_markdown_cell("They lean right."), True),
+        (new_code_cell("# The values lean to the right, I think."), True),
+        (new_code_cell("import math"), False),
+    ],
+    ids=["prose", "comment", "code"],
+)
+def test_an_essay_may_be_in_a_new_cell_at_the_top(desk, new, is_doubted):
+    notebook = solved(desk.master)
+    notebook.cells.insert(0, new)
+    assert ("essay" in desk.grade(notebook).result.doubts) == is_doubted
+    cell(notebook, "essay").source = RIGHT["essay"]
+    assert not desk.grade(notebook).result.doubts
+
+
+def test_work_on_a_classmates_data_is_pointed_out(tmp_path):
+    desk = Desk(tmp_path, "small", small_master())
+    keys = {name: solve(desk.master, seed) for seed, name in enumerate(["bob", "cy"], 1)}
+    for name, key in keys.items():
+        path = desk.course.data_file("small", Student(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(key.data)
+    own = showing_right_answers(solved(desk.master), desk, "centre")
+    assert not desk.grade(own).result.concerns
+
+    concern = "This seems to have been run on the data of bob: see mean, sd."
+    as_bob = SimpleNamespace(key=keys["bob"])
+    graded = desk.grade(showing_right_answers(solved(desk.master), as_bob, "centre"))
+    assert (graded.total, graded.result.concerns) == (6, [concern])
+    assert "bob" not in " ".join(graded.result.notes)
+    typed = {test.name: f"{test.name} = {test.value}" for test in keys["bob"].tests["centre"]}
+    assert desk.grade(solved(desk.master, after=typed)).result.concerns == [concern]

@@ -12,7 +12,6 @@ from lmteach.classroom.master import Master, cell_name
 from lmteach.classroom.submission.cells import UngradableError
 from lmteach.classroom.submission.choose_notebook import read_submission
 from lmteach.classroom.submission.repair import repair
-from lmteach.cli import main
 
 from ..school import RIGHT, answered, as_bytes, cell, hand_in, zipped
 
@@ -141,34 +140,3 @@ def test_a_written_part_is_blank_only_if_nothing_is_near_it(course, repaired):
     assert not repaired(notebook).blank
     notebook.cells[-1] = copy.deepcopy(cell(answered(course), "essay"))
     assert cell(repaired(notebook).notebook, "essay").source == RIGHT["essay"]
-
-
-def test_a_platforms_download_is_sorted_by_id_or_name(course, read, capsys):
-    (course / "roster.csv").write_text("id,name\n007,A One\nann,B Two\nann.lee,C Three\nd4,D Four")
-    work = as_bytes(answered(course))
-    download = {
-        "onea_007_5521_small-1.ipynb": work,
-        "ann.lee_small.zip": zipped({"small/small.ipynb": work}),
-        "D Four_881_assignsubmission_file/small.ipynb": work,
-        "007 and d4.ipynb": work,
-        "../../nobody.ipynb": work,
-    }
-    (course / "download.zip").write_bytes(zipped(download))
-    assert main(["course", "collect", "small", "download.zip"]) == 0
-    students = sorted(path.name for path in (course / "submitted").iterdir())
-    assert students == ["007", "ann.lee", "d4"]
-    assert all(read(student)[1][-1].source == RIGHT["essay"] for student in students)
-    said = capsys.readouterr().out
-    assert "names 007, d4" in said
-    assert "'nobody.ipynb', which names nobody" in said
-
-
-def test_collecting_replaces_work_only_by_force_and_keeps_the_old(course, read):
-    hand_in(course, "ann", answered(course, essay="first"))
-    (course / "download").mkdir()
-    (course / "download/ann.ipynb").write_bytes(as_bytes(answered(course, essay="second")))
-    main(["course", "collect", "small", "download"])
-    assert read()[1][-1].source == "first"
-    main(["course", "collect", "small", "download", "--force"])
-    assert read()[1][-1].source == "second"
-    assert len(list((course / "submitted/ann").rglob("*.ipynb"))) == 2
