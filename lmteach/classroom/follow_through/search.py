@@ -52,8 +52,8 @@ class Search:
         self._passed = {name for name, _ in calls} - {n for n, mark in calls if mark.share < 1}
         #: The question that was charged for each unmarked result.
         self._charged: dict[Origin, str] = {}
-        #: The question of each answer that lost its marks to one of those.
-        self._spoiled: dict[str, str] = {}
+        #: The place of each answer that lost its marks to one of those.
+        self._spoiled: dict[str, Place] = {}
 
         wrong = [outline.answers.get((q, name)) for q, name, mark in named if mark.share < 1]
         relevant = {n for place in wrong if place for n in (place.number, *place.upstream)}
@@ -89,9 +89,9 @@ class Search:
                 if mark.share == 1 and not best.known_mistake:
                     best = replace(first, message=_too_easy(names), follows=names)
             elif mark.share == 1:
-                still_listed = first.mistake in found.tests[slot].confusions()
-                self._find_charged(carried)
-                return self._charge(first, mark, question, slot, carried, still_listed)
+                if any(map(self._is_new, carried)) and self._found_more_charged():
+                    return self._best(first, question, position)
+                return self._charge(first, mark, place, slot, carried)
             elif mark.message == first.message and not best.known_mistake:
                 best = first
             elif mark.share > best.share or (mark.known_mistake and not best.known_mistake):
@@ -106,15 +106,18 @@ class Search:
                 return replace(judge(self._answers[slot], test), follows=_names(carried))
         return None
 
-    def _find_charged(self, carried: tuple[Origin, ...]) -> None:
-        """Count a slip as charged if it explains an answer that already lost its marks to another.
+    def _found_more_charged(self) -> bool:
+        """Count as charged each origin that explains an answer which has already lost its marks.
 
         A wrong table and the fit to it are two origins, but one slip.
         """
-        for origin in filter(self._is_new, carried):
-            for slot, question in self._spoiled.items():
-                if (mark := self._judge(slot, (origin,))) and mark.share == 1:
-                    self._charged.setdefault(origin, question)
+        before = len(self._charged)
+        for slot, place in self._spoiled.items():
+            for origin in filter(self._is_new, (*self._likely, *self._others)):
+                mark = origin.place.number in place.upstream and self._judge(slot, (origin,))
+                if mark and mark.share == 1:
+                    self._charged[origin] = place.question
+        return len(self._charged) > before
 
     def _combinations(self, place: Place) -> list[tuple[Origin, ...]]:
         """The sets of slips to try. Those that cost nothing more come first, and then the small."""
@@ -132,13 +135,7 @@ class Search:
         return sorted(filter(None, dict.fromkeys(found)), key=lambda c: any(map(self._is_new, c)))
 
     def _charge(
-        self,
-        first: Mark,
-        mark: Mark,
-        question: str,
-        slot: str,
-        carried: tuple[Origin, ...],
-        still_listed: bool,
+        self, first: Mark, mark: Mark, place: Place, slot: str, carried: tuple[Origin, ...]
     ) -> Mark:
         """The mark of an answer that is right by the `carried` results.
 
@@ -147,14 +144,15 @@ class Search:
         keeps that mistake's credit, unless the cause was charged in an earlier question, or is
         another answer's known mistake.
         """
-        new = [origin for origin in carried if self._is_new(origin)]
+        new, question = [origin for origin in carried if self._is_new(origin)], place.question
+        still_listed = first.mistake in self._carrying(carried).tests[slot].confusions()
         charged_elsewhere = any(
             origin.place.name in self._listed or self._charged.get(origin, question) != question
             for origin in carried
         )
         self._charged |= dict.fromkeys(new, question)
         if new:
-            self._spoiled[slot] = question
+            self._spoiled[slot] = place
         if first.known_mistake and (new or (still_listed and not charged_elsewhere)):
             return first
         if new:

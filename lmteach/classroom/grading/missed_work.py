@@ -159,7 +159,7 @@ def _shows(output: str, test: Expectation) -> bool:
             return True
     return isinstance(value, float) and any(
         len(text.partition("e")[0].replace(".", "").lstrip("-0")) >= TELLING_DIGITS
-        and agreement(float(text), value) >= Agreement.ROUNDED
+        and agreement(float(text), value) >= Agreement.CLOSE
         for text in NUMBER.findall(output)
     )
 
