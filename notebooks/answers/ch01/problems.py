@@ -22,7 +22,7 @@ def change_of_units() -> None:
     $$x_i' - \bar x' = (a + b x_i) - (a + b \bar x) = b\,(x_i - \bar x).$$
 
     **The sums.** Each term of $S_{xy}$ holds one deviation of $x$, and each term of $S_{xx}$
-    holds two. So $S_{x'y} = b\,S_{xy}$ and $S_{x'x'} = b^2 S_{xx}$, while $S_{yy}$ is untouched.
+    holds two. So $S_{x'y} = b\,S_{xy}$ and $S_{x'x'} = b^2 S_{xx}$, while $S_{yy}$ is unchanged.
 
     **The correlation.** A square root is never negative, so $\sqrt{b^2} = |b|$, and
 
@@ -53,13 +53,13 @@ def a_headline() -> None:
     evidence is indeed strong, but the newspaper has swapped what is assumed with what is
     found.
 
-    **"Of two women."** The pooled figure owes much to the gap between the sexes. Among women
-    the correlation is only [[women_r:.2f]]. We can also count: in pairs of women who differ in
-    both measurements, the one with bigger hands is the taller [[share:.0%]] of the time. Tossing
-    a coin would get half right.
+    **"Of two women."** Much of the pooled correlation comes from the difference between the sexes.
+    Among women the correlation is only [[women_r:.2f]]. We can also count: in pairs of women who
+    differ in both measurements, the one with bigger hands is the taller [[share:.0%]] of the time.
+    A random guess would be right half of the time.
 
-    A fair report: "Among these Adelaide students, those with bigger hands tended to be taller
-    (r = [[pooled_r:.2f]]). Much of that is because men are larger in both ways, and the link was
+    A fair report: "Among these Adelaide students, those with bigger hands tended to be taller (r =
+    [[pooled_r:.2f]]). Much of that is because men are larger in both ways, and the association was
     weaker among women ([[women_r:.2f]]) and among men ([[men_r:.2f]])."
     """
     students = lt.load("survey").dropna(subset=["Wr.Hnd", "Height"])
@@ -82,24 +82,25 @@ def a_headline() -> None:
 @exercise.problem(
     "P1.3",
     points=[
-        "You drew $x$ and $y$ independently, so that every rejection is a false alarm.",
+        "You drew $x$ and $y$ independently, so that every rejection is a false positive.",
         "Your rates for (a) and (b) are both near 5%.",
         "Your rate for (c) is near 10%, and you explained it by the two tails.",
-        "You allowed for the simulation's own error.",
+        "You allowed for the random variation of the simulation.",
     ],
 )
 def choosing_the_side_afterwards() -> None:
-    """The true correlation is zero, so every p-value below 0.05 is a false alarm.
+    """The true correlation is zero, so every p-value below 0.05 is a false positive (a type I
+    error).
 
-    | Test | False alarms |
+    | Test | False positives |
     |---|---|
     | (a) Two-sided | [[two_sided:.1%]] |
     | (b) One-sided, chosen beforehand | [[planned:.1%]] |
     | (c) One-sided, chosen afterwards | [[afterwards:.1%]] |
 
-    Test (a) rejects in the outer 2.5% of each tail, and test (b) in the outer 5% of one. Both keep
-    their promise of 5%. Test (c) rejects in the outer 5% of *either* tail, which makes 10%. It is
-    a two-sided test that reports half of its true p-value.
+    Test (a) rejects in the outer 2.5% of each tail, and test (b) in the outer 5% of one. So both
+    have a rate of 5%. Test (c) rejects in the outer 5% of *either* tail, which makes 10%. It is a
+    two-sided test that reports half of its true p-value.
 
     With another seed, a rate near 5% would usually stay within [[margin:.1%]] of it, which is two
     standard errors. The excess in (c) is far beyond that.
@@ -124,16 +125,16 @@ def choosing_the_side_afterwards() -> None:
 @exercise.problem(
     "P1.4",
     points=[
-        "You plotted the data by species before settling on a number.",
+        "You plotted the data by species before choosing a number.",
         "You found a negative pooled correlation, and a positive one within every species.",
         "You explained the reversal by where the species lie.",
         "You gave intervals, and claimed no cause.",
-        "You asked whether another grouping, such as sex, is also at work.",
+        "You asked whether another grouping, such as sex, also matters.",
     ],
 )
 def penguins_bills() -> None:
     """Start with `sns.scatterplot(birds, x="bill_len", y="bill_dep", hue="species")`. It shows
-    three clouds, each of which rises.
+    three groups of points, each of which rises.
 
     | Birds | r, with its 95% interval |
     |---|---|
@@ -144,9 +145,9 @@ def penguins_bills() -> None:
 
     "Within each species, birds with longer bills tend to have deeper ones. Pooling the species
     reverses the sign, because Gentoos have long, shallow bills and Adélies have short, deep ones.
-    The pooled figure describes this mixture of species, and not any kind of penguin. Much of the
-    link within a species reflects the larger size of males: among birds of the same species and
-    sex, the correlation is only [[within_r:.2f]]."
+    The pooled correlation describes this mixture of species, and not any kind of penguin. Much of
+    the association within a species reflects the larger size of males: among birds of the same
+    species and sex, the correlation is only [[within_r:.2f]]."
     """
     birds = lt.load("penguins").dropna(subset=["bill_len", "bill_dep"])
 

@@ -11,7 +11,7 @@ from lmteach.practice import exercise
     points=[
         "You reached $\\hat\\beta = \\sum x_i y_i / \\sum x_i^2$, with no means subtracted.",
         "You showed that it is a minimum, and unique unless every $x_i$ is zero.",
-        "You proved that $\\sum x_i e_i = 0$ by putting in the slope.",
+        "You proved that $\\sum x_i e_i = 0$ by substituting the slope.",
         "Your example has residuals whose sum is not zero.",
     ],
 )
@@ -22,7 +22,8 @@ def through_the_origin() -> None:
     $$\text{RSS}(b) = C - 2bB + b^2 A = C - \frac{B^2}{A} + A\left(b - \frac{B}{A}\right)^2.$$
 
     Only the last term depends on $b$. It is zero at $\hat\beta = B/A$, and positive everywhere
-    else. So that is the only minimum. If every $x_i$ is zero, then $A = 0$ and all slopes tie.
+    else. So that is the only minimum. If every $x_i$ is zero, then $A = 0$ and all slopes have the
+    same RSS.
 
     The residuals are $e_i = y_i - \hat\beta x_i$. Multiply each by $x_i$, and add:
 
@@ -30,7 +31,7 @@ def through_the_origin() -> None:
 
     Take the points $(1, 3)$ and $(2, 1)$. Then $A = 5$ and $B = 5$, so the slope is $1$. The
     residuals are $2$ and $-1$. They satisfy $1 \times 2 + 2 \times (-1) = 0$, but their sum is
-    $1$. It is the freedom to shift the line that makes residuals sum to zero.
+    $1$. Only a line with an intercept is certain to have residuals that sum to zero.
     """
 
 
@@ -51,9 +52,9 @@ def a_line_in_words() -> None:
     **The intercept.** "The line would give [[intercept:,.0f]] g for a bird with no flippers. That
     number only sets the line at the right level, and has no meaning by itself."
 
-    **R².** "Guessing each bird's mass from its flippers, in place of guessing the average for
-    all, removes [[r_squared:.0%]] of the squared misses. A typical miss falls from about
-    [[before:.0f]] g to about [[after:.0f]] g."
+    **R².** "Flipper length accounts for [[r_squared:.0%]] of the variance in these birds' masses. A
+    bird's mass typically differs from the overall average by about [[before:.0f]] g, but from the
+    line's prediction by only about [[after:.0f]] g."
 
     **The chick.** "These data cannot say. They cover adults with flippers from [[shortest:.0f]] to
     [[longest:.0f]] mm. At 100 mm the line gives [[chick:.0f]] g, which is impossible. You would
@@ -84,7 +85,7 @@ def coaching_that_does_nothing() -> None:
     r"""The two tests have the same mean and spread, so the line has slope $r$. A group that was
     $D$ marks below the mean is predicted to be $rD$ below it next time. Its gain is $(1 - r)D$.
 
-    | Luck's SD | r | Gain | Predicted gain | Coached less uncoached |
+    | Luck's SD | r | Gain | Predicted gain | Coached minus uncoached |
     |---|---|---|---|---|
     [[table]]
 
@@ -92,8 +93,8 @@ def coaching_that_does_nothing() -> None:
 
     For the last column, chance decides which half of the bottom tenth is coached. Both halves
     regress to the mean equally, so that cancels when we subtract their gains. What remains is the
-    true effect, zero, plus the luck of the split: the table gives the mean and standard deviation
-    over 1,000 splits. Comparing with the rest of the class would not work, because they
+    true effect, zero, plus random variation from the split: the table gives the mean and standard
+    deviation over 1,000 splits. Comparing with the rest of the class would not work, because they
     were not chosen for low marks.
     """
     rng = np.random.default_rng(1)
@@ -131,13 +132,13 @@ def weight_and_fuel() -> None:
 
     "Among these [[n]] cars from a 1974 motoring magazine, those that are a thousand pounds heavier
     average [[fall:.1f]] fewer miles per gallon. Weight accounts for [[r_squared:.0%]] of the
-    variance. No single car makes the result: leaving out each in turn gives slopes from
+    variance. The result does not depend on any one car: leaving out each in turn gives slopes from
     [[steepest:.1f]] to [[flattest:.1f]].
 
-    "The trend is somewhat curved, though. The mean residual is [[light:+.1f]] for cars under
-    2,250 pounds, [[heavy:+.1f]] for the few over 5,000, and [[middle:+.1f]] for those between. The
-    line reaches zero at [[zero_at:,.0f]] pounds, so it should not be used beyond the data, or for
-    modern cars. Heavy cars also have bigger engines, so the slope is not the cost of weight alone."
+    "The trend is somewhat curved, though. The mean residual is [[light:+.1f]] for cars under 2,250
+    pounds, [[heavy:+.1f]] for the few over 5,000, and [[middle:+.1f]] for those between. The line
+    reaches zero at [[zero_at:,.0f]] pounds, so it should not be used beyond the data, or for modern
+    cars. Heavy cars also have bigger engines, so the slope is not the effect of weight alone."
     """
     cars = lt.load("mtcars")
     n = len(cars)

@@ -9,7 +9,7 @@ from lmteach.practice import exercise
 @exercise.problem(
     "P3.1",
     points=[
-        "You found the intercept from the first equation, and put it into the second.",
+        "You found the intercept from the first equation, and substituted it into the second.",
         "You proved the short form of $S_{xy}$, and used it for $S_{xx}$ too.",
         "You said that dividing by $S_{xx}$ needs the $x_i$ not to be all equal.",
         "You linked that to full rank: a constant $x$ is a multiple of the ones.",
@@ -21,8 +21,8 @@ def back_to_the_straight_line() -> None:
     $$n\hat\beta_0 + n\bar x\,\hat\beta_1 = n\bar y, \qquad
     n\bar x\,\hat\beta_0 + \hat\beta_1 \sum x_i^2 = \sum x_i y_i.$$
 
-    Divide the first by $n$, to get $\hat\beta_0 = \bar y - \hat\beta_1 \bar x$. Put that into the
-    second, and gather the terms in $\hat\beta_1$:
+    Divide the first by $n$, to get $\hat\beta_0 = \bar y - \hat\beta_1 \bar x$. Substitute that
+    into the second, and collect the terms in $\hat\beta_1$:
 
     $$\hat\beta_1 \left(\sum x_i^2 - n\bar x^2\right) = \sum x_i y_i - n\bar x\bar y.$$
 
@@ -34,8 +34,8 @@ def back_to_the_straight_line() -> None:
     With $x$ in place of $y$, the same steps give $S_{xx} = \sum x_i^2 - n\bar x^2$. So the
     equation says $\hat\beta_1 S_{xx} = S_{xy}$.
 
-    The last step is to divide by $S_{xx}$, which fails if all the $x_i$ are equal. That is just
-    when the column $x$ is a multiple of the ones, and $X$ lacks full rank.
+    The last step is to divide by $S_{xx}$, which fails if all the $x_i$ are equal. That happens
+    exactly when the column $x$ is a multiple of the ones, and $X$ lacks full rank.
     """
 
 
@@ -49,7 +49,7 @@ def back_to_the_straight_line() -> None:
     ],
 )
 def projecting_twice() -> None:
-    r"""**$HX = X$.** Move the brackets, so that $X^\top X$ meets its inverse:
+    r"""**$HX = X$.** Move the brackets, so that $X^\top X$ is multiplied by its inverse:
 
     $$HX = X\,\big[(X^\top X)^{-1} (X^\top X)\big] = XI = X.$$
 
@@ -60,14 +60,14 @@ def projecting_twice() -> None:
 
     $$HH = (HX)(X^\top X)^{-1} X^\top = X (X^\top X)^{-1} X^\top = H.$$
 
-    The fitted vector lies in the plane, so fitting the model to it gives it back.
+    The fitted vector lies in the plane, so projecting it again does not change it.
 
     **$He = 0$.** Multiply out, and use the second result:
 
     $$He = Hy - HHy = Hy - Hy = 0.$$
 
-    The residual vector stands at right angles to the plane, so its projection is zero. Fitting
-    the same model to the residuals finds nothing more.
+    The residual vector is orthogonal to the plane, so its projection is zero. Fitting
+    the same model to the residuals gives coefficients of zero.
     """
 
 
@@ -76,7 +76,7 @@ def projecting_twice() -> None:
     points=[
         "You gave both slopes, [[alone:.2f]] and [[together:.2f]], in cubic feet per foot.",
         "You said which trees each slope compares, and called neither one wrong.",
-        "You traced the gap to taller trees' being thicker too.",
+        "You explained the difference: taller trees also tend to be thicker.",
         "You matched the model to what the forester has measured.",
     ],
 )
@@ -87,10 +87,10 @@ def two_slopes_for_height() -> None:
     we know nothing else, the taller is predicted to hold that many more cubic feet. With diameter
     in the model, the slope is [[together:.2f]]. That compares two trees *of the same diameter*.
 
-    They differ because taller trees tend to be thicker, by [[thickening:.3f]] inches for each
-    foot. Each inch goes with [[per_inch:.2f]] ft³ more timber. So a foot of height brings
-    [[through_diameter:.2f]] ft³ by way of diameter, and that is exactly the gap between the two
-    slopes.
+    They differ because taller trees tend to be thicker, by [[thickening:.3f]] inches for each foot.
+    Each inch is associated with [[per_inch:.2f]] ft³ more timber. So a foot of height is associated
+    with [[through_diameter:.2f]] ft³ through diameter, and that is exactly the difference between
+    the two slopes.
 
     If she has measured only the height, she should use the first model. If she has both
     measurements, she should use the second. Neither says how one tree will grow.
@@ -109,7 +109,7 @@ def two_slopes_for_height() -> None:
     points=[
         "You kept the three real columns, and drew new noise for each try.",
         "You found that the average RSS falls steadily to zero.",
-        "You explained that a larger column space still holds the old fit.",
+        "You explained that a larger column space still contains the old fit.",
         "You said that 31 columns fill all 31 dimensions, and that such a fit predicts badly.",
     ],
 )
@@ -118,7 +118,7 @@ def columns_of_noise() -> None:
     |---|---|
     [[table]]
 
-    Giving the new columns coefficients of zero brings back the old fit. So the new column space
+    Giving the new columns coefficients of zero restores the old fit. So the new column space
     contains the old one, and its nearest point to $y$ cannot be further away.
 
     The residual vector has 31 entries, but must be orthogonal to 3 columns. That leaves it
@@ -127,7 +127,8 @@ def columns_of_noise() -> None:
     the column space, and the RSS is zero.
 
     That model is useless. A new tree's random numbers have nothing to do with its volume, so they
-    only add error to its prediction. A fall in RSS does not by itself show that a column helps.
+    only increase the prediction error. This is called overfitting. A fall in RSS does not by itself
+    show that a column helps.
     """
     trees = lt.load("trees")
     y = trees["Volume"].to_numpy()
@@ -152,18 +153,19 @@ def columns_of_noise() -> None:
         "You made one column from diameter squared times height.",
         "You found a smaller RSS with fewer coefficients.",
         "You looked at the residuals, and saw the curve that the lesson's model leaves.",
-        "You checked that the gain does not rest on the largest tree.",
+        "You checked that the gain does not depend on the largest tree.",
         "You said that a model is linear in its coefficients, whatever its columns are.",
     ],
 )
 def a_better_column() -> None:
     """Take two columns: the ones, and diameter squared times height, all in feet. The fit has
-    intercept [[intercept:.1f]] ft³, close to the zero that geometry expects, and slope
+    intercept [[intercept:.1f]] ft³, close to the zero that geometry suggests, and slope
     [[slope:.3f]]. A perfect cone would have [[cone:.3f]], and a cylinder three times that.
 
     The RSS is [[new_rss:.0f]], against [[old_rss:.0f]] for the lesson's model, and with one
     coefficient fewer. Without the largest tree, the two are [[new_without:.0f]] and
-    [[old_without:.0f]]. So that tree widens the gap, but does not make it.
+    [[old_without:.0f]]. So that tree increases the difference, but the new model is better without
+    it too.
 
     Plotted against diameter, the old residuals form a U: the smallest and largest trees lie above
     the fit. The new ones show no such curve, though they spread out among the larger trees.

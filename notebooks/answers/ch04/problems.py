@@ -13,7 +13,7 @@ from lmteach.practice import exercise
         "You showed that the new part of $x$ is $x$ minus its mean.",
         "Your $R$ has $\\sqrt{n}$ and $\\sqrt{n}\\,\\bar x$ on top, and $\\sqrt{S_{xx}}$ below.",
         "You explained why $\\sum (x_i - \\bar x) y_i$ equals $S_{xy}$.",
-        "You solved the last row first, and reached both of chapter 02's formulas.",
+        "You solved the last row first, and reached the formulas for the slope and the intercept.",
     ],
 )
 def qr_for_any_line() -> None:
@@ -34,8 +34,8 @@ def qr_for_any_line() -> None:
     \sqrt{S_{xx}}\,\hat\beta_1 = \frac{S_{xy}}{\sqrt{S_{xx}}}.$$
 
     The last gives $\hat\beta_1 = S_{xy}/S_{xx}$. Divide the first by $\sqrt{n}$, and it gives
-    $\hat\beta_0 = \bar y - \hat\beta_1 \bar x$. Chapter 02's plan of measuring from the means was
-    Gram-Schmidt all along.
+    $\hat\beta_0 = \bar y - \hat\beta_1 \bar x$. So subtracting the means, as chapter 02 did, is the
+    first step of Gram-Schmidt.
     """
 
 
@@ -53,15 +53,15 @@ def a_reply_to_a_colleague() -> None:
 
     "Full rank guarantees an inverse on paper. But the computer keeps about 16 digits, and
     forming the cross-product doubles the number that are lost. If your columns are nearly
-    combinations of each other, none may be left. You need not get an error: a cubic in the
+    combinations of each other, none may be left. There may be no error message: a cubic in the
     calendar year simply gives the wrong curve. When you do get one, `pinv` only hides it. It picks
     one of the many answers that fit the rounded equations, with no reason to pick the true one.
     QR never forms the cross-product, so use it, or a library that does.
 
     "It will not shrink your standard errors, though. They measure how much the coefficients would
     change with another sample, and would be just as large with perfect arithmetic. If a predictor
-    has little in it that is new, the data say little about its coefficient. For that you need
-    more data, or data in which the predictors vary separately."
+    is nearly a linear combination of the others, the data say little about its coefficient. For
+    that you need more data, or data in which the predictors vary separately."
     """
 
 
@@ -87,7 +87,7 @@ def far_from_zero() -> None:
     may differ by a digit or so, because rounding differs between computers.
 
     Centring makes $x$ orthogonal to the ones. Then $\kappa$ is 1, and even the normal equations
-    keep nearly everything. It works because distance from zero was the only trouble.
+    keep nearly everything. It works because distance from zero was the only difficulty.
     """
 
     def digits(slope: float) -> float:
@@ -130,12 +130,12 @@ def far_from_zero() -> None:
 )
 def longleys_own_test() -> None:
     """**The arithmetic is safe today.** The condition number is [[kappa:,.0f]], so the normal
-    equations stand to lose about [[lost:.0f]] digits. With 16 to start from, they agree with QR to
-    about [[agreed:.0f]] here. Many programs of the 1960s kept only about 8, and had none to spare.
+    equations could lose about [[lost:.0f]] digits. With 16 to start from, they agree with QR to
+    about [[agreed:.0f]] here. Many programs of the 1960s kept only about 8, which was too few.
 
-    **The predictors overlap.** The table gives each new part's length as a share of the column's
-    length about its mean. Each column is judged against those above it, so another order would
-    give other shares.
+    **The predictors are strongly correlated.** This is called multicollinearity. The table gives
+    each new part's length as a share of the column's length about its mean. Each column is judged
+    against those above it, so another order would give other shares.
 
     | Predictor | New part |
     |---|---|
@@ -144,9 +144,9 @@ def longleys_own_test() -> None:
     Prices, output, population and the year all rose steadily together. Once one is in the model,
     the others add little.
 
-    **The coefficient of GNP is not to be trusted.** It is [[estimate:.3f]], with a standard error
+    **The coefficient of GNP is unreliable.** It is [[estimate:.3f]], with a standard error
     of [[std_error:.3f]], so even its sign is in doubt. Leaving out one year at a time moves it
-    between [[lowest:.3f]] and [[highest:.3f]]. No algorithm can mend that: 16 consecutive years
+    between [[lowest:.3f]] and [[highest:.3f]]. No algorithm can change that: 16 consecutive years
     cannot separate six trends.
     """
     longley = lt.load("longley")

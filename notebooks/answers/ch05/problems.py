@@ -11,9 +11,9 @@ from lmteach.practice import exercise
     "P5.1",
     points=[
         "You gave the slope, [[slope:.2f]], in feet for each mile an hour, as an average.",
-        "You kept the slope's uncertainty apart from the scatter of single stops.",
-        "You put the 95% on the method, not on the cars or on this one interval.",
-        "You said that the p-value is computed by assuming a slope of zero.",
+        "You distinguished the slope's uncertainty from the scatter of single stops.",
+        "You said that 95% describes the method, not the cars or this one interval.",
+        "You said that the p-value is computed by assuming the null hypothesis, a slope of zero.",
         "You kept to the range of speeds that was observed.",
     ],
 )
@@ -22,19 +22,19 @@ def a_summary_in_words() -> None:
     took on average [[slope:.2f]] feet more to stop.
 
     **Standard error.** Another set of stops at these speeds would give a different slope. Such
-    slopes would typically miss the true one by about [[std_error:.2f]] feet per mph.
+    slopes would typically differ from the true one by about [[std_error:.2f]] feet per mph.
 
     **Interval.** True slopes from [[low:.2f]] to [[high:.2f]] feet per mph are compatible with
-    the data. If the model holds, ranges made this way catch the truth in 95% of studies.
+    the data. If the model holds, ranges made this way contain the true slope in 95% of studies.
 
-    **p-value.** If distance had nothing to do with speed, a slope this far from zero would turn
-    up in far fewer than one study in a million (p = [[p_value:.0e]]).
+    **p-value.** If distance were unrelated to speed, a slope this far from zero would occur in far
+    fewer than one study in a million (p = [[p_value:.0e]]).
 
     **Residual standard error.** A single stop typically lies about [[sigma:.0f]] feet from the
-    line. More data would pin the line down, but would not shrink this scatter.
+    line. More data would make the line more precise, but would not reduce this scatter.
 
     The scatter grows with speed, and the cars date from the 1920s. So the figures are
-    approximate, and are no guide to a modern car.
+    approximate, and do not apply to a modern car.
     """
     cars = lt.load("cars")
     slowest = cars["speed"].min()
@@ -54,7 +54,7 @@ def a_summary_in_words() -> None:
     "P5.2",
     points=[
         "You gave each $y_i$ one weight, with a part from the mean and a part from the slope.",
-        "You squared and added, and said why the middle term vanishes.",
+        "You squared and added, and said why the middle term is zero.",
         "You said that the band is narrowest at $\\bar x$, and widens on both sides.",
         "You got the intercept's variance by putting $x_0 = 0$.",
     ],
@@ -65,17 +65,18 @@ def why_the_band_is_curved() -> None:
 
     $$c_i = \frac{1}{n} + \frac{D\,(x_i - \bar x)}{S_{xx}}.$$
 
-    By the variance rule, its variance is $\sigma^2 \sum c_i^2$. Square each weight, and add:
+    By the variance rule, equation (5.2), its variance is $\sigma^2 \sum c_i^2$. Square each weight,
+    and add:
 
     $$\sum c_i^2 = \frac{n}{n^2} + \frac{2D}{n S_{xx}} \sum (x_i - \bar x)
     + \frac{D^2}{S_{xx}^2} \sum (x_i - \bar x)^2.$$
 
-    The middle term vanishes, because deviations add up to zero. The last sum is $S_{xx}$. What
+    The middle term is zero, because deviations add up to zero. The last sum is $S_{xx}$. What
     remains is $1/n + D^2/S_{xx}$, which is $h_0$.
 
-    At $x_0 = \bar x$ the variance is $\sigma^2/n$, that of a mean. Further out, any error in the
-    slope is multiplied by the distance $D$. So the band is narrowest at the mean height, and
-    flares on both sides.
+    At $x_0 = \bar x$ the variance is $\sigma^2/n$, that of a mean. Further out, any estimation
+    error in the slope is multiplied by the distance $D$. So the band is narrowest at the mean
+    height, and widens on both sides.
 
     The intercept is the fitted value at $x_0 = 0$, so its variance is
     $\sigma^2 (1/n + \bar x^2/S_{xx})$. A height of zero is far from the data, which is why our
@@ -97,18 +98,19 @@ def which_assumptions_matter() -> None:
     |---|---|---|
     [[table]]
 
-    Case (a) breaks nothing. Case (b) breaks assumption 4, and hardly matters here. The slope is a
-    sum of 40 weighted errors, and such a sum is nearly normal.
+    Case (a) breaks nothing. Case (b) breaks assumption 4, normality, and hardly matters here. The
+    slope is a sum of 40 weighted errors, and such a sum is nearly normal.
 
-    Case (c) breaks assumption 2. The noisiest rows are at the two ends, where they have the most
-    say in the slope. One average spread understates their noise, so the intervals are too short.
-    Had the noisy rows been in the middle, the intervals would have been too long.
+    Case (c) breaks assumption 2, constant variance. The errors vary most at the two ends, where
+    observations affect the slope most. The single estimate of the variance is too small for them,
+    so the intervals are too short. If the errors varied most in the middle, the intervals would be
+    too long.
 
-    Case (d) breaks assumption 3, and is the worst. There are only ten independent errors, but the
-    formula counts forty.
+    Case (d) breaks assumption 3, uncorrelated errors, and is the worst. There are only ten
+    independent errors, but the formula counts forty.
 
-    The average slope is right every time, since that needs only assumption 1. More rows would
-    mend (b), but not (c) or (d).
+    The slope is unbiased in every case, since that needs only assumption 1. More observations would
+    correct the coverage in (b), but not in (c) or (d).
     """
     rng = np.random.default_rng(53)
     x = np.linspace(-1, 1, 40)
@@ -117,7 +119,7 @@ def which_assumptions_matter() -> None:
     worlds = {  # each has a row of 40 errors for every study
         "(a) Normal": rng.normal(size=(4000, 40)),
         "(b) Skewed": rng.exponential(size=(4000, 40)) - 1,
-        "(c) Unequal spread": rng.normal(size=(4000, 40)) * x**2,
+        "(c) Unequal variance": rng.normal(size=(4000, 40)) * x**2,
         "(d) Shared": np.repeat(rng.normal(size=(4000, 10)), 4, axis=1),
     }
 
@@ -153,10 +155,10 @@ def a_gas_bill() -> None:
     [[mean_low:.2f]] to [[mean_high:.2f]]). In any one such week, expect between [[week_low:.1f]]
     and [[week_high:.1f]]."
 
-    One mild week lies [[miss:.1f]] thousand cubic feet below the line. Without it, the estimate is
-    [[centre_without:.2f]], and the range for one week is [[low_without:.1f]] to
-    [[high_without:.1f]]. So the estimate hardly depends on that row, though the range is somewhat
-    wider for it. Nothing shows that it is an error, so it stays.
+    One mild week lies [[shortfall:.1f]] thousand cubic feet below the line. Without it, the
+    estimate is [[centre_without:.2f]], and the range for one week is [[low_without:.1f]] to
+    [[high_without:.1f]]. So the estimate hardly depends on that observation, though it makes the
+    range somewhat wider. Nothing shows that it is a mistake, so we keep it.
 
     The main doubt is independence. These are weeks of one winter in one house, and wind or habits
     can last for several weeks. If so, the interval for the average is too narrow. The table gives
@@ -176,7 +178,7 @@ def a_gas_bill() -> None:
     week_low, week_high = one_week["lower"], one_week["upper"]
 
     furthest = fit.residuals.idxmin()  # the plot shows that it lies below the line
-    miss = -fit.residuals.min()
+    shortfall = -fit.residuals.min()
     refit = lt.lm("Gas ~ Temp", after.drop(furthest))
     without = refit.predict(new, interval="prediction").iloc[0]
     centre_without, low_without, high_without = without["fit"], without["lower"], without["upper"]
