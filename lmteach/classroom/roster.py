@@ -172,7 +172,7 @@ def _require_sound(students: list[Student], file: str) -> None:
         who = f"Student {number} in {file}" + (f" ({student.name})" if student.name else "")
         word = student.id.rstrip(":")
         is_label = " " in word or (has_names and word.isalpha() and not word.islower())
-        is_heading = plain_heading(student.id) in ID_HEADINGS
+        is_heading = plain_heading(student.id) in ("", *ID_HEADINGS)
         if not student.id:
             raise LmteachError(f"{who} has no id. Give one, or delete the row.")
         if REFORMATTED.fullmatch(student.id):

@@ -92,7 +92,7 @@ class Term:
             hand_in(self.root, person.folder, notebook)
 
     def resubmit(self, person):
-        own = person.work and person.work == person.graded_work
+        own = person.enrolled and person.work and person.work == person.graded_work
         earlier = person.work if own and person.work.author == person.name else None
         self.place(person, self.new_work(person, earlier))
 
@@ -155,6 +155,8 @@ class Term:
 
     def leave_or_return(self, person):
         person = next((other for other in self.people if not other.enrolled), person)
+        if person.enrolled and person.work != person.graded_work:
+            return  # Work that was never graded has no place in the model.
         if person.id == person.graded_as == person.folder and not person.in_question:
             person.enrolled = not person.enrolled
             self.write_roster()
@@ -247,7 +249,7 @@ class Term:
             answer, cell = getattr(person.work, question), row[question]
             assert cell == unmarked or self.given_for[cell][0] is person, "another student's mark"
             if self.latest.get((person, answer)):
-                assert cell == self.latest[person, answer], ("lost", row)
+                assert cell == self.latest[person, answer], "lost"
             elif cell != unmarked and self.given_for[cell][1] != answer:
                 assert question in row["to_confirm"], "misplaced"
             for value, key in self.disputed.items():

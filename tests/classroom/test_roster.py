@@ -63,6 +63,7 @@ def test_a_workbook_takes_the_place_of_the_sample_but_not_of_a_real_roster(tmp_p
         ("id,name\nsoma,\nTOTAL:,1", "'TOTAL:', looks like a heading, a total"),
         ("id\nab1\n\nExported on Monday", "a note"),
         ("id,name\nab1,One\nid,name\nab2,Two", "a heading"),
+        ("id,name\nab1,One\n---", "a note"),
         ("id,name\nab1,Lee, Ann", "more cells"),
         ('id,name\nab1,"One\nab2,Two"\nab3,Three', "runs over"),
     ],

@@ -154,8 +154,8 @@ class SheetEdits:
         disputed = mark.value in written or bool(unseen and unseen[-1].value != written[0])
         account.marks.append(replace(mark, disputed=disputed))
         self.taken += 1
-        if mark.digest not in ("", account.work.digest):
-            self._tell(f"{row.id}: {self.columns[mark.slot]} was typed for their earlier work.")
+        if mark.digest not in ("", *account.attempts[-1]):
+            self._tell(f"{row.id}: {self.columns[mark.slot]} was typed for work that has gone.")
 
     def _tell(self, line: str) -> None:
         if line not in self.ledger.news:
