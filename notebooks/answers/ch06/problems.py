@@ -17,7 +17,7 @@ from lmteach.practice import exercise
     ],
 )
 def new_baseline() -> None:
-    r"""Every row is in exactly one level, so $x_A + x_B + x_C = \mathbf 1$. That gives
+    r"""Every observation is in exactly one level, so $x_A + x_B + x_C = \mathbf 1$. That gives
     $x_B = \mathbf 1 - x_A - x_C$. Substitute it, and collect the terms in each column:
 
     $$
@@ -78,10 +78,10 @@ def reading_the_table_aloud() -> None:
 def equal_spreads_look_unequal() -> None:
     """The chicks' largest standard deviation is [[observed:.2f]] times their smallest. When the six
     true variances are exactly equal, the ratio is at least that large in [[fraction:.0%]] of
-    experiments. So the chicks give no evidence against one variance.
+    experiments. So these data give no evidence against equal variances.
 
-    They do not prove it either. One simulated experiment in twenty has a ratio above
-    [[unusual:.1f]], so with groups this small, a real difference in spread could easily pass
+    They do not prove that the variances are equal. One simulated experiment in twenty has a ratio
+    above [[unusual:.1f]], so with groups this small, a real difference in spread could easily pass
     unnoticed. The common mean and variance that you chose do not matter: neither affects the ratio.
     """
     groups = lt.load("chickwts").groupby("feed", observed=True)["weight"]
@@ -102,25 +102,25 @@ def equal_spreads_look_unequal() -> None:
 @exercise.problem(
     "P6.4",
     points=[
-        "With the small group noisy, your pooled test rejected about [[bold:.0%]] of the time.",
-        "With the large group noisy, it almost never rejected.",
+        "With the small group more variable, pooling rejected about [[bold:.0%]] of the time.",
+        "With the large group more variable, it almost never rejected.",
         "Welch's test stayed near 5% both times.",
-        "You said that the large group sets the pooled variance, but the small one sets the error.",
+        "You said that pooling follows the large group, but the small one's mean is less precise.",
     ],
 )
 def when_pooling_misleads() -> None:
-    """The true means are equal, so a sound test rejects 5% of the time.
+    """The true means are equal, so a valid test rejects the null hypothesis 5% of the time.
 
-    | The noisy group | Pooled test | Welch's test |
+    | The more variable group | Pooled test | Welch's test |
     |---|---|---|
     | The small one | [[bold:.1%]] | [[welch_small:.1%]] |
     | The large one | [[cautious:.1%]] | [[welch_large:.1%]] |
 
     The pooled variance weights each group by its degrees of freedom, so it mostly reflects the
-    large group. But the error in the difference comes mostly from the small group's mean. When the
-    small group is the noisy one, pooling understates that error, and the test rejects too often.
-    When it is the quiet one, pooling overstates the error, and the test rejects too seldom. Welch's
-    test gives each mean its own variance.
+    large group. But the variance of the difference comes mostly from the small group's mean. When
+    the small group is the more variable one, pooling underestimates that variance, and the test
+    rejects too often. When it is the less variable one, pooling overestimates the variance, and the
+    test rejects too seldom. Welch's test gives each mean its own variance.
     """
     rng = np.random.default_rng(6)
     # Each column is one study, and scipy tests column by column.
@@ -149,16 +149,16 @@ def penguin_masses() -> None:
 
     - Adelies average [[adelie:.0f]] g.
     - Chinstraps average [[chinstrap:.0f]] g more, with a 95% interval from [[chinstrap_low:.0f]] to
-      [[chinstrap_high:.0f]] g. Any difference is small beside the weight of a bird.
+      [[chinstrap_high:.0f]] g. Any difference is small compared with the weight of a bird.
     - Gentoos average [[gentoo:.0f]] g more, with an interval from [[gentoo_low:.0f]] to
       [[gentoo_high:.0f]] g.
 
-    The three standard deviations run from [[least_sd:.0f]] to [[most_sd:.0f]] g. That is not
-    perfect equality, but it is far too little to affect either conclusion.
+    The three standard deviations run from [[least_sd:.0f]] to [[most_sd:.0f]] g. They are not
+    equal, but they differ far too little to affect either conclusion.
 
-    These are differences between means, and single birds overlap. They describe adults near one
-    Antarctic station, not the species everywhere. Males are heavier than females, so some of the
-    spread within each species is due to sex, which chapter 07 shows how to add.
+    These are differences between means, and the masses of individual birds overlap. They describe
+    adults near one Antarctic station, not the species everywhere. Males are heavier than females,
+    so some of the spread within each species is due to sex, which chapter 07 shows how to add.
     """
     penguins = lt.load("penguins")
     fit = lt.lm("body_mass ~ species", penguins)
