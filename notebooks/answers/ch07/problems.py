@@ -29,10 +29,10 @@ def uncorrelated_predictors() -> None:
     This is then the slope of `y ~ x`.
 
     In both models, the standard error is $\hat\sigma / \sqrt{\sum (x_i - \bar x)^2}$. Only
-    $\hat\sigma$ differs. If $z$ predicts $y$ well, adding it shrinks the residuals, and so the
-    standard error. If $z$ is useless, the standard error barely moves, and may rise a little. That
-    is why experimenters adjust for good predictors that were measured before the treatment, even
-    when those are balanced between the groups.
+    $\hat\sigma$ differs. If $z$ predicts $y$ well, adding it reduces the RSS, and so the standard
+    error. If $z$ does not, the standard error hardly changes, and may rise a little. That is why
+    experimenters adjust for good predictors that were measured before the treatment, even when
+    those are balanced between the groups.
     """
 
 
@@ -49,10 +49,10 @@ def two_gaps() -> None:
     """The men in this study really are [[whole:.1f]] kg heavier than the women, on average. Someone
     who sets the load limit of a lift needs that figure.
 
-    The smaller gap, [[adjusted:.1f]] kg, answers another question: how much heavier is a man than a
-    woman *of the same height*? The other [[through_height:.1f]] kg goes with the men's being
-    [[taller:.1f]] cm taller. That is no illusion. Height does not cause a person's sex, so it is
-    not a confounder. It is a mediator: one of the ways in which sex affects weight.
+    The smaller difference, [[adjusted:.1f]] kg, answers another question: how much heavier is a man
+    than a woman *of the same height*? The other [[through_height:.1f]] kg is accounted for by the
+    men's being [[taller:.1f]] cm taller. That part is real too. Height does not cause a person's
+    sex, so it is not a confounder. It is a mediator: one of the ways in which sex affects weight.
 
     Both figures come from adults who exercise, and need not hold for everyone.
     """
@@ -82,10 +82,10 @@ def three_third_variables() -> None:
     | 2. Mediator | [[mediator_out:.2f]] | [[mediator_in:.2f]] |
     | 3. Collider | [[collider_out:.2f]] | [[collider_in:.2f]] |
 
-    1. $z$ causes both. Left out, it lends its own effect to $x$, so we must adjust.
+    1. $z$ causes both. Leaving it out causes omitted-variable bias, so we must adjust.
     2. All of the effect of $x$ passes through $z$. Holding $z$ fixed blocks it.
-    3. $z$ is caused by both. Among rows with the same $z$, a larger $x$ must be offset by a smaller
-       $y$. Here that happens to cancel the real effect.
+    3. $z$ is caused by both. Among observations with the same $z$, a larger $x$ must be offset by a
+       smaller $y$. Here that happens to cancel the real effect.
 
     In every case $z$ predicts $y$ well, and adding it raises $R^2$. So a better fit is no reason to
     adjust. Only knowing how the data arose can decide.
@@ -129,18 +129,18 @@ def education_and_prestige() -> None:
     straight rise. Occupations with one more year of education average [[alone:.2f]] points more
     prestige. Among occupations of equal income, the figure is [[adjusted:.2f]].
 
-    A year of education goes with [[dollars_per_year:.0f]] dollars more income, and each thousand
-    dollars goes with [[per_thousand:.2f]] points at equal education. Their product is
+    A year of education is associated with [[dollars_per_year:.0f]] dollars more income, and each
+    thousand dollars with [[per_thousand:.2f]] points at equal education. Their product is
     [[borrowed:.2f]] points, which is exactly the difference between the two slopes.
 
     Leaving out each occupation in turn moves the adjusted slope only between [[least:.2f]] and
     [[most:.2f]], so no single one decides the result. A few very high incomes do suggest a log
     scale for income, as chapter 13 explains.
 
-    If schooling raises an occupation's pay, and pay raises its standing, then income is a mediator.
-    Report the first slope for the whole association, and the second to ask whether education counts
-    apart from pay. Neither says what another year of school would do for one person: the rows are
-    occupations, and there may be common causes that nobody measured.
+    If schooling raises an occupation's pay, and pay raises its prestige, then income is a mediator.
+    Report the first slope for the whole association, and the second to ask whether education
+    matters apart from pay. Neither says what another year of school would do for one person: the
+    observations are occupations, and there may be common causes that nobody measured.
     """
     jobs = lt.load("prestige")
     alone = lt.lm("prestige ~ education", jobs).coef["education"]
