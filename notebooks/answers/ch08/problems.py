@@ -17,26 +17,29 @@ from lmteach.practice import exercise
     ],
 )
 def baseline_drops_out() -> None:
-    r"""The three means are independent, and a mean of $n$ rows has variance $\sigma^2/n$. So
+    r"""The three means are independent, and a mean of $n$ observations has variance $\sigma^2/n$.
+    So
 
     $$
     V_{BB} = \frac{\sigma^2}{n_B} + \frac{\sigma^2}{n_A}, \qquad
     V_{CC} = \frac{\sigma^2}{n_C} + \frac{\sigma^2}{n_A} .
     $$
 
-    Let $d_A$, $d_B$ and $d_C$ be the amounts by which the three means miss their true values. The
-    covariance is the average of $(d_B - d_A)(d_C - d_A)$. Multiply out. The product of two
-    independent misses averages zero, so only $d_A^2$ survives, and $V_{BC} = \sigma^2/n_A$. Then
+    Let $d_A$, $d_B$ and $d_C$ be the estimation errors of the three means. The covariance is the
+    expected value of $(d_B - d_A)(d_C - d_A)$. Expand this product. The product of two independent
+    estimation errors has expected value zero, so only $d_A^2$ remains, and $V_{BC} = \sigma^2/n_A$.
+    Then
 
     $$
     \operatorname{Var}(\hat\beta_C - \hat\beta_B) = V_{BB} + V_{CC} - 2V_{BC}
     = \frac{\sigma^2}{n_B} + \frac{\sigma^2}{n_C} .
     $$
 
-    It had to be so, since $\hat\beta_C - \hat\beta_B = \bar y_C - \bar y_B$ uses no row of A.
+    This is as we should expect, since $\hat\beta_C - \hat\beta_B = \bar y_C - \bar y_B$ uses no
+    observation from A.
 
-    The correlation is $V_{BC} / \sqrt{V_{BB} V_{CC}}$. With $n$ rows in every group, that is
-    $(\sigma^2/n) / (2\sigma^2/n) = 1/2$.
+    The correlation is $V_{BC} / \sqrt{V_{BB} V_{CC}}$. With $n$ observations in every group, that
+    is $(\sigma^2/n) / (2\sigma^2/n) = 1/2$.
     """
 
 
@@ -50,11 +53,11 @@ def baseline_drops_out() -> None:
     ],
 )
 def chosen_afterwards() -> None:
-    """What counts is how many comparisons had the chance to be reported, and that was 15. The
+    """What matters is how many comparisons could have been reported, and that was 15. The
     lesson's simulation found that about a third of experiments with identical feeds have at least
-    one pair with p < 0.05. Keeping quiet about the other 14 does not change that.
+    one pair with p < 0.05. Not reporting the other 14 does not change that.
 
-    Allowing for the search, Tukey's p-value is [[adjusted:.2f]]. Linseed is ahead by
+    Allowing for the search, Tukey's p-value is [[adjusted:.2f]]. The mean on linseed is higher by
     [[estimate:.0f]] g, with an interval from [[low:.0f]] to [[high:.0f]] g. It may well be the
     better feed, but this experiment has not established that.
 
@@ -76,7 +79,7 @@ def chosen_afterwards() -> None:
         "You counted false positives only among the 15 true null hypotheses.",
         "Without adjustment, your family-wise error rate was about [[plain_error:.0%]].",
         "Both adjustments held it to about 5% or less.",
-        "You found that the cost is missed effects, and that Holm's misses slightly fewer.",
+        "You found that adjustment reduces power, and that Holm's method reduces it less.",
     ],
 )
 def price_of_protection() -> None:
@@ -88,11 +91,11 @@ def price_of_protection() -> None:
     | Bonferroni | [[bonferroni_error:.1%]] | [[bonferroni_power:.0%]] |
     | Holm | [[holm_error:.1%]] | [[holm_power:.0%]] |
 
-    Without adjustment, more than half of the studies report something false. Either method cures
-    that, at the price of missing about half of the real effects. Holm's gives the same guarantee as
-    Bonferroni's and never finds less, though here its gain is small.
+    Without adjustment, more than half of the studies report a false positive. Either method
+    controls that rate, but then fails to detect about half of the real effects. Holm's gives the
+    same guarantee as Bonferroni's and never finds less, though here its gain is small.
 
-    The cheapest protection is to ask fewer questions, and to choose them in advance.
+    The way to keep more power is to ask fewer questions, and to choose them in advance.
     """
     rng = np.random.default_rng(8)
     # Each row is a study, and its first five tests have real effects.
@@ -142,7 +145,7 @@ def penguin_flippers() -> None:
 
     All three species differ. No raw mean is more than [[largest_shift:.2f]] mm from its marginal
     mean, because each species' sample is already almost exactly half male. Having sex in the model
-    still helps, since it removes noise and so narrows the intervals.
+    still helps, since it reduces the residual variance and so narrows the intervals.
 
     Making sex equal is reasonable here. The share of males in a sample depends on which birds were
     caught, and is no part of the difference between species that we want to describe. The model
