@@ -57,12 +57,12 @@ def better_for_the_old() -> None:
 
     The drug also multiplies the length of the illness by $3/4$ among the young, and by $9/12 = 3/4$
     among the old. The logarithm of the mean falls by the same amount at both ages, so on that scale
-    there is no interaction, and the second doctor is right. More data could not settle their
-    argument, because it is about the scale, and not about the facts.
+    there is no interaction, and the second doctor is right. More data could not resolve their
+    disagreement, because it is about the scale, and not about the facts.
 
     A clinic that wants to prevent as many days of illness as it can needs the differences. A dose
     saves three times as many days when it goes to an old patient. The constant ratio may be more
-    use to someone who asks how the drug works, or who must predict its effect in a new group.
+    useful to someone who asks how the drug works, or who must predict its effect in a new group.
     """
 
 
@@ -89,7 +89,7 @@ def interactions_need_data() -> None:
     a test of interaction, it would have that rate of false positives, in place of 5%.
     """
     rng = np.random.default_rng(9)
-    # The errors of 2,000 experiments, each with 4 groups of 20 rows.
+    # The errors of 2,000 experiments, each with 4 groups of 20 observations.
     errors = rng.normal(size=(2000, 4, 20))
     mean_errors = errors.mean(axis=2)
     sigma_hat = np.sqrt(errors.var(axis=2, ddof=1).mean(axis=1))
@@ -129,13 +129,13 @@ def juice_against_acid() -> None:
     To ask whether the advantage changes, test a difference of differences. It is smaller by
     [[change:.2f]] at the highest dose than at the lowest, with p = [[usual_p:.3f]]. Allowing for
     unequal spread with HC3 gives p = [[robust_p:.3f]]. For `log(len)`, p = [[log_p:.4f]]. So the
-    conclusion does not depend on one variance, nor on the scale: logarithms strengthen it, because
-    the same gap is a larger *ratio* when the cells are short.
+    conclusion does not depend on equal variances, nor on the scale: logarithms strengthen it,
+    because the same gap is a larger *ratio* when the cells are short.
 
     Juice gives longer cells at the two lower doses, and there is moderate evidence that its
-    advantage fades at the highest. Three doses make three pairs, and we tested only one. If we
-    picked that pair after seeing the plot, its p-values are up to three times too small, by
-    Bonferroni's rule. Chapter 10 tests all the doses at once.
+    advantage is smaller at the highest. Three doses make three pairs, and we tested only one. If we
+    chose that pair after seeing the plot, we should adjust for all three, for example by
+    multiplying its p-values by three (Bonferroni's method). Chapter 10 tests all the doses at once.
     """
     teeth = lt.load("toothgrowth")
     teeth["supp"] = lt.relevel(teeth["supp"], "VC")
