@@ -35,12 +35,13 @@ def sum_and_difference() -> None:
 
     - One slope has $c = (1, 0)$, which gives $\sigma^2 / (1 - r^2)$: that is $\sigma^2$ times
       the VIF.
-    - The sum has $c = (1, 1)$. The top is $2(1 - r)$, which leaves $2\sigma^2 / (1 + r)$.
-    - The difference has $c = (1, -1)$. The top is $2(1 + r)$, which leaves $2\sigma^2 / (1 - r)$.
+    - The sum has $c = (1, 1)$. The numerator is $2(1 - r)$, which leaves $2\sigma^2 / (1 + r)$.
+    - The difference has $c = (1, -1)$. The numerator is $2(1 + r)$, which leaves $2\sigma^2 / (1 -
+      r)$.
 
-    As $r$ nears 1, the variances of one slope and of the difference grow without limit. That of
-    the sum *falls*, from $2\sigma^2$ at $r = 0$ towards $\sigma^2$. The data show well what
-    happens when both predictors rise together, because that is nearly all that they ever do.
+    As $r$ approaches 1, the variances of one slope and of the difference grow without limit. That
+    of the sum *falls*, from $2\sigma^2$ at $r = 0$ towards $\sigma^2$. The data show well what
+    happens when both predictors rise together, because they nearly always vary together.
     """
 
 
@@ -48,21 +49,21 @@ def sum_and_difference() -> None:
     "P11.2",
     points=[
         "You said that each t test holds the other two engine measures fixed.",
-        "You showed the overlap, by VIFs or correlations.",
+        "You showed the multicollinearity, by VIFs or correlations.",
         "You tested the three together, and found F = [[f_value:.2f]] with p = [[p_value:.4f]].",
-        "You concluded that the engine goes with economy, without saying which measure matters.",
+        "You concluded that the engine is related to economy, without choosing one measure.",
     ],
 )
 def engine_in_words() -> None:
     r"""It is true that none of the three reaches 5%: the smallest p-value is [[smallest_p:.3f]].
     But each t test asks whether one measure adds anything *when the other two are already in the
-    model*. Large engines tend to have more cylinders and more power, so each can stand in for the
+    model*. Large engines tend to have more cylinders and more power, so each can nearly replace the
     others. The VIFs run from [[least_vif:.1f]] to [[most_vif:.1f]].
 
     The colleague's claim is about all three at once, so it needs an F test against the model with
     weight alone. That gives $F = [[f_value:.2f]]$ and p = [[p_value:.4f]]. Among cars of one
-    weight, the engine does go with fuel economy. These 32 cars cannot say which of its three
-    measures deserves the credit.
+    weight, the engine is associated with fuel economy. These 32 cars cannot say which of its three
+    measures accounts for this.
     """
     cars = lt.load("mtcars")
     full = lt.lm("mpg ~ wt + disp + hp + cyl", cars)
@@ -82,7 +83,7 @@ def engine_in_words() -> None:
     "P11.3",
     points=[
         "You kept the predictors fixed, and drew new noise each time.",
-        "With both predictors, your slopes averaged about 1, and about 95% of intervals held it.",
+        "With both predictors, your slopes averaged about 1, and coverage was about 95%.",
         "With x2 dropped, your slopes varied less, but averaged about [[mean_short:.1f]].",
         "You explained that the short model estimates a different quantity.",
     ],
@@ -95,12 +96,12 @@ def dropping_a_predictor() -> None:
     | `y ~ x1 + x2` | [[mean_both:.2f]] | [[sd_both:.2f]] | [[covered_both:.0%]] |
     | `y ~ x1` | [[mean_short:.2f]] | [[sd_short:.2f]] | [[covered_short:.0%]] |
 
-    The full model is vague but honest. The short one is precise, and far from 1. By chapter 07's
-    rule, its slope is that of `x1` plus that of `x2` times the slope of `x2` on `x1`, which comes
-    to [[target:.2f]] for these predictors.
+    The full model's slope is imprecise but unbiased. The short model's is precise, but far from 1.
+    By the formula for omitted-variable bias in chapter 07, its slope is that of `x1` plus that of
+    `x2` times the slope of `x2` on `x1`, which comes to [[target:.2f]] for these predictors.
 
-    So dropping `x2` cured nothing. It swapped our question for an easier one: how does `y` change
-    with `x1`, when `x2` is allowed to move along with it?
+    So dropping `x2` solved nothing. It replaced our question with an easier one: how does `y`
+    change with `x1`, when `x2` is allowed to move along with it?
     """
     rng = np.random.default_rng(11)
     x1 = rng.normal(size=50)
@@ -138,10 +139,11 @@ def islands_and_species() -> None:
     Dream. Only the Adelies were weighed on more than one island, so all the information about
     islands comes from those [[birds]] birds.
 
-    Ignoring species, Biscoe's birds are [[raw_gap:.0f]] g heavier than Dream's. That is the heavy
-    Gentoos showing through. Among the Adelies, the F test of island gives p = [[p_value:.2f]].
-    The three Tukey intervals all lie within [[widest:.0f]] g of zero, for birds that average
-    [[mean_mass:.0f]] g. So any difference between islands is small, for Adelies in these years.
+    Ignoring species, Biscoe's birds are [[raw_gap:.0f]] g heavier than Dream's. That is because the
+    Gentoos, which are heavy, all come from Biscoe. Among the Adelies, the F test of island gives p
+    = [[p_value:.2f]]. The three Tukey intervals all lie within [[widest:.0f]] g of zero, for birds
+    that average [[mean_mass:.0f]] g. So any difference between islands is small, for Adelies in
+    these years.
 
     `body_mass ~ species + island` has full rank, and will predict the mass of a Gentoo on Dream.
     It can do so only by assuming that islands affect every species alike. The model with the
