@@ -7,7 +7,6 @@ from datetime import datetime
 from pathlib import Path
 
 from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, Account, HandMark, Value, Work
-from lmteach.classroom.ledger.entry import shown
 from lmteach.classroom.ledger.posting import Bookkeeper
 from lmteach.classroom.ledger.sheet import (
     OWN_COLUMNS,
@@ -64,21 +63,29 @@ class SheetEdits:
         )
         self.taken = 0
         self.last_read: bytes | None = None
+        self._unshown: list[str] = []
+        self._is_held_open = keeper.book.load("open").get("", False)
 
     def take(self) -> None:
         """Add the edits to the ledger. If one is refused, the ledger must not be saved."""
         self._adopt_hidden_copy()
         versions = sorted(self.keeper.book.load("sheet").values(), key=lambda v: v["order"])
-        self._is_held_open = self.keeper.book.load("open").get("", False)
         self.last_read = content_of(self.path)
         if self.last_read is not None:
             table = _table(self.path, self.last_read)
-            if not versions or table != versions[-1]["rows"]:
+            if is_edited := not versions or table != versions[-1]["rows"]:
                 _keep_copy(self.path, self.last_read)
+            self._unshown = []
             self._take_table(self.path.name, table, versions)
+            if self._unshown and (is_edited or self._is_held_open):
+                self._tell(
+                    f"These stay as they were typed before, though the saved grades.csv does not "
+                    f"show them: {listing(self._unshown)}. To change one, open the sheet afresh."
+                )
         for path in sorted(self.path.parent.glob("[!.~]*")):
             if path != self.path and _is_a_copy(path):
                 self._take_table(path.name, _table(path, content_of(path) or b""), versions)
+        self._is_held_open = False
         self.keeper.book.save("open", "", False)
 
     def _take_table(self, file: str, table: list[Cells], versions: list[Version]) -> None:
@@ -112,7 +119,6 @@ class SheetEdits:
 
     def _take_row(self, row: SavedRow, account: Account, edits: dict[str, str]) -> None:
         source, was_open = f"{row.version} {row.id}", row.origins[0].get(TO_CONFIRM, "")
-        is_main = row.file == self.path.name
         confirmed = set(was_open.split()) - set(row.saved.get(TO_CONFIRM, was_open).split())
         for slot, heading in self.columns.items():
             if slot in edits:
@@ -122,11 +128,8 @@ class SheetEdits:
             elif heading in confirmed and row.work:
                 if all(mark.serial <= row.serial for mark in account.history(slot)):
                     self.keeper.confirm(account, slot, row.work)
-            elif is_main and (kept := account.standing(slot)) and kept.source == source:
-                self._tell(
-                    f"{row.id}: {heading} stays {shown(kept.value)}, as typed before, though the "
-                    "saved sheet shows it as it first was. To change it, open grades.csv afresh."
-                )
+            elif (kept := account.standing(slot)) and kept.source == source:
+                self._unshown.append(f"{heading} of {row.id}")
 
     def _tell_of_unread_cells(self, row: SavedRow, edits: dict[str, str]) -> None:
         for heading, advice in WORKED_OUT.items():

@@ -37,7 +37,7 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% if result.notes %}<p>{{ result.notes | join(" ") }}</p>{% endif %}
 {% for question in questions %}
 {% set name, score = question.name, entry.scores[question.name] %}
-<h2>{{ question.label }}{{ ":" if keep_latex else "" }} <span class="score">
+<h2>{{ question.label }}{{ " ·" if keep_latex else "" }} <span class="score">
 {{- "not marked yet, out" if score is none else score | number }} of {{ question.points | number -}}
 </span></h2>
 {% if not question.points %}<p>This question carries no points.</p>
