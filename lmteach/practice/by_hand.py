@@ -26,10 +26,9 @@ WIDEST = 0.1  # A band that is wider than this share of its number tests too lit
 
 def margins(solver: Solver, givens: Mapping[str, Any], answer: object) -> list[float]:
     """For each number of the solver's answer, the most that working by hand can move it."""
-    right = np.array(parts_of(answer), float)
     steps: list[float] = []
 
-    def effect(moved: Container[int], direction: int = 1) -> Any:
+    def run(moved: Container[int], direction: int = 1) -> Any:
         def step(value: Any) -> Any:
             if isinstance(value, np.ndarray) and value.size <= MOST_STEPS:
                 return np.reshape([step(x) for x in value.flat], value.shape)
@@ -39,20 +38,22 @@ def margins(solver: Solver, givens: Mapping[str, Any], answer: object) -> list[f
             return value + direction * error if len(steps) - 1 in moved else value
 
         steps.clear()
-        variables = {**solver.__globals__, **givens, "_step": step}
+        # A solver may change a list or an array in place.
+        fresh = {name: x.copy() for name, x in givens.items() if isinstance(x, list | np.ndarray)}
+        variables = {**solver.__globals__, **givens, **fresh, "_step": step}
         try:
             exec(_stepwise(solver), variables)
-            return np.nan_to_num(np.abs(np.array(parts_of(variables["answer"]), float) - right))
-        except Exception:  # The solver needs that result whole, so it is no step of arithmetic.
-            return 0 * right
+            return np.array(parts_of(variables["answer"]), float)
+        except Exception:  # The solver cannot take a moved result there, so the step is left out.
+            return np.full(len(parts_of(answer)), np.nan)
 
     with quietly():
-        effect(())
+        right = run(())
         places = range(min(len(steps), MOST_STEPS))
         fractions = [k for k in places if isinstance(steps[k], float)]
-        added = sum((effect([k]) for k in places), 0 * right)
+        added = np.nansum([0 * right, *(abs(run([k]) - right) for k in places)], axis=0)
         # Rounding up to a count may be tipped by all the steps together, though by none alone.
-        together = np.maximum(effect(fractions), effect(fractions, -1))
+        together = np.fmax(abs(run(fractions) - right), abs(run(fractions, -1) - right))
     worst = np.where([isinstance(x, int) for x in parts_of(answer)], together, added)
     return [float(x) for x in np.where(worst > 0, worst + OTHER_ROUTES * np.abs(right), 0)]
 
@@ -63,7 +64,7 @@ def with_margins(answer: object, right: object, margins: Sequence[float]) -> obj
     if len(parts) != len(margins) or not any(margins) or hasattr(answer, "keys"):
         return answer
     for place, (part, size, margin) in enumerate(zip(parts, sizes, margins, strict=True)):
-        if isinstance(part, float):
+        if margin and isinstance(part, float):
             parts[place] = entry = Entry(part)
             entry.margin = float(margin * (abs(part) / size if margin < WIDEST * size else 1))
     return tuple(parts)
@@ -77,9 +78,10 @@ def is_narrow(answer: object, margins: Sequence[float]) -> bool:
 
 def stay_apart(right: object, wrong: object) -> bool:
     """Whether in some part, nothing that passes for the mistake could be honest working."""
-    if len(parts_of(right)) != len(parts_of(wrong)):
+    rights, wrongs = parts_of(right), parts_of(wrong)
+    if len(rights) != len(wrongs):
         return True
-    for ours, theirs in zip(parts_of(right), parts_of(wrong), strict=True):
+    for ours, theirs in zip(rights, wrongs, strict=True):
         if not (math.isfinite(ours) and math.isfinite(theirs)):
             return False
         honest = [x for x in ranges(ours) if x[2] in (Agreement.EXACT, Agreement.CLOSE)]

@@ -176,7 +176,7 @@ class DrawnValue(Exercise):
     def suits_hand_working(self) -> bool:
         """Whether the band for working by hand is narrow, and reaches no mistake."""
         return by_hand.is_narrow(self.right_answer(), self._margins) and all(
-            self._stays_apart(self.wrong_answer(mistake)) for mistake in self.mistakes
+            by_hand.stay_apart(self.rule.expected, wrong) for wrong, _ in self.rule.mistakes
         )
 
     def question(self) -> Page:

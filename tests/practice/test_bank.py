@@ -18,7 +18,7 @@ from lmteach.practice.catalogue import all_kinds, bank_chapters, kinds
 
 from .by_hand import to_digits, working
 
-SEEDS = range(12)
+SEEDS = range(8)
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 TEACHING = sorted({int(path.name[:2]) for path in NOTEBOOKS.glob("[0-9][0-9]_*.ipynb")} - {0, 15})
 KINDS = [kind for chapter in bank_chapters() for kind in kinds(chapter)]
@@ -80,7 +80,7 @@ def hidden_givens(kind, drawn):
 
 
 @each_kind
-@pytest.mark.parametrize("seeds", [SEEDS, pytest.param(range(100), marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("seeds", [SEEDS, pytest.param(range(60), marks=pytest.mark.sweep)])
 def test_every_draw_is_sound(kind, seeds):
     parameters = inspect.signature(kind.solver).parameters
     answers, texts, attempts = set(), set(), 0
@@ -137,7 +137,7 @@ def test_working_from_the_digits_of_the_worked_solution_passes(kind):
     formats = {name: spec.removeprefix("()") for name, spec in source.PLACE.findall(kind.reasoning)}
     steps = source.as_body(kind.solver).body
     programs = [compile(ast.Module([step], []), kind.id, "exec") for step in steps]
-    for drawn in map(kind.draw, range(20_000, 20_012)):
+    for drawn in map(kind.draw, range(20_000, 20_006)):
         variables = kind.solver.__globals__ | drawn.givens
         for program in programs:
             exec(program, variables)

@@ -51,6 +51,18 @@ def test_a_kind_whose_band_is_always_wide_can_still_be_set():
     assert drawn.judge(12.5).mistake == 0
 
 
+def test_sizing_the_band_leaves_the_givens_alone():
+    @exercise.drawn("D90.103", draw=lambda rng: {"values": [1.5, 2.25]}, question="[[values]]")
+    def grown(values):
+        """Add one more, and average."""
+        values.append(4.1)
+        return sum(values) / len(values)
+
+    drawn = grown.draw(0)
+    assert drawn.givens["values"] == [1.5, 2.25, 4.1]
+    assert drawn.judge(drawn.right_answer() * 1.01).status == "incorrect"
+
+
 def test_labels_have_a_default_and_may_quote_the_givens():
     assert spread_kind().draw(1).labels == ("answer",)
     drawn = spread_kind(labels="SD of [[n]] values").draw(1)

@@ -160,7 +160,7 @@ def test_a_bad_id_is_refused(id, words):
 
 
 def test_no_chapter_is_imported_until_it_is_asked_for():
-    code = "import sys, lmteach.practice; print([m for m in sys.modules if '.chapters.ch' in m])"
+    code = "import sys, lmteach.practice; print([m for m in sys.modules if '.answers.ch' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
