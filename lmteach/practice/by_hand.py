@@ -93,11 +93,10 @@ def stay_apart(right: object, wrong: object) -> bool:
 
 def _rounding_error(value: Any) -> float:
     """Half a unit in the last digit that is carried, or 0 if there is nothing to round."""
-    if not isinstance(value, float | int | np.integer) or not 0 < abs(value) < 1e300:
+    size = abs(float(value)) if isinstance(value, float | int | np.integer) else 0.0
+    if not 0 < size < math.inf or math.isclose(size, float(f"{size:.{DIGITS}g}"), rel_tol=1e-12):
         return 0
-    if math.isclose(value, float(f"{value:.{DIGITS}g}"), rel_tol=1e-12):
-        return 0
-    half_unit: float = 5 * 10 ** (math.floor(math.log10(abs(value))) - DIGITS)
+    half_unit: float = 5 * 10 ** (math.floor(math.log10(size)) - DIGITS)
     return half_unit
 
 

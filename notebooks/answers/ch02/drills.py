@@ -319,5 +319,5 @@ spot_least_squares.mistake(
 spot_least_squares.mistake(
     lambda both: both,
     "Misses that follow a straight line show that a better line exists: add it to the first.",
-    reread="Finding the bottom of the bowl",
+    reread="Minimising the RSS",
 )

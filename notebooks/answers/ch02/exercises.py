@@ -7,8 +7,8 @@ import lmteach as lt
 from lmteach.practice import exercise
 from lmteach.practice.exercise import Array
 
-SCORE = "Scoring a line"
-MINIMUM = "Finding the bottom of the bowl"
+SCORE = "Ordinary least squares"
+MINIMUM = "Minimising the RSS"
 UNIQUE = "When is there only one best line?"
 SLOPE = "The slope is the correlation, with units"
 RESIDUALS = "Fitted values and residuals"

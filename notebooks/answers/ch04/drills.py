@@ -121,7 +121,7 @@ read_the_triangle.mistake(
 read_the_triangle.mistake(
     lambda b_x, b_z, corner: (b_x, b_z, corner),
     "The corner is the length of the residual vector, and a sum of squares is a squared length.",
-    reread="One triangle holds the whole fit",
+    reread="The whole fit from one triangular matrix",
 )
 read_the_triangle.mistake(
     lambda z2, z3, rss: (z2, z3, rss),
@@ -242,20 +242,20 @@ def _digits(by_qr: int, by_normal: int) -> str:
 digits_that_survive.mistake(
     lambda by_qr: _digits(by_qr, by_qr),
     "The methods agree on paper, but the normal equations work on XᵀX, which stretches twice.",
-    reread="The cross-product throws digits away",
+    reread="Rounding error in the cross-product",
 )
 digits_that_survive.mistake(
     lambda by_qr: _digits(16, by_qr),
     "QR avoids making the problem worse, but it still pays for the condition number of X.",
-    reread="How many digits survive",
+    reread="The condition number",
 )
 digits_that_survive.mistake(
     lambda power, twice: _digits(power, twice),
     "Those are the digits that are lost. The question asks how many are left.",
-    reread="How many digits survive",
+    reread="The condition number",
 )
 digits_that_survive.mistake(
     lambda by_normal: _digits(by_normal, by_normal),
     "QR never forms XᵀX, so in a close fit it does not pay for the squared condition number.",
-    reread="From the normal equations to a triangle",
+    reread="From the normal equations to a triangular system",
 )

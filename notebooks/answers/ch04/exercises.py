@@ -7,11 +7,11 @@ import lmteach as lt
 from lmteach.practice import exercise
 from lmteach.practice.exercise import Array
 
-LOST = "The cross-product throws digits away"
+LOST = "Rounding error in the cross-product"
 GRAM_SCHMIDT = "Gram-Schmidt: making the columns perpendicular"
 BACK = "Back-substitution"
-TRIANGLE = "One triangle holds the whole fit"
-DIGITS = "How many digits survive"
+TRIANGLE = "The whole fit from one triangular matrix"
+DIGITS = "The condition number"
 ERRORS = "Standard errors from the triangle"
 SOLVER = "Reading the solver"
 

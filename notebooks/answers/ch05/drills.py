@@ -187,17 +187,17 @@ rebuild_r_squared.mistake(
 rebuild_r_squared.mistake(
     lambda n, r_squared, adjusted: (n, adjusted, r_squared),
     "The two are swapped. R² compares sums of squares, and the adjusted one compares variances.",
-    reread="The last two lines of the summary",
+    reread="R² and the overall F-test",
 )
 rebuild_r_squared.mistake(
     lambda n, rss, tss, adjusted: (n, rss / tss, 1 - adjusted),
     "Those are the shares that the model leaves unexplained.",
-    reread="The last two lines of the summary",
+    reread="R² and the overall F-test",
 )
 rebuild_r_squared.mistake(
     lambda n, rss, y_sd, adjusted: (n, 1 - rss / (n * y_sd**2), adjusted),
     "You multiplied the variance of y by n. It was divided by n − 1, so multiply by that.",
-    reread="The last two lines of the summary",
+    reread="R² and the overall F-test",
     optional=True,
 )
 
@@ -245,21 +245,21 @@ read_a_p_value.mistake(
         f"Given that $|t|$ is {size}, there is a {share} chance that the true slope is zero."
     ),
     "That turns the condition round. The p-value assumes a zero slope, so cannot give its chance.",
-    reread="From standard errors to t and p",
+    reread="Testing a hypothesis: t and p",
 )
 read_a_p_value.mistake(
     lambda share, size: (
         f"With a true slope of zero, {share} of samples would give $t$ of $+{size}$ or more."
     ),
     "That counts one tail. The summary's p-value counts a large t of either sign.",
-    reread="From standard errors to t and p",
+    reread="Testing a hypothesis: t and p",
 )
 read_a_p_value.mistake(
     lambda p, size: (
         f"If the study were repeated, {1 - p:.1%} of samples would give $|t|$ of {size} or more."
     ),
     "A p-value is not the chance that a result fails to repeat. That depends on the true slope.",
-    reread="From standard errors to t and p",
+    reread="Testing a hypothesis: t and p",
 )
 
 

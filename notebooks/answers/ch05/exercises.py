@@ -7,15 +7,15 @@ import lmteach as lt
 from lmteach.practice import exercise
 from lmteach.practice.exercise import Array
 
-FORMULAS = "What goes in, and what comes out"
+FORMULAS = "Formulas, fits and summaries"
 VARY = "How much would the slope vary?"
 SIGMA = "Estimating σ"
-TESTS = "From standard errors to t and p"
+TESTS = "Testing a hypothesis: t and p"
 INTERVALS = "Confidence intervals, and what 95% means"
 PREDICTING = "Predicting a mean, and predicting a person"
 ONE_PERSON = "A common mistake: using it for one person"
-GAUSS_MARKOV = "Why least squares? Gauss and Markov's answer"
-LIKELIHOOD = "Why least squares? The likelihood's answer"
+GAUSS_MARKOV = "Why least squares? The Gauss-Markov theorem"
+LIKELIHOOD = "Why least squares? Maximum likelihood"
 
 
 @exercise.value(
