@@ -28,11 +28,11 @@ def limits_of_leverage() -> None:
     Squares are never negative, so $h_i \ge h_i^2$, or $h_i(1 - h_i) \ge 0$. That product is
     negative for any $h_i$ below 0 or above 1, so $0 \le h_i \le 1$.
 
-    If $h_i = 1$, the other squares add up to zero, so every other $H_{ij}$ is zero. Then
-    $\hat y_i = \sum_j H_{ij} y_j = y_i$, and the residual is zero *whatever $y_i$ is*. No slip in
-    that response could show in the residuals. It happens, for example, to the only row in one
-    level of a factor. A row with leverage near 1 hides most of a slip in the same way, which is
-    why we look at leverages as well as residuals.
+    If $h_i = 1$, the other squares add up to zero, so every other $H_{ij}$ is zero. Then $\hat y_i
+    = \sum_j H_{ij} y_j = y_i$, and the residual is zero *whatever $y_i$ is*. No mistake in that
+    response could show in the residuals. It happens, for example, to the only observation in one
+    level of a factor. An observation with leverage near 1 hides most of a mistake in the same way,
+    which is why we look at leverages as well as residuals.
     """
 
 
@@ -47,14 +47,14 @@ def limits_of_leverage() -> None:
     ],
 )
 def four_plots_in_words() -> None:
-    r"""The residuals show little bend, so a line for each sex is a fair model of the mean. No row
-    is very influential: the largest Cook's distance is [[largest:.2f]]. But the scale-location
-    plot rises, and the Q-Q plot has a long upper tail, which ends in row 20.
+    r"""The residuals show little bend, so a line for each sex is a fair model of the mean. No
+    observation is very influential: the largest Cook's distance is [[largest:.2f]]. But the
+    scale-location plot rises, and the Q-Q plot has a long upper tail, which ends in row 20.
 
     The spread matters most here. The residuals' standard deviation is [[sd_women:.1f]] kg among
     the women and [[sd_men:.1f]] kg among the men, and the model uses [[sigma:.1f]] kg for all.
 
-    The estimated mean at 165 cm, [[mean:.1f]] kg, is sound, since it comes from the women's own
+    The estimated mean at 165 cm, [[mean:.1f]] kg, is reliable, since it comes from the women's own
     line. Both intervals are too wide. The prediction interval runs from [[lower:.1f]] to
     [[upper:.1f]] kg, where a fit to the women alone gives [[own_lower:.1f]] to [[own_upper:.1f]].
     The interval for the mean is too wide in the same proportion. The doctor would do better with
@@ -89,18 +89,19 @@ def four_plots_in_words() -> None:
         "You used the t distribution on 197 degrees of freedom, and both tails.",
         "You found an uncorrected p-value below 0.05 in all, or nearly all, of the sets.",
         "You found a corrected one below 0.05 in about 5% of them.",
-        "You explained the difference by the choice of the worst of 200 rows.",
+        "You explained the difference by the choice of the most extreme of 200 observations.",
     ],
 )
 def largest_of_200() -> None:
     r"""The largest absolute studentised residual was typically [[typical:.1f]], with no outlier in
-    the data. Its own p-value was below 0.05 in [[naive:.0%]] of the sets. That is as it should
-    be: each row has a 5% chance, so about 10 of the 200 pass that mark in a set, and the worst row
-    is almost sure to be among them.
+    the data. Its own p-value was below 0.05 in [[naive:.0%]] of the sets. That is to be expected:
+    each observation has a 5% chance, so about 10 of the 200 are significant in a set, and the most
+    extreme is almost sure to be among them.
 
     The Bonferroni p-value was below 0.05 in [[corrected:.1%]] of the sets. Theory says at most 5%,
-    and with 400 sets a simulation can miss by about two percentage points either way. So the
-    corrected test keeps its promise, while the uncorrected one finds an "outlier" every time.
+    and with 400 sets a simulation can be wrong by about two percentage points either way. So the
+    corrected test has the stated type I error rate, while the uncorrected one finds an "outlier"
+    every time.
     """
     people = lt.load("davis")
     people.loc[11, "weight"] = 57
@@ -127,27 +128,28 @@ def largest_of_200() -> None:
         "You found the bend, and the long upper tail.",
         "You looked up row [[worst]], refitted without it, and did not simply delete it.",
         "You considered that the rows are days in order.",
-        "You proposed to mend the mean first.",
+        "You proposed to correct the mean first.",
     ],
 )
 def ozone_report() -> None:
-    r"""**Rows.** The fit uses [[used]] of the [[days]] days. Only [[june]] of June's 30 are among
-    them, so it says little about that month.
+    r"""**Observations.** The fit uses [[used]] of the [[days]] days. Only [[june]] of June's 30 are
+    among them, so it says little about that month.
 
     **The mean.** The residuals make a U against the fitted values, and [[negative]] fitted values
     are negative, which no concentration can be. This is the main fault.
 
     **Single days.** The Q-Q plot has a long upper tail. Row [[worst]], with [[ozone:.0f]] ppb, has
     the largest Cook's distance, [[distance:.2f]]. It was a very still day, and nothing suggests a
-    slip, so it stays. Without it the slope for wind moves from [[wind:.2f]] to
-    [[wind_without:.2f]] ppb for each mile an hour: the same story, a little weaker.
+    recording mistake, so we keep it. Without it the slope for wind moves from [[wind:.2f]] to
+    [[wind_without:.2f]] ppb for each mile an hour: the same conclusion, with a slightly smaller
+    slope.
 
     **Order.** The rows are days, and weather persists. But the correlation between one day's
     residual and the next day's is only [[lag_one:.2f]], so the predictors seem to account for most
     of that.
 
-    **Next.** Mend the mean before trusting any interval. A logarithm of ozone would keep the
-    predictions positive, and could ease both the bend and the tail. Then draw the plots again.
+    **Next.** Correct the mean before trusting any interval. A logarithm of ozone would keep the
+    predictions positive, and could reduce both the bend and the tail. Then draw the plots again.
     """
     air = lt.load("airquality")
     fit = lt.lm("Ozone ~ Solar.R + Wind + Temp", air)
