@@ -6,7 +6,7 @@ import lmteach as lt
 from lmteach.practice import exercise
 from lmteach.practice.exercise import Array
 
-FREEDOM = "Least squares has too much freedom"
+OVERFITTING = "Least squares overfits"
 TRADE = "Trading bias for variance"
 RIDGE = "Ridge regression"
 SCALING = "A common mistake: forgetting to standardise"
@@ -14,6 +14,8 @@ COMPONENTS = "Principal components: what ridge shrinks"
 CHOOSING = "Choosing λ by cross-validation"
 LASSO = "The lasso"
 CAUTIONS = "Which method, and what it cannot tell you"
+CONSTRAINTS = "The two constraints"
+PIPELINE = "Shrinkage with scikit-learn"
 
 
 @exercise.value(
@@ -81,7 +83,7 @@ ridge_by_rows.mistake(
     "18.3",
     hints=[
         "Which λ gives the smallest possible RSS?",
-        "A larger λ gives up some fit in return for smaller coefficients.",
+        "A larger λ accepts a worse fit in return for smaller coefficients.",
     ],
 )
 def raising_the_penalty() -> str:
@@ -94,7 +96,7 @@ raising_the_penalty.option(
     "a", "The test error usually falls at first, which is why we use ridge.", reread=RIDGE
 )
 raising_the_penalty.option(
-    "c", "That sum is what the penalty charges for, so it falls as the price rises.", reread=RIDGE
+    "c", "That sum is what is penalised, so it falls as λ rises.", reread=RIDGE
 )
 
 
@@ -138,8 +140,8 @@ ridge_in_original_units.mistake(
     hints=["Each component has the factor d² / (d² + λ).", "Add the three factors."],
 )
 def effective_degrees_of_freedom() -> object:
-    """The factors are 36/40, 4/8 and 1/5. The widest direction is kept almost whole, and the
-    thinnest is mostly suppressed."""
+    """The factors are 36/40, 4/8 and 1/5. The first component's slope is hardly changed, and the
+    last is shrunk almost to zero."""
     singular = np.array([6, 2, 1])
     return np.sum(singular**2 / (singular**2 + 4))
 
@@ -179,7 +181,7 @@ first_component_of_longley.mistake(
 )
 first_component_of_longley.mistake(
     lambda series: np.linalg.eigvalsh(np.cov(series.T))[-1] / series.var(axis=0, ddof=1).sum(),
-    "You centred the columns but did not scale them, so those with large numbers rule.",
+    "You centred the columns but did not scale them, so those with large values dominate.",
     reread=SCALING,
 )
 
@@ -188,12 +190,12 @@ first_component_of_longley.mistake(
     "18.7",
     hints=[
         "Is choosing λ a part of fitting the model?",
-        "Each of the 50 scores holds some luck. Which one was kept?",
+        "Each of the 50 scores is partly chance. Which one was kept?",
     ],
 )
 def tuning_on_the_test_set() -> str:
-    """Choosing λ is part of the fitting, and the lowest of many scores is partly luck. Choose it
-    by cross-validation within the training rows, and then use the test rows once."""
+    """Choosing λ is part of the fitting, and the lowest of many scores is low partly by chance.
+    Choose it by cross-validation within the training set, and then use the test set once."""
     return "b"
 
 
@@ -201,7 +203,7 @@ tuning_on_the_test_set.option(
     "a", "The coefficients depend on λ, and the test rows chose λ.", reread=CHOOSING
 )
 tuning_on_the_test_set.option(
-    "c", "The training error always chooses the smallest λ on offer.", reread=CHOOSING
+    "c", "The training error always chooses the smallest λ that is tried.", reread=CHOOSING
 )
 
 
@@ -210,8 +212,8 @@ tuning_on_the_test_set.option(
     hints=["Move each slope towards zero by λ.", "A slope that reaches zero stays there."],
 )
 def thresholded_slopes() -> object:
-    """Soft thresholding takes 2 from the size of each slope. The middle one has less than that to
-    give, so it becomes exactly zero."""
+    """Soft thresholding takes 2 from the size of each slope. The middle one is smaller than
+    that, so it becomes exactly zero."""
     unpenalised = np.array([5, -1, -3])
     return np.sign(unpenalised) * np.maximum(np.abs(unpenalised) - 2, 0)
 
@@ -246,7 +248,7 @@ def penalty_that_empties_the_model() -> object:
 
 penalty_that_empties_the_model.mistake(
     lambda own_slopes: np.abs(own_slopes).min(),
-    "That holds back only the weakest column. It must hold back the strongest.",
+    "That is enough only for the smallest slope. λ must reach the largest.",
     reread=LASSO,
 )
 penalty_that_empties_the_model.mistake(
@@ -257,7 +259,7 @@ penalty_that_empties_the_model.mistake(
 penalty_that_empties_the_model.mistake(
     lambda answer: answer * np.sqrt(31 / 32),
     "You standardised with the divisor n − 1, as pandas does. This chapter divides by n.",
-    reread=FREEDOM,
+    reread=OVERFITTING,
 )
 penalty_that_empties_the_model.mistake(
     lambda answer: 32 * answer, "A slope is zᵀy divided by n.", reread=LASSO
@@ -273,13 +275,66 @@ penalty_that_empties_the_model.mistake(
 )
 def meaning_of_a_zero() -> str:
     """A zero is a fact about this sample, these other columns and this λ. Change any of the three,
-    and the lot may come back."""
+    and the lot may be kept."""
     return "c"
 
 
 meaning_of_a_zero.option(
-    "a", "A real effect gets a zero if it is modest, or if others stand in for it.", reread=CAUTIONS
+    "a", "A real effect gets a zero if it is modest, or if others replace it.", reread=CAUTIONS
 )
 meaning_of_a_zero.option(
-    "b", "The lasso makes no test: λ is a price, not a level of significance.", reread=CAUTIONS
+    "b", "The lasso makes no test: λ is not a significance level.", reread=CAUTIONS
+)
+
+
+@exercise.value(
+    "18.11",
+    hints=[
+        "Soft thresholding takes the same λ from the size of each slope.",
+        "The sizes add up to 6, and must add up to 3. Solve (4 − λ) + (2 − λ) = 3.",
+    ],
+)
+def lasso_under_a_constraint() -> object:
+    """Each size falls by λ, and together they must fall by 3, so λ is 1.5. Neither slope reaches
+    zero, so this solution is on a side of the region. A limit of 2 or less would give a corner."""
+    threshold = (4 + 2 - 3) / 2
+    first = 4 - threshold
+    second = -2 + threshold
+    return first, second
+
+
+lasso_under_a_constraint.mistake(
+    lambda: (2, -1),
+    "You multiplied both slopes by one factor, as ridge does. The lasso subtracts one amount.",
+    reread=LASSO,
+)
+lasso_under_a_constraint.mistake(
+    lambda: (3, 0),
+    "That corner meets the limit, but a point on the side has a smaller RSS. Take the same "
+    "amount from the size of each slope.",
+    reread=CONSTRAINTS,
+)
+
+
+@exercise.choice(
+    "18.12",
+    hints=[
+        "Which observations does the pipeline's scaler see in each fold?",
+        "Cross-validation should treat a held-out fold as it would treat new data.",
+    ],
+)
+def scaling_before_cross_validation() -> str:
+    """New data could not have helped to set the scales, so held-out data must not. This leakage is
+    usually small for standardising. It can be very large for a step that uses the response, such
+    as selecting predictors. A pipeline prevents both."""
+    return "b"
+
+
+scaling_before_cross_validation.option(
+    "a",
+    "That usually keeps the difference small, but the scales still depend on the held-out fold.",
+    reread=PIPELINE,
+)
+scaling_before_cross_validation.option(
+    "c", "`Lasso` fits an unpenalised intercept, however the predictors are scaled.", reread=RIDGE
 )

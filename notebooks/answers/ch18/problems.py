@@ -12,7 +12,7 @@ from lmteach.practice import exercise
     points=[
         "You showed that the fitted values depend only on the sum of the two coefficients.",
         "You showed that ridge splits the sum equally.",
-        "You showed that the lasso is indifferent among splits that do not mix signs.",
+        "You showed that all splits that do not mix signs have the same lasso penalty.",
         "You found that entering the column twice halves its ridge penalty.",
     ],
 )
@@ -28,8 +28,8 @@ def twin_columns() -> None:
 
     For a given $s$, this is smallest when the two are equal. For the lasso,
     $|\beta_1| + |\beta_2|$ equals $|s|$ whenever the two do not have opposite signs, and is larger
-    otherwise. So all those splits tie, and the lasso has no unique answer. With near twins, small
-    accidents of the sample break the tie.
+    otherwise. So all those splits tie, and the lasso has no unique answer. With nearly identical
+    columns, small chance differences decide the split.
 
     With an equal split, the ridge criterion is
 
@@ -39,8 +39,8 @@ def twin_columns() -> None:
 
     Its derivative is $-2 z^\top y + 2ns + \lambda s$, since $z^\top z = n$. That is zero at
     $s = z^\top y / (n + \lambda/2)$, so each coefficient is $z^\top y / (2n + \lambda)$. Entered
-    once, the column gets $z^\top y / (n + \lambda)$. The twins together are shrunk less: ridge
-    favours a direction that many columns share.
+    once, the column gets $z^\top y / (n + \lambda)$. The two together are shrunk less: ridge
+    shrinks a direction less when many columns share it.
     """
 
 
@@ -49,7 +49,7 @@ def twin_columns() -> None:
     points=[
         "You said that the method will be used on new samples, and should be judged on them.",
         "You compared the test errors, [[ridge_test:.1f]] and [[plain_test:.1f]] points of fat.",
-        "You explained bias as a small steady error, accepted to avoid large erratic ones.",
+        "You explained bias as being slightly wrong on average, to avoid being very wrong.",
         "You limited the claim to similar meat and the same instrument.",
     ],
 )
@@ -59,13 +59,14 @@ def reply_to_a_manager() -> None:
     "You already know the fat in the laboratory's samples. What you need is the fat in the next
     one. Least squares does match the known samples more closely: its error on them is
     [[plain_train:.1f]] percentage points, against our [[ridge_train:.1f]]. But it does so by
-    copying their accidental quirks. On samples that neither method had seen, its error was
-    [[plain_test:.1f]] points, and ours was [[ridge_test:.1f]]. Those scores count large misses
-    heavily, and that is where we gain most. Its worst miss was [[plain_worst:.0f]] points, and ours
-    was [[ridge_worst:.0f]].
+    fitting their random noise. On samples that neither method had seen, its error was
+    [[plain_test:.1f]] points, and ours was [[ridge_test:.1f]]. Those scores give most weight to
+    large prediction errors, where we gain most. Its largest was [[plain_worst:.0f]] points, and
+    ours was [[ridge_worst:.0f]].
 
-    "Biased means that our formula is deliberately cautious about faint patterns in the light. Some
-    of those are real, so we make a small, steady error. In return we avoid large, erratic ones.
+    "Biased means that our formula deliberately gives little weight to weak patterns in the
+    light. Some of those are real, so our predictions are slightly wrong on average. In return,
+    they are very wrong much less often.
 
     "Do not trust it for another instrument, another kind of product, or fat outside the
     [[lowest:.0f]] to [[highest:.0f]] per cent that it was trained on. Where a point or two would
@@ -81,7 +82,7 @@ def reply_to_a_manager() -> None:
     U, d, Vt = np.linalg.svd(Z[:120], full_matrices=False)
 
     results = []
-    for lam in [0, 0.00001]:
+    for lam in [0, 10**-5.5]:  # no penalty, and the λ that cross-validation chose
         gamma = d * (U.T @ y[:120]) / (d**2 + lam)
         beta = Vt.T @ gamma
         squares = (y - Z @ beta) ** 2
@@ -93,16 +94,16 @@ def reply_to_a_manager() -> None:
 @exercise.problem(
     "P18.3",
     points=[
-        "You chose each λ on rows that were not used for fitting.",
-        "You found that both penalties beat least squares in both worlds.",
-        "You found that the lasso wins with few large effects, and ridge with many small ones.",
+        "You chose each λ on observations that were not used for fitting.",
+        "You found that both penalties beat least squares in both settings.",
+        "You found that the lasso is best with few large effects, and ridge with many small ones.",
         "You explained this by how each penalty treats large and small slopes.",
     ],
 )
 def sparse_and_dense_worlds() -> None:
-    r"""The table gives the sum of the squared errors of the coefficients, averaged over the runs.
+    r"""The table gives the sum of the squared estimation errors, averaged over the runs.
 
-    | World | Least squares | Ridge | Lasso |
+    | Setting | Least squares | Ridge | Lasso |
     |---|---|---|---|
     | Three large effects | [[few_plain:.1f]] | [[few_ridge:.1f]] | [[few_lasso:.1f]] |
     | Thirty small effects | [[many_plain:.1f]] | [[many_ridge:.1f]] | [[many_lasso:.1f]] |
@@ -111,10 +112,10 @@ def sparse_and_dense_worlds() -> None:
     noise, and takes only a little from the real ones. Ridge cannot suppress the noise without
     cutting the large slopes in the same proportion.
 
-    With thirty small effects, every zero that the lasso sets is a mistake, and ridge's even
-    shrinkage suits the truth. Least squares does equally badly in both worlds, because its errors
-    do not depend on the true coefficients. With real data we do not know which world we are in, so
-    we let cross-validation compare the methods.
+    With thirty small effects, every zero that the lasso sets is a mistake, and ridge's equal
+    shrinkage is better. Least squares does equally badly in both settings, because its estimation
+    errors do not depend on the true coefficients. With real data we do not know which setting
+    applies, so we compare the methods by cross-validation.
     """
     rng = np.random.default_rng(18)
     worlds = {"few": np.repeat([np.sqrt(3), 0], [3, 27]), "many": np.full(30, np.sqrt(0.3))}
@@ -145,8 +146,8 @@ def sparse_and_dense_worlds() -> None:
                     lasso[j] = np.sign(slope) * np.maximum(np.abs(slope) - thresholds, 0)
 
             for method, candidates in [("plain", plain), ("ridge", ridge), ("lasso", lasso)]:
-                misses = y[50:].reshape(-1, 1) - Z[50:] @ candidates
-                chosen = candidates[:, (misses**2).sum(axis=0).argmin()]
+                errors = y[50:].reshape(-1, 1) - Z[50:] @ candidates
+                chosen = candidates[:, (errors**2).sum(axis=0).argmin()]
                 error = np.sum((chosen / spread - truth) ** 2)
                 runs.append({"world": world, "method": method, "error": error})
 
@@ -159,14 +160,14 @@ def sparse_and_dense_worlds() -> None:
     "P18.4",
     points=[
         "You found the means, scales and components afresh inside each fold.",
-        "You chose the number of components without the test rows.",
+        "You chose the number of components without the test set.",
         "You compared the test error with those of least squares and of the mean.",
         "You checked the worst sample, and gave the error in percentage points of protein.",
     ],
 )
 def protein_from_light() -> None:
     r"""Ten-fold cross-validation, with the components found afresh in each fold, chooses [[best]]
-    components. Another deal of the folds could choose a somewhat different number.
+    components. Another split into folds could choose a somewhat different number.
 
     | Method | Test root MSE | Without its worst sample |
     |---|---|---|
@@ -174,7 +175,7 @@ def protein_from_light() -> None:
     | Least squares | [[plain_error:.2f]] | [[plain_rest:.2f]] |
     | [[best]] components | [[chosen_error:.2f]] | [[chosen_rest:.2f]] |
 
-    The components win, with or without the worst sample. For chopped meat like this, on this
+    The components are best, with or without the worst sample. For chopped meat like this, on this
     instrument, the spectrum gives the protein to about [[chosen_error:.1f]] percentage points.
     Protein varies much less than fat, so that figure must be judged against the error of guessing
     the mean, and not against the error for fat.

@@ -11,11 +11,13 @@ from lmteach.practice.exercise import Array
 LINEAR = "The linear probability model"
 FAILS = "Where the straight line fails"
 ODDS = "Odds and log-odds"
-REPEATED = "Weighted least squares, repeated"
+REPEATED = "Iteratively reweighted least squares"
 READING = "Reading the coefficients"
 MISREADING = "A common mistake: reading odds as probabilities"
 DEVIANCE = "Deviance"
 CALIBRATION = "Calibration"
+CONFUSION = "The confusion matrix and the ROC curve"
+POISSON = "Link functions and Poisson regression"
 
 
 @exercise.value(
@@ -27,7 +29,7 @@ CALIBRATION = "Calibration"
 )
 def gap_among_good_resumes() -> object:
     """The slope is the share of calls for African-American names minus that for white ones. A
-    better résumé does not close the gap."""
+    better résumé does not remove the gap."""
     sent = lt.load("resumes")
     sent["called"] = np.where(sent.call == "yes", 1, 0)
     good_fit = lt.lm("called ~ ethnicity", sent[sent.quality == "high"])
@@ -60,7 +62,7 @@ robust_errors_and_the_line.option(
     "a", "The fitted values come from the coefficients, and those do not change.", reread=FAILS
 )
 robust_errors_and_the_line.option(
-    "b", "Weights would change the line. Robust standard errors leave it alone.", reread=FAILS
+    "b", "Weights would change the line. Robust standard errors do not.", reread=FAILS
 )
 
 
@@ -114,6 +116,18 @@ def _round_without_weights(X: Array, y: Array, beta: Array) -> object:
     return np.linalg.solve(X.T @ X, X.T @ z)
 
 
+def _round_with_y_for_z(X: Array, y: Array, beta: Array) -> object:
+    p = 1 / (1 + np.exp(-X @ beta))
+    XtW = X.T * (p * (1 - p))
+    return np.linalg.solve(XtW @ X, XtW @ y)
+
+
+one_round.mistake(
+    _round_with_y_for_z,
+    "Your weights are right, but you regressed y itself. Use the working response, "
+    "z = η + (y − p) / w, which is on the scale of the log-odds.",
+    reread=REPEATED,
+)
 one_round.mistake(
     _round_without_weights,
     "Your working response is right, but you fitted it without the weights.",
@@ -264,4 +278,61 @@ the_constant_forecast.option(
 )
 the_constant_forecast.option(
     "c", "That accuracy comes only from rain being rare.", reread=CALIBRATION
+)
+
+
+@exercise.value(
+    "21.10",
+    hints=[
+        "Write the confusion matrix: ill or healthy, against positive or negative.",
+        "Divide by the number who are ill, then by the healthy, then by all the positive tests.",
+    ],
+)
+def screening_test() -> object:
+    """The test finds 40 of the 50 ill people, and is negative for 855 of the 950 healthy ones. But
+    the illness is rare, so only 40 of the 135 positive tests are true. That last share is called
+    the precision, or positive predictive value."""
+    test_sensitivity = 40 / 50
+    test_specificity = (950 - 95) / 950
+    share_ill = 40 / (40 + 95)
+    return test_sensitivity, test_specificity, share_ill
+
+
+screening_test.mistake(
+    lambda test_sensitivity, share_ill: (test_sensitivity, 95 / 950, share_ill),
+    "Your second number is the false positive rate. The specificity is 1 minus that.",
+    reread=CONFUSION,
+)
+screening_test.mistake(
+    lambda test_sensitivity, test_specificity: (test_sensitivity, test_specificity, 40 / 50),
+    "Your last number is the share of the ill who test positive. Divide by all the positive "
+    "tests, including those of healthy people.",
+    reread=CONFUSION,
+)
+
+
+@exercise.value(
+    "21.11",
+    hints=[
+        "The link is the logarithm, so undo it to get a ratio of means.",
+        "The dispersion multiplies a variance. What does that do to a standard error?",
+    ],
+)
+def overdispersed_counts() -> object:
+    """Adding 0.4 to the logarithm of the mean multiplies the mean by exp(0.4). The variance is nine
+    times what the Poisson family assumes, so the standard error is three times as large."""
+    rate_ratio = np.exp(0.4)
+    corrected_se = 0.1 * np.sqrt(9)
+    return rate_ratio, corrected_se
+
+
+overdispersed_counts.mistake(
+    lambda rate_ratio: (rate_ratio, 0.1 * 9),
+    "The dispersion multiplies the variance. Multiply the standard error by its square root.",
+    reread=POISSON,
+)
+overdispersed_counts.mistake(
+    lambda corrected_se: (1 + 0.4, corrected_se),
+    "1 + β is close to the rate ratio only when β is small. Take the exponential.",
+    reread=POISSON,
 )

@@ -17,14 +17,14 @@ from lmteach.practice import exercise
     ],
 )
 def two_groups() -> None:
-    r"""The model gives one probability, $p_0$, to the $n_0$ rows whose indicator is 0, and another,
-    $p_1$, to the other $n_1$ rows. Write $\bar y_0$ and $\bar y_1$ for the groups' shares of ones.
+    r"""The model gives one probability, $p_0$, to the $n_0$ observations whose indicator is 0, and
+    another, $p_1$, to the other $n_1$. Write $\bar y_0$ and $\bar y_1$ for the two shares of ones.
 
-    The indicator's column picks out group 1. Its equation says that $y_i - p_1$ sums to zero over
+    The indicator's column selects group 1. Its equation says that $y_i - p_1$ sums to zero over
     that group. So $n_1 \bar y_1 - n_1 p_1 = 0$, and $p_1 = \bar y_1$.
 
-    The column of ones says that the residuals sum to zero over all the rows. Group 1's already do,
-    so group 0's must too, and $p_0 = \bar y_0$.
+    The column of ones says that the residuals sum to zero over all observations. Those of group 1
+    already do, so those of group 0 must too, and $p_0 = \bar y_0$.
 
     The groups' log-odds are $\beta_0$ and $\beta_0 + \beta_1$. Therefore
 
@@ -55,9 +55,9 @@ def three_numbers() -> None:
     It may be clearest to say that one call took about [[white_tries:.0f]] applications with one
     kind of name, and [[black_tries:.0f]] with the other.
 
-    The names were dealt out at random, so the résumés differed in nothing else except by chance,
+    The names were assigned at random, so the résumés differed in nothing else except by chance,
     and the gap is too large for chance. The name is the cause. The study does not show what
-    employers read into a name, nor who would have been hired. It covers advertised jobs in two
+    a name suggests to employers, nor who would have been hired. It covers advertised jobs in two
     cities in the early 2000s.
     """
     resumes = lt.load("resumes")
@@ -129,7 +129,7 @@ def moving_odds_ratio() -> None:
 def high_ozone() -> None:
     """A missing value is never "over 60", so drop those days before comparing. That leaves
     [[count:d]] days, of which [[high_days:d]] were high. A plot of wind against temperature,
-    coloured by the outcome, puts the high days in the hot, still corner.
+    coloured by the outcome, puts the high days where it is hot and there is little wind.
 
     At equal wind, each degree multiplies the odds by [[per_degree:.2f]]. At equal temperature, each
     mile an hour of wind multiplies them by [[per_mph:.2f]]. With a wind of 8 mph, the chance of a
@@ -140,11 +140,11 @@ def high_ozone() -> None:
     single day decides either direction, though one can change the sizes noticeably.
 
     The high days are only just enough for three coefficients, so intervals are rough.
-    Weather comes in spells, so the days are not independent, and the usual intervals are probably
-    too narrow.
+    Each day's weather resembles that of the day before, so the days are not independent, and the
+    usual intervals are probably too narrow.
 
     This is one summer, and the missing days may differ from the rest. Finally, cutting ozone at 60
-    throws information away: if the reading itself is of interest, model its logarithm with `lm`.
+    loses information: if the reading itself is of interest, model its logarithm with `lm`.
     """
     days = lt.load("airquality").dropna(subset="Ozone")
     days["high"] = np.where(days.Ozone > 60, 1, 0)
