@@ -14,6 +14,8 @@ CLUSTERED = "Cluster-robust standard errors"
 TIME = "Rows in time order"
 NEWEY_WEST = "Newey-West standard errors"
 GLS = "Generalised least squares"
+INTRACLASS = "The intraclass correlation"
+SPLIT_PLOTS = "Split plots and repeated measures"
 
 
 @exercise.value(
@@ -24,15 +26,15 @@ GLS = "Generalised least squares"
     ],
 )
 def effective_pupils() -> object:
-    """The design effect is 1 + 24 × 0.2. A modest correlation costs most of the sample, because
-    each pupil has so many classmates."""
+    """The design effect is 1 + 24 × 0.2. Even a small correlation greatly reduces the effective
+    sample size, because each pupil has so many classmates."""
     design_effect = 1 + (25 - 1) * 0.2
     return 20 * 25 / design_effect
 
 
 effective_pupils.mistake(
     lambda design_effect: design_effect,
-    "That is the design effect. Divide the number of rows by it.",
+    "That is the design effect. Divide the number of pupils by it.",
     reread=VARIANCE,
 )
 effective_pupils.mistake(
@@ -104,7 +106,7 @@ within_slope.mistake(
     lambda x, y, group: np.mean(
         [np.polyfit(x[group == label], y[group == label], 1)[0] for label in np.unique(group)]
     ),
-    "That is the plain mean of the groups' slopes. Fixed effects give more say to a group whose "
+    "That is the plain mean of the groups' slopes. Fixed effects give more weight to a group whose "
     "x varies more: fit one line to all the centred rows.",
     reread=FIXED,
 )
@@ -160,6 +162,16 @@ clustered_by_hand.mistake(
     reread=CLUSTERED,
 )
 clustered_by_hand.mistake(
+    lambda answer: answer * np.sqrt(6 / 5),
+    "The second fraction has n − 1 on top, not n.",
+    reread=CLUSTERED,
+)
+clustered_by_hand.mistake(
+    lambda answer: answer * np.sqrt(2 / 3),
+    "The first fraction is G/(G − 1). You left it out, or divided by G.",
+    reread=CLUSTERED,
+)
+clustered_by_hand.mistake(
     lambda answer: answer**2, "That is the variance. Take its square root.", reread=CLUSTERED
 )
 
@@ -172,7 +184,7 @@ clustered_by_hand.mistake(
     ],
 )
 def districts_in_counties() -> object:
-    """Districts in one county tend to miss the line in the same direction, so the clustered
+    """Districts in one county tend to have residuals of the same sign, so the clustered
     standard error is about a third larger than the usual one."""
     districts = lt.load("caschools")
     lunches = lt.lm("math ~ lunch", districts)
@@ -199,20 +211,20 @@ districts_in_counties.mistake(
     ],
 )
 def durbin_watson_by_hand() -> object:
-    """The steps are −1, 0, −2, −1 and 1, so d = 7/12. That is well below 2, as these residuals
-    come in runs."""
-    misses = np.array([2, 1, 1, -1, -2, -1])
-    changes = np.diff(misses)
-    return (changes @ changes) / (misses @ misses)
+    """The steps are −1, 0, −2, −1 and 1, so d = 7/12. That is well below 2, as neighbouring
+    residuals are alike."""
+    residuals = np.array([2, 1, 1, -1, -2, -1])
+    changes = np.diff(residuals)
+    return (changes @ changes) / (residuals @ residuals)
 
 
 durbin_watson_by_hand.mistake(
-    lambda misses: (misses[1:] @ misses[:-1]) / (misses @ misses),
+    lambda residuals: (residuals[1:] @ residuals[:-1]) / (residuals @ residuals),
     "That is the autocorrelation r. The statistic d uses the squared steps.",
     reread=TIME,
 )
 durbin_watson_by_hand.mistake(
-    lambda misses: 2 - 2 * (misses[1:] @ misses[:-1]) / (misses @ misses),
+    lambda residuals: 2 - 2 * (residuals[1:] @ residuals[:-1]) / (residuals @ residuals),
     "2 − 2r is only an approximation, and a poor one for six rows. Use the squared steps.",
     reread=TIME,
 )
@@ -226,8 +238,8 @@ durbin_watson_by_hand.mistake(
     ],
 )
 def windy_days() -> object:
-    """Warm days come in spells, and to a lesser degree so do windy ones. Nearby days' terms
-    therefore have the same sign more often than not, and the standard error grows."""
+    """Warm days tend to follow warm days, and the same is partly true of windy days. So the terms
+    of nearby days usually have the same sign, and the standard error grows."""
     weather = lt.lm("Temp ~ Wind", lt.load("airquality"))
     return weather.tidy(vcov=lt.newey_west(4))["std_error"][1]
 
@@ -279,16 +291,74 @@ whiten_by_hand.mistake(
     ],
 )
 def more_clusters() -> str:
-    """However many patients are recorded, a hospital's own peculiarity stays in its mean. Only
-    more hospitals average that away, so doubling them nearly halves the variance."""
+    """However many patients are recorded, a hospital's random effect stays in its mean. Only more
+    hospitals reduce that part of the variance, so doubling them nearly halves the variance."""
     return "b"
 
 
 more_clusters.option(
     "a",
-    "Doubling m doubles the rows, but it nearly doubles the design effect too.",
+    "Doubling m doubles n, but it nearly doubles the design effect too.",
     reread=VARIANCE,
 )
 more_clusters.option(
-    "c", "That interval would be narrower, but not honest: HC3 ignores clusters.", reread=VARIANCE
+    "c", "That interval would be narrower, but not valid: HC3 ignores clusters.", reread=VARIANCE
+)
+
+
+@exercise.value(
+    "20.11",
+    hints=[
+        "The difference of the mean squares estimates m times the variance between clusters.",
+        "Divide the variance between clusters by the sum of the two variance components.",
+    ],
+)
+def intraclass_correlation() -> object:
+    """The variance within clusters is 20, and the variance between them is (70 − 20) / 5 = 10. So
+    a third of an observation's variance is shared with its cluster."""
+    between = (70 - 20) / 5
+    return between / (between + 20)
+
+
+intraclass_correlation.mistake(
+    lambda: 70 / (70 + 20),
+    "The mean square between clusters is not their variance. Subtract 20, and divide by m.",
+    reread=INTRACLASS,
+)
+intraclass_correlation.mistake(
+    lambda: 50 / (50 + 20),
+    "The difference of the mean squares is m times the variance between clusters. Divide by 5.",
+    reread=INTRACLASS,
+)
+intraclass_correlation.mistake(
+    lambda between: between / 20,
+    "Divide by the total variance, which is the sum of both components.",
+    reread=INTRACLASS,
+)
+
+
+@exercise.value(
+    "20.12",
+    hints=[
+        "Which factor was assigned to whole ovens, and which varies within an oven?",
+        "Divide a whole-plot term by the mean square for ovens, and the other by the residual one.",
+    ],
+)
+def split_plot_tests() -> object:
+    """The ovens are the whole plots, so temperature is tested against the variation between ovens.
+    Recipes are compared within an oven, so they are tested against the residual mean square."""
+    f_temperature = 120 / 30
+    f_recipe = 45 / 5
+    return f_temperature, f_recipe
+
+
+split_plot_tests.mistake(
+    lambda f_recipe: (120 / 5, f_recipe),
+    "Temperature was assigned to whole ovens. Test it against the mean square for ovens.",
+    reread=SPLIT_PLOTS,
+)
+split_plot_tests.mistake(
+    lambda f_temperature: (f_temperature, 45 / 30),
+    "Differences between ovens cancel when recipes are compared. Use the residual mean square.",
+    reread=SPLIT_PLOTS,
 )

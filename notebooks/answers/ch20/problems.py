@@ -33,14 +33,14 @@ def first_row() -> None:
     After whitening, rows 2 to $n$ have the errors $u_2, \dots, u_n$, each with variance $\sigma^2$.
     The first row's error is independent of those later shocks, but has the larger variance $V$.
     Multiplying that row by $\sqrt{1 - \rho^2}$ makes it $(1 - \rho^2) V = \sigma^2$. This is
-    chapter 14's weighting, applied to one row.
+    weighted least squares, applied to one observation.
     """
 
 
 @exercise.problem(
     "P20.2",
     points=[
-        "You said that the rows come from [[count]] countries, and are dependent within each.",
+        "You said that the data come from [[count]] countries, and are dependent within each.",
         "You gave the clustered margin, about [[clustered:.1f]] years.",
         "You said that fixed effects remove only the differences that stay constant.",
         "You named time as a confounder, and gave the slope with year effects, [[with_years:.1f]].",
@@ -49,14 +49,16 @@ def first_row() -> None:
 )
 def income_headline() -> None:
     r"""**The interval.** The slope is [[slope:.1f]] years, and the usual 95% margin is indeed only
-    [[usual:.1f]]. But the rows are twelve looks at each of [[count]] countries, and a country that
-    is above its line in one year is likely to be above it five years later. Clustered by country,
-    the margin is [[clustered:.1f]] years. Even that takes neighbouring countries as independent.
+    [[usual:.1f]]. But the data are twelve observations of each of [[count]] countries. A country
+    that is above its line in one year is likely to be above it five years later. Clustered by
+    country, the margin is [[clustered:.1f]] years. Even that assumes that neighbouring countries
+    are independent.
 
     **The estimate.** This is the larger fault. An intercept for each country removes only those
     differences that stayed the same for 55 years. Over that time most countries grew richer, and
-    vaccines and clean water spread to rich and poor alike. Income gets the credit for both. With an
-    intercept for each year too, the slope is [[with_years:.1f]], far outside either interval.
+    vaccines and clean water spread to rich and poor alike. The slope for income includes their
+    effects. With an intercept for each year too, it is [[with_years:.1f]], far outside either
+    interval.
 
     That is not the effect of income either. Health may raise income, and a war lowers both. A fair
     sentence is: "Countries whose incomes grew faster than others' gained slightly more life
@@ -83,12 +85,12 @@ def income_headline() -> None:
     ],
 )
 def unrelated_walks() -> None:
-    r"""The walks have nothing to do with each other, yet the usual test finds a relationship in
-    [[usual:.0%]] of the pairs. Each walk drifts somewhere, and any two series that drift are
-    correlated, one way or the other. This is called **spurious regression**.
+    r"""The walks are independent, yet the usual test finds a relationship in
+    [[usual:.0%]] of the pairs. Each walk moves far from its start, and so appears to have a trend.
+    Any two series with trends are correlated. This is called **spurious regression**.
 
-    Newey-West lowers the rate only to [[newey_west:.0%]]. It assumes that rows far apart are nearly
-    independent, but a walk never forgets a shock. No short lag covers its dependence.
+    Newey-West lowers the rate only to [[newey_west:.0%]]. It assumes that distant observations are
+    nearly independent, but a shock stays in a walk for ever. No short lag covers its dependence.
 
     Whitening with $\rho = 1$ means taking the steps, $y_t - y_{t-1}$, and dropping the first row.
     The steps are the independent shocks, so the usual test is valid for them. It rejects in
@@ -127,7 +129,7 @@ def small_classes() -> None:
     Small classes score [[gain:.1f]] points higher, with a 95% interval from [[low:.1f]] to
     [[high:.1f]]. That is about [[in_sds:.1f]] of the pupils' standard deviation. The usual standard
     error, [[usual_error:.2f]], is little more than half the clustered [[error:.2f]]. Leaving out
-    each school in turn gives estimates from [[least:.1f]] to [[most:.1f]], so none drives it.
+    each school in turn gives estimates from [[least:.1f]] to [[most:.1f]], so none decides it.
     Chapter 19's estimate is a little lower, because it counts the classes with an aide as regular.
 
     Because of the randomisation we may call this an effect of the class, with one caution:
