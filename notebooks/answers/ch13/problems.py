@@ -50,12 +50,12 @@ def change_of_units() -> None:
 )
 def flawless_in_words() -> None:
     r"""To the shopper: "In this list, a typical flawless stone costs only [[alone:.0%]] as much as
-    a typical stone of the worst grade. That is no bargain, because the flawless ones are mostly
-    tiny. Their middle weight is [[clear_size:.2f]] carats, against [[flawed_size:.2f]] for the
-    worst grade. Compare two stones *of the same weight*, and the flawless one typically costs
+    a typical stone of the worst grade. That does not make them cheap, because the flawless ones are
+    mostly tiny. Their median weight is [[clear_size:.2f]] carats, against [[flawed_size:.2f]] for
+    the worst grade. Compare two stones *of the same weight*, and the flawless one typically costs
     [[same_weight:.2f]] times as much."
 
-    Both ratios are right, for different questions. The first mixes the price of clarity with that
+    Both ratios are right, for different questions. The first mixes the effect of clarity with that
     of size, and size matters more. Someone who has chosen a size wants the second. Each is a ratio
     of geometric means, and neither holds colour or cut fixed.
     """
@@ -87,16 +87,16 @@ def when_smearing_fails() -> None:
     |---|---|---|---|---|
     | Equal | A | [[mean_a:.1f]] | [[plain_a:.1f]] | [[smeared_a:.1f]] |
     | Equal | B | [[mean_b:.1f]] | [[plain_b:.1f]] | [[smeared_b:.1f]] |
-    | Unequal | Quiet | [[mean_quiet:.1f]] | [[plain_quiet:.1f]] | [[smeared_quiet:.1f]] |
-    | Unequal | Noisy | [[mean_noisy:.1f]] | [[plain_noisy:.1f]] | [[smeared_noisy:.1f]] |
+    | Unequal | Small SD | [[mean_quiet:.1f]] | [[plain_quiet:.1f]] | [[smeared_quiet:.1f]] |
+    | Unequal | Large SD | [[mean_noisy:.1f]] | [[plain_noisy:.1f]] | [[smeared_noisy:.1f]] |
 
     The plain back-transform estimates the median, $\exp(3)$, every time. With equal spreads, one
-    smearing factor lifts it to the mean.
+    smearing factor raises it to the mean.
 
     A group's true mean is $\exp(3 + \sigma^2/2)$, so with unequal spreads the groups need different
-    factors. The single factor is their average: far too large for the quiet group, and too small
-    for the noisy one. Worse, the log model reports no difference between two groups whose means
-    differ greatly.
+    factors. The single factor is their average: far too large for the group with the small SD, and
+    too small for the other. Worse, the log model reports no difference between two groups whose
+    means differ greatly.
 
     Use each group's own residuals for its factor. Or, if the question is about means, fit $y$
     itself and allow for the unequal spread, as chapter 14 does.
@@ -136,8 +136,8 @@ def tree_as_a_cone() -> None:
     volume to the logs of the diameter and the height, and expect slopes of 2 and 1.
 
     The slope for diameter is [[diameter:.2f]], and that for height [[height:.2f]]. One F test of
-    both values gives p = [[p_value:.2f]], so the data agree with them. The second is only loosely
-    pinned down: its interval runs from [[height_low:.2f]] to [[height_high:.2f]]. The residuals
+    both values gives p = [[p_value:.2f]], so the data agree with them. The second is estimated
+    imprecisely: its interval runs from [[height_low:.2f]] to [[height_high:.2f]]. The residuals
     show no clear bend or fan, and the largest Cook's distance is [[largest:.2f]].
 
     The new tree lies within the data. Its predicted median volume is [[volume:.1f]] cubic feet,
@@ -156,8 +156,8 @@ def tree_as_a_cone() -> None:
     height_low, height_high = ends["conf_low"], ends["conf_high"]
     largest = fit.influence()["cooks_d"].max()
 
-    on_log_scale = fit.predict({"Girth": [15], "Height": [80]}, interval="prediction")
-    in_feet = np.exp(on_log_scale.iloc[0])
+    new_tree = {"Girth": [15], "Height": [80]}
+    in_feet = fit.predict(new_tree, interval="prediction", scale="response").iloc[0]
     volume, lower, upper = in_feet["fit"], in_feet["lower"], in_feet["upper"]
 
     radius = trees["Girth"] / 12 / 2  # in feet
