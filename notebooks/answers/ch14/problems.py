@@ -9,15 +9,15 @@ from lmteach.practice import exercise
 @exercise.problem(
     "P14.1",
     points=[
-        "You saw that the mean holds G shared parts, and n parts of the rows' own.",
+        "You saw that the mean holds G shared parts, and n individual parts.",
         "You added the two variances, as the parts are independent.",
         "You divided by the variance for independent rows, and reached 1 + (m − 1)ρ.",
         "You found that 100 stones are worth about [[worth:.0f]].",
     ],
 )
 def worth_of_a_cluster() -> None:
-    r"""Each shared part is counted $m$ times among the $Gm$ rows. So the error of the mean is the
-    mean of the $G$ shared parts, plus the mean of the $n$ parts of the rows' own. All are
+    r"""Each shared part is counted $m$ times among the $Gm$ observations. So the error of the mean
+    is the mean of the $G$ shared parts, plus the mean of the $n$ individual parts. All are
     independent, so the variances add. Since $1/G = m/n$,
 
     $$
@@ -25,7 +25,7 @@ def worth_of_a_cluster() -> None:
     = \frac{m\tau^2 + \sigma^2}{n}.
     $$
 
-    One row has variance $\tau^2 + \sigma^2$, so $n$ independent rows would give
+    One observation has variance $\tau^2 + \sigma^2$, so $n$ independent ones would give
     $(\tau^2 + \sigma^2)/n$. Divide, and split $m\tau^2$ into $\tau^2 + (m - 1)\tau^2$:
 
     $$
@@ -33,9 +33,10 @@ def worth_of_a_cluster() -> None:
     = 1 + (m - 1)\frac{\tau^2}{\tau^2 + \sigma^2} = 1 + (m - 1)\rho.
     $$
 
-    This factor is called the *design effect*. For the dealers, $\rho = 1/2$ and $m = 10$, so it is
-    [[factor:.1f]]. The 100 stones are worth about [[worth:.0f]] independent ones. No number of
-    stones from the same ten dealers could remove the term $\tau^2/G$: only more dealers can.
+    This factor is called the *design effect*, and $\rho$ is the *intraclass correlation*. For the
+    dealers, $\rho = 1/2$ and $m = 10$, so it is [[factor:.1f]]. The 100 stones are worth about
+    [[worth:.0f]] independent ones. No number of stones from the same ten dealers could remove the
+    term $\tau^2/G$: only more dealers can.
     """
     factor = 1 + (10 - 1) / 2
     worth = 100 / factor
@@ -44,16 +45,16 @@ def worth_of_a_cluster() -> None:
 @exercise.problem(
     "P14.2",
     points=[
-        "You said that a robust error aims to be right, and may be larger or smaller.",
-        "You said that the pooled error borrows noise from groups outside the comparison.",
+        "You said that a robust standard error aims to be right, and may be larger or smaller.",
+        "You said that the usual one pools the variances of groups outside the comparison.",
         "You found about [[own:.3f]] from the two groups alone.",
         "You said that HC3 still assumes independent rows, which the original data put in doubt.",
     ],
 )
 def robust_error_in_words() -> None:
     r"""A robust standard error is meant to be right under unequal spread, not to be large. The
-    usual one, [[usual:.4f]], pools the noise of all eight groups, though six of them play no part
-    in this difference. These two are the quietest, with standard deviations of [[sd_l2:.3f]] and
+    usual one, [[usual:.4f]], pools the variances of all eight groups, though six of them play no
+    part in this difference. These two vary least, with standard deviations of [[sd_l2:.3f]] and
     [[sd_l3:.3f]]. Each mean has variance $s^2/n$, and the two variances add:
 
     $$
@@ -62,11 +63,11 @@ def robust_error_in_words() -> None:
 
     HC3 gives [[robust:.4f]], almost the same. There is no mistake.
 
-    The second point goes too far. HC3 mends one assumption, and still treats every row as
-    independent. In the original data, neighbouring rows tend to resemble each other. Chapter 20
-    allows for that, and this standard error changes little, so the evidence is strong. But the
-    order of the rows cannot say which measurements share an animal. If a few animals gave them all,
-    the difference might belong to those few, and the true standard error could be far larger.
+    The second point claims too much. HC3 allows for unequal variances, but still treats the
+    observations as independent. In the original data, neighbouring observations tend to resemble
+    each other, and the file does not say which measurements share an animal. If a few animals gave
+    them all, the difference might belong to those few, and the true standard error could be far
+    larger.
     """
     spider = lt.load("spider")
     pushed = spider[spider["type"] == "push"]
@@ -86,10 +87,10 @@ def robust_error_in_words() -> None:
 @exercise.problem(
     "P14.3",
     points=[
-        "You found the usual interval too bold when the small group is the noisy one.",
-        "You found it too cautious when the large group is the noisy one.",
+        "You found the usual interval too narrow when the small group is the noisy one.",
+        "You found it too wide when the large group is the noisy one.",
         "You found HC3 near 95% both times.",
-        "You explained that the large group rules the pooled σ, but the small one the true SE.",
+        "You explained that the large group dominates the pooled σ, but the small one the true SE.",
     ],
 )
 def direction_of_failure() -> None:
@@ -101,12 +102,12 @@ def direction_of_failure() -> None:
     | The large one | [[usual_large:.0%]] | [[robust_large:.0%]] |
 
     The true variance of the difference is $\sigma_1^2/10 + \sigma_2^2/40$, in which the *small*
-    group's variance counts most. The pooled $\hat\sigma^2$ averages over rows, so in it the *large*
-    group's counts most. When the small group is noisy, the usual interval is therefore too narrow.
-    When the large one is, it is too wide, and real differences will be missed.
+    group's variance counts most. The pooled $\hat\sigma^2$ averages over observations, so in it the
+    *large* group's counts most. When the small group is noisy, the usual interval is therefore too
+    narrow. When the large one is, it is too wide, and real differences will often go undetected.
 
-    HC3 gives each group its own variance, and is near 95% both times. It can fall a little short
-    when most of the variance must be estimated from ten rows.
+    HC3 gives each group its own variance, and is near 95% both times. Its coverage can be a little
+    low when most of the variance is estimated from ten observations.
     """
     rng = np.random.default_rng(14)
     group = np.repeat([0, 1], [10, 40])
@@ -136,18 +137,19 @@ def direction_of_failure() -> None:
     ],
 )
 def breaks_report() -> None:
-    r"""There are nine rows in each of six groups, and their spreads are far from equal. Wool A at
-    low tension has a standard deviation of [[noisiest:.1f]] breaks, and the quietest group
-    [[quietest:.1f]]. Counts often spread more as their mean grows. A logarithm might even that out,
-    but the question asks for a number of breaks. So we keep the scale, fit
+    r"""There are nine observations in each of six groups, and their spreads are far from equal.
+    Wool A at low tension has a standard deviation of [[noisiest:.1f]] breaks, and the least
+    variable group [[quietest:.1f]]. Counts often spread more as their mean grows. A logarithm might
+    make the spreads equal, but the question asks for a number of breaks. So we keep the scale, fit
     `breaks ~ wool * tension`, and use HC3.
 
     At low tension, wool A averaged [[gap:.1f]] more breaks, with a 95% interval from [[low:.1f]] to
-    [[high:.1f]]. The usual interval, [[usual_low:.1f]] to [[usual_high:.1f]], is too bold, since it
-    borrows from quieter groups. Even ours is rough: it rests on two variances from nine rows each,
-    and yet uses all the model's residual degrees of freedom. Fitted to the low-tension rows alone,
-    the HC3 interval is [[alone_low:.1f]] to [[alone_high:.1f]]. So A probably breaks more, by an
-    amount that these data leave very uncertain.
+    [[high:.1f]]. The usual interval, [[usual_low:.1f]] to [[usual_high:.1f]], is too narrow, since
+    it pools in the smaller variances of other groups. Even ours is approximate: it rests on two
+    variances from nine observations each, and yet uses all the model's residual degrees of freedom.
+    Fitted to the low-tension rows alone, the HC3 interval is [[alone_low:.1f]] to
+    [[alone_high:.1f]]. So A probably breaks more, by an amount that these data leave very
+    uncertain.
 
     We would want to know whether each row is a separate loom and batch of yarn, and whether the
     wools were given to the looms at random. Rows that share a batch would be a cluster.
