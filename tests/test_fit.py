@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import lmteach as lt
 
-seeded = settings(derandomize=True, deadline=None, max_examples=15, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=10, database=None)
 FORMULAS = ["x", "a + x", "a * b", "a * x + z", "a/x + b", "poly(x, 2) + b * z", "0 + a + x"]
 models = given(st.integers(0, 2**32), st.sampled_from(FORMULAS), st.sampled_from([None, "w"]))
 

@@ -55,13 +55,19 @@ CLUSTERS = lt.cluster(np.arange(90) % 30)
 DEPENDENT = [CLUSTERS, lt.newey_west(3)]
 
 
-@pytest.mark.parametrize("vcov", [None, "HC0", "HC1", "HC2", "HC3", *DEPENDENT], ids=str)
+@pytest.mark.parametrize("vcov", [None, "HC3", *DEPENDENT], ids=str)
 def test_summary(fit, vcov):
     summary = fit.summary(vcov)
     found = run(summary)
     agree(found, summary.tidy().dropna())
     assert found["f_statistic"] == pytest.approx(summary.statistic)
     assert found["f_p_value"] == pytest.approx(summary.p_value)
+
+
+@pytest.mark.parametrize("vcov", ["HC0", "HC1", "HC2"])
+def test_the_other_corrections_of_a_sandwich(data, vcov):
+    formula, options = MODELS["everything"]
+    test_summary(lt.lm(formula, data, **options), vcov)
 
 
 @pytest.mark.parametrize("kind", [1, 2, 3])

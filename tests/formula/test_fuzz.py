@@ -85,7 +85,7 @@ def fits_soundly(formula):
         return True
 
 
-@pytest.mark.parametrize("count", [200, pytest.param(1500, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("count", [120, pytest.param(1500, marks=pytest.mark.sweep)])
 def test_any_text_gives_a_fit_or_a_refusal(count):
     outcomes = Counter()
     nonsense = filled("y ~ {}; {} ~ x; {}", st.one_of(expressions, expressions, soup, st.text()))

@@ -56,7 +56,10 @@ def test_unknown_adjustment_is_refused():
 
 
 @pytest.mark.parametrize("k", [2, 3, 6, 10, 20])
-@pytest.mark.parametrize("rho", [0, 0.5, 0.9])
+@pytest.mark.parametrize(
+    "rho",
+    [pytest.param(0, marks=pytest.mark.sweep), 0.5, pytest.param(0.9, marks=pytest.mark.sweep)],
+)
 def test_max_t_matches_dunnetts_integral(k, rho):
     expected = [dunnett_tail(t, k, rho, 40) for t in T]
     found = max_t_tail(equicorrelated(k, rho), 40)(-T)

@@ -24,8 +24,8 @@ def pytest_generate_tests(metafunc):
         lists = [HERE / "toolkit.json", HERE / "everyday.json"]
         lists += [folder / "cases.json" for folder in folders if folder]
         cases = [case | {"folder": x.parent} for x in lists for case in json.loads(x.read_bytes())]
-        # The random formulas repeat the same calls, so three in four are left to the sweeps.
-        is_repeat = [case["folder"].name == "random" and i % 4 > 0 for i, case in enumerate(cases)]
+        # The random cases repeat the same calls, so three in four are left to the sweeps.
+        is_repeat = [case["folder"].parent == HERE and i % 4 > 0 for i, case in enumerate(cases)]
         parameters = [
             pytest.param(case, id=f"{case['group']}-{i}", marks=[pytest.mark.sweep] * is_repeat[i])
             for i, case in enumerate(cases)

@@ -39,7 +39,9 @@ def smallest_rss(data, size):
     return np.square(table[:, -1:] - fitted).sum(axis=(1, 2)).min()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(k, marks=pytest.mark.sweep) for k in range(1, 4))]
+)
 @pytest.mark.parametrize("kind", ["plain", "noise", "correlated", "nearly collinear", "aliased"])
 @pytest.mark.parametrize("way", ["bounds", "bounds in small batches", "every subset"])
 def test_exhaustive_search_finds_the_smallest_rss(kind, seed, way, monkeypatch):

@@ -41,7 +41,9 @@ def errors_by_refitting(fit, data, labels, weights):
 
 
 @pytest.mark.filterwarnings("ignore:.*outside the boundary knots")
-@pytest.mark.parametrize(("count", "weights"), [(60, "w"), (20, None), (4, "w0")])
+@pytest.mark.parametrize(
+    ("count", "weights"), [(60, "w"), pytest.param(20, None, marks=pytest.mark.sweep), (4, "w0")]
+)
 @pytest.mark.parametrize("formula", NEED_NO_REFIT + LEARN_AFRESH)
 def test_errors_are_those_of_real_refits(toy, formula, count, weights, monkeypatch):
     fit, labels = lt.lm(formula, toy, weights=weights), np.arange(60) % count
