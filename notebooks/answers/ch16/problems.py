@@ -32,10 +32,10 @@ def aic_as_a_test() -> None:
     t^2 = F = \frac{R_0 - R_1}{R_1 / (n - p)} = (n - p) \left( \frac{R_0}{R_1} - 1 \right) .
     $$
 
-    So the condition is $t^2 > (n - p)(\exp(2/n) - 1)$. For small $u$, $\exp(u) - 1$ is close
-    to $u$. The threshold is then about $2(n - p)/n$, which tends to 2 if $p$ stays fixed.
-    With many rows $t$ is nearly normal, and $|t| > \sqrt 2$ has probability [[aic_level:.3f]].
-    AIC keeps about one useless column in six, however many rows there are.
+    So the condition is $t^2 > (n - p)(\exp(2/n) - 1)$. For small $u$, $\exp(u) - 1$ is close to
+    $u$. The threshold is then about $2(n - p)/n$, which tends to 2 if $p$ stays fixed. With many
+    observations $t$ is nearly normal, and $|t| > \sqrt 2$ has probability [[aic_level:.3f]]. AIC
+    keeps about one useless column in six, however large the sample is.
 
     For BIC, put $\log n$ in place of 2. With 1,000 rows it needs about $|t| >$ [[bic_t:.2f]], or a
     p-value under [[bic_level:.3f]]. That level falls towards zero as $n$ grows.
@@ -59,7 +59,7 @@ def reply_to_an_agent() -> None:
     columns. A real but modest effect can easily fail that test. With all the homes, and our six
     main predictors held fixed, an extra 10,000 square feet of land goes with a price that is
     [[lot_gain:.1%]] higher (95% interval [[lot_low:.1%]] to [[lot_high:.1%]]). A few huge lots
-    hold that figure down: among lots under 30,000 square feet it is [[ordinary_gain:.1%]].
+    reduce that figure: among lots under 30,000 square feet it is [[ordinary_gain:.1%]].
 
     The fireplace's p-value came from the same sales that chose the model, so it overstates the
     evidence. As it happens, the larger sample agrees that homes with one more fireplace sell for
@@ -67,8 +67,8 @@ def reply_to_an_agent() -> None:
 
     But that compares different homes. Those with fireplaces may be better built, or in better
     streets, and the model holds neither fixed. Putting in a fireplace would not improve the
-    building or the street. So a fireplace is a good clue to a home's price, but we have not learnt
-    what adding one would earn.
+    building or the street. So a fireplace is a useful predictor of a home's price, but we have not
+    learnt what adding one would earn.
     """
     homes = lt.load("ames").query("Gr_Liv_Area <= 4000")
     main = "Gr_Liv_Area + Year_Built + Total_Bsmt_SF + Garage_Cars + Fireplaces + Year_Remod_Add"
@@ -88,19 +88,19 @@ def reply_to_an_agent() -> None:
         "You chose the predictor afresh in each repetition.",
         "You found a mean slope near [[same_slope:.1f]] on the rows that chose it.",
         "You found coverage far below 95% on those rows, and close to it on fresh ones.",
-        "You explained that the winner is the predictor with the luckiest error.",
+        "You explained that the chosen predictor has the largest estimation error.",
     ],
 )
 def winners_curse() -> None:
-    r"""On the rows that chose it, the winner's slope averages [[same_slope:.2f]], and its interval
-    covers the truth in [[same_cover:.0%]] of the runs. On fresh rows it averages
-    [[fresh_slope:.2f]], and covers in [[fresh_cover:.0%]].
+    r"""On the observations used to choose it, the predictor's slope averages [[same_slope:.2f]],
+    and its interval covers the truth in [[same_cover:.0%]] of the runs. On new observations it
+    averages [[fresh_slope:.2f]], and covers in [[fresh_cover:.0%]].
 
-    Each of the 20 slopes is the same true value plus an error. Any one of them, named in advance,
-    is unbiased: the other predictors are independent of it, so leaving them out only adds noise.
-    But taking the largest means taking the one with the largest error. Fresh rows have fresh
-    errors, so the luck does not repeat. This is regression to the mean, and it is one reason why
-    a striking finding often shrinks when the study is repeated.
+    Each of the 20 slopes is the same true value plus an estimation error. Any one of them, named in
+    advance, is unbiased: the other predictors are independent of it, so leaving them out only adds
+    noise. But taking the largest means taking the one with the largest estimation error. New
+    observations have new errors, so the overestimate is not repeated. This is regression to the
+    mean, and it is one reason why a striking finding often shrinks when the study is repeated.
     """
     rng = np.random.default_rng(16)
     runs = []
@@ -126,7 +126,7 @@ def winners_curse() -> None:
         "You set 2010 aside first, and used it only once.",
         "You dealt with the rare neighbourhoods without looking at their prices.",
         "You compared the candidates on the same held-out rows.",
-        "You gave the final error as a factor or a percentage, and looked at the worst misses.",
+        "You gave the final error as a factor or a percentage, and looked at the largest errors.",
         "You explained why more rows favour a larger model.",
     ],
 )
@@ -141,14 +141,15 @@ def valuer_with_more_data() -> None:
     | With lot, bedrooms, building type and air conditioning | [[medium_mse:.4f]] |
     | With neighbourhood too | [[large_mse:.4f]] |
 
-    The largest wins, though it has [[count]] coefficients. Each costs about $\sigma^2 / n$, and
-    $n$ is now in the thousands.
+    The largest predicts best, though it has [[count]] coefficients. Each adds a variance of about
+    $\sigma^2 / n$, and $n$ is now in the thousands.
 
     Refitted to all four years, it scores [[final_mse:.4f]] on 2010. Half of those homes are
-    predicted to within a factor of [[median_factor:.2f]]. The worst miss, a home that sold for
-    [[worst_price:,]] dollars, supplies [[worst_share:.0%]] of the squared error. It stays in the
-    score, since such sales will happen again, but it shows that an MSE is itself uncertain. None
-    of this vouches for another town, or for a sudden change in the market.
+    predicted to within a factor of [[median_factor:.2f]]. The largest prediction error, for a home
+    that sold for [[worst_price:,]] dollars, supplies [[worst_share:.0%]] of the squared error. It
+    stays in the score, since such sales will happen again, but it shows that an MSE is itself
+    uncertain. None of this shows how the model would do in another town, or after a sudden change
+    in the market.
     """
     homes = lt.load("ames").query("Gr_Liv_Area <= 4000").copy()
     homes["log_price"] = np.log(homes["Sale_Price"])
@@ -170,8 +171,8 @@ def valuer_with_more_data() -> None:
     final = large.update(data=homes[year < 2010])
     count = len(final.coef)
     last = homes[year == 2010]
-    misses = (last["log_price"] - final.predict(last)).abs()
-    final_mse = (misses**2).mean()
-    median_factor = np.exp(misses.median())
-    worst_price = last["Sale_Price"].iloc[misses.argmax()]
-    worst_share = misses.max() ** 2 / (misses**2).sum()
+    errors = (last["log_price"] - final.predict(last)).abs()
+    final_mse = (errors**2).mean()
+    median_factor = np.exp(errors.median())
+    worst_price = last["Sale_Price"].iloc[errors.argmax()]
+    worst_share = errors.max() ** 2 / (errors**2).sum()
