@@ -27,7 +27,7 @@ def one_column_for_each_knot() -> None:
     So the curve is $p(x)$ before the knot, and $p(x) + \theta\,(x - \kappa)^3$ after it. One
     formula covers both: $p(x) + \theta\,(x - \kappa)_+^3$. The first piece of a spline needs the
     four columns $1, x, x^2, x^3$. Moving right, each knot adds one cubed hinge by the same
-    argument, and leaves the earlier pieces alone. That makes $K + 4$ columns.
+    argument, and does not change the earlier pieces. That makes $K + 4$ columns.
 
     The third derivative of the difference is $6\theta$. If that were zero too, every piece would be
     the same cubic. So a cubic spline is as smooth as it can be, without becoming one polynomial.
@@ -39,7 +39,7 @@ def one_column_for_each_knot() -> None:
     points=[
         "You said that one coefficient depends on the basis, and used predictions instead.",
         "You found that only [[rich_rows]] rows lie above 50,000 dollars, all from one country.",
-        "You fitted again without that country, and the fall went away.",
+        "You fitted again without that country, and the fall disappeared.",
         "You said that a curve through countries and years does not show what growth causes.",
     ],
 )
@@ -76,9 +76,9 @@ def too_rich() -> None:
 @exercise.problem(
     "P17.3",
     points=[
-        "You found that the stiff spline flattens the peak, with a bias of [[stiff_bias:.2f]].",
+        "You found that the spline with 3 df flattens the peak, with a bias of [[stiff_bias:.2f]].",
         "You found that the standard deviation grows with df.",
-        "You found that coverage collapses when the bias is large.",
+        "You found that coverage is very low when the bias is large.",
         "You said that a confidence interval allows for variance, and not for bias.",
     ],
 )
@@ -90,11 +90,11 @@ def bias_at_a_peak() -> None:
     With 8, the bias is [[middle_bias:.2f]], the standard deviation [[middle_sd:.2f]] and the
     coverage [[middle_held:.0%]]. With 24 they are [[loose_bias:.2f]], [[loose_sd:.2f]] and
     [[loose_held:.0%]]. There was hardly any bias left to remove, and each piece now rests on about
-    three rows, so the estimate is only noisier.
+    three observations, so only the variance has grown.
 
     A confidence interval is centred on the fitted curve, and its width allows for variance alone.
-    So too many columns give an interval that is wide but honest, and too few give one that is
-    narrow and wrong. When an interval matters, err towards more.
+    So too many columns give an interval that is wide but valid, and too few give one that is narrow
+    and biased. When an interval matters, prefer too many columns to too few.
     """
     rng = np.random.default_rng(17)
     x = np.linspace(0, 1, 80)
@@ -136,11 +136,11 @@ def ozone_curves() -> None:
     to 90. At a given temperature, it falls by [[calm:.0f]] from 5 to 10 mph, and by only
     [[windy:.0f]] from 10 to 15. High ozone goes with hot, still days.
 
-    Only [[still_days]] days have a wind under 4 mph, so that end of the curve is uncertain.
-    Without the day of largest Cook's distance, the fall from 5 to 10 mph is [[calm_again:.0f]]. So
-    the direction is safe, but one day has a large say in the size. The spread grows with the mean,
-    and the days are consecutive, so the usual bands are not to be trusted. A model for log ozone is
-    a good alternative, which would answer in percentages.
+    Only [[still_days]] days have a wind under 4 mph, so that end of the curve is uncertain. Without
+    the day of largest Cook's distance, the fall from 5 to 10 mph is [[calm_again:.0f]]. So the
+    direction is clear, but one day has a large influence on the size. The spread grows with the
+    mean, and the days are consecutive, so the usual bands are not reliable. A model for log ozone
+    is a good alternative, which would answer in percentages.
     """
     air = lt.load("airquality")
     missing = air["Ozone"].isna().sum()
