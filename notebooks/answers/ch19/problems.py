@@ -30,7 +30,7 @@ def why_a_lottery_works() -> None:
 
     $$
     E(D) = \frac{1}{n_1} \sum \frac{n_1}{n} y_i(1) - \frac{1}{n_0} \sum \frac{n_0}{n} y_i(0)
-    = \frac{1}{n} \sum \bigl( y_i(1) - y_i(0) \bigr) .
+    = \frac{1}{n} \sum ( y_i(1) - y_i(0) ) .
     $$
 
     We needed no normal errors and no straight line. We did assume that a pupil's outcomes do not
@@ -45,9 +45,10 @@ def why_a_lottery_works() -> None:
 @exercise.problem(
     "P19.2",
     points=[
-        "You said that a small p-value speaks against chance, and not against confounding.",
+        "You said that a small p-value rules out chance, but not confounding.",
         "You named a confounder, and gave the adjusted gain of about [[gain:.0f]] points.",
-        "You said that the adjusted figure still rests on assumptions.",
+        "You gave the smaller gains when county or spending is held fixed too.",
+        "You said that every adjusted figure still rests on assumptions.",
         "You used STAR as evidence of an effect, without carrying its points over to California.",
     ],
 )
@@ -56,12 +57,15 @@ def note_to_the_board() -> None:
     also have richer families, and fewer children who are learning English. Hiring teachers will not
     change our families. Among districts with similar families, four pupils fewer per teacher goes
     with about [[gain:.0f]] points more, with a 95% interval from [[least:.1f]] to [[most:.1f]].
+    Other reasonable comparisons give less. Within one county, the gain is about [[county_gain:.1f]]
+    points. At equal spending per pupil it is about [[budget_gain:.1f]], which could be chance,
+    though that compares districts that pay for teachers by spending less on other things.
 
-    Even that is an effect only if those districts are alike in every other way that matters. The
-    interval does not allow for what nobody measured, such as the parents' interest. Tennessee
-    drew lots, and found that smaller classes really did help. But its children were in
-    kindergarten, its cut was about twice ours, and its test was different. We have reason to
-    expect some gain, and none to promise 10 points.
+    Any of these figures is an effect only if the districts compared are alike in every other way
+    that matters. The interval does not allow for what nobody measured, such as the parents'
+    interest. Tennessee assigned pupils to classes at random, and found that smaller classes really
+    did help. But its children were in kindergarten, its cut was about twice ours, and its test was
+    different. We have reason to expect some gain, and none to promise 10 points.
     """
     districts = lt.load("caschools")
     districts["ratio"] = districts.students / districts.teachers
@@ -69,6 +73,8 @@ def note_to_the_board() -> None:
     interval = fit.confint(vcov="HC3").tidy().set_index("term").loc["ratio"]
     gain = -4 * fit.coef["ratio"]
     most, least = -4 * interval
+    county_gain = -4 * fit.update(". ~ . + county", districts).coef["ratio"]
+    budget_gain = -4 * fit.update(". ~ . + expenditure", districts).coef["ratio"]
 
 
 @exercise.problem(
@@ -81,8 +87,8 @@ def note_to_the_board() -> None:
     ],
 )
 def mediator_and_collider() -> None:
-    """The direct effect is 2, and attention carries 2 × 2 more, so the total is 6. The coin leaves
-    no back door, and `read ~ small` gives [[total:.1f]].
+    """The direct effect is 2, and attention carries 2 × 2 more, so the total is 6. Randomisation
+    leaves no back-door path, and `read ~ small` gives [[total:.1f]].
 
     But `read ~ small + attention` gives [[adjusted:.1f]], which has the wrong sign. Attention is a
     mediator on one path, and a collider on another: small → attention ← eagerness → read. Adjusting
@@ -119,7 +125,7 @@ def mediator_and_collider() -> None:
 )
 def who_gains_most() -> None:
     """Boxplots of the scores, by lunch and by class, show a large gap between the lunch groups and
-    a modest gain from small classes in each. Family income was settled before the lottery, so it is
+    a modest gain from small classes in each. Family income was fixed before the lottery, so it is
     safe to use. Fit `read ~ small * lunch + school`, and cluster by school.
 
     A small class added [[poorer:.1f]] points for pupils with a free lunch, and [[others:.1f]] for
