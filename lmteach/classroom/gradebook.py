@@ -3,6 +3,7 @@
 # mypy: disable-error-code="import-untyped"
 
 import copy
+import json
 import os
 import re
 import sysconfig
@@ -77,7 +78,7 @@ class Book:
         self.gradebook, self.course, self.master = gradebook, course, master
         self._notebook, self._assignment = master.path.stem, master.assignment
         self._names: dict[str, str] = {}
-        self._saved: dict[tuple[str, str], object] = {}
+        self._saved: dict[tuple[str, str], str] = {}
 
     def register(self) -> None:
         """Record the questions, as `nbgrader generate_assignment` does."""
@@ -161,9 +162,9 @@ class Book:
         return load_records(self.gradebook, self._assignment, kind)
 
     def save(self, kind: str, name: str, content: object) -> None:
-        if self._saved.get((kind, name)) != content:
+        if self._saved.get((kind, name)) != (text := json.dumps(content)):
             save_record(self.gradebook, self._assignment, kind, name, content)
-            self._saved[kind, name] = copy.deepcopy(content)
+            self._saved[kind, name] = text
 
     def commit(self) -> None:
         self.gradebook.db.commit()

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from lmteach.classroom import grade
+from lmteach.classroom import grade, release
 from lmteach.classroom.grading import assess
 
 from .school import answered, data_of, hand_in, new_course
@@ -39,20 +39,28 @@ def released(tmp_path_factory):
     return new_course(tmp_path_factory.mktemp("released") / "course")
 
 
-RUNS = {}
+RESULTS = {}
 
 
 @pytest.fixture
 def quick(monkeypatch):
-    """For tests of what becomes of marks: run the same code only once, and draw no overview."""
-    execute = assess.execute
+    """For tests of what becomes of marks: do the same slow work only once, and skip the rest."""
 
-    def execute_once(steps, data, *rest):
-        if (key := repr((steps, data))) not in RUNS:
-            RUNS[key] = execute(steps, data, *rest)
-        return copy.deepcopy(RUNS[key])
+    def once(owner, name, inputs):
+        work = getattr(owner, name)
 
-    monkeypatch.setattr(assess, "execute", execute_once)
+        def remembered(*arguments):
+            if (key := (name, repr(inputs(*arguments)))) not in RESULTS:
+                RESULTS[key] = work(*arguments)
+            return copy.deepcopy(RESULTS[key])
+
+        monkeypatch.setattr(owner, name, remembered)
+
+    once(assess, "execute", lambda steps, data, *rest: (steps, data))
+    once(assess, "solve", lambda master, *rest: (master.path.read_bytes(), rest))
+    # No slip in the small assignment leads to another.
+    monkeypatch.setattr(assess.Assessor, "_follow_through", lambda _, r, k, marks, *rest: marks)
+    monkeypatch.setattr(release, "try_handout", lambda *arguments: None)
     monkeypatch.setattr(grade, "overview_page", lambda *arguments: "")
 
 

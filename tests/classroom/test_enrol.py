@@ -131,7 +131,7 @@ def test_a_newcomer_with_another_name_is_graded_with_no_question(course):
     assert regrade(course, "s3", "total", "note") == ("6", "essay awaits a mark.")
 
 
-@pytest.mark.parametrize("folder", ["s1", "s9"])
+@pytest.mark.parametrize("folder", ["s1", pytest.param("s9", marks=pytest.mark.sweep)])
 def test_rename_carries_data_and_marks_and_can_be_undone(marked, folder):
     enrol(marked, s9=NAMESAKE, s2=BO)
     (marked / "submitted/s1").rename(marked / "submitted" / folder)

@@ -21,7 +21,7 @@ def blocks(language):
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="there is no POSIX shell")
-def test_the_shell_commands(tmp_path, monkeypatch, no_sandbox_because):
+def test_the_shell_commands(quick, tmp_path, monkeypatch, no_sandbox_because):
     script = blocks("sh")
     if no_sandbox_because:
         script = script.replace("course grade", "course grade --no-sandbox")

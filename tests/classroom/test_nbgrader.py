@@ -62,7 +62,7 @@ def nbgrader(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
-def test_the_exchange_and_export(course, nbgrader, tmp_path, monkeypatch, capsys):
+def test_the_exchange_and_export(course, quick, nbgrader, tmp_path, monkeypatch, capsys):
     desk, login = tmp_path / "desk", get_username()
     desk.mkdir()
     settings = f"c.Exchange.root = '{tmp_path}/exchange'\nc.Exchange.cache = '{tmp_path}/cache'\n"

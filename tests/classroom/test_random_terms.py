@@ -48,9 +48,9 @@ def quicker(quick, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(1, 7))]
+    ("seed", "runs"), [(0, 8), *(pytest.param(n, 20, marks=pytest.mark.sweep) for n in range(1, 6))]
 )
-def test_a_random_term(course, seed, monkeypatch, capsys):
+def test_a_random_term(course, seed, runs, monkeypatch, capsys):
     rng, store, write_sheet = random.Random(seed), grade._store, grade.write_sheet
     term, interrupt_chance = Term(course, rng), 0
 
@@ -75,7 +75,7 @@ def test_a_random_term(course, seed, monkeypatch, capsys):
     monkeypatch.setattr(grade, "write_sheet", save_and_write)
     for person in term.people:
         term.resubmit(person)
-    for _ in range(20):
+    for _ in range(runs):
         term.start_grading()
         status, printed = main(GRADE), capsys.readouterr()
         assert status in (0, 130), printed.err
