@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lmteach.classroom.platforms.download import Item, Label
-from lmteach.classroom.roster import Platform, Roster, Student
+from lmteach.classroom.roster import Cells, Platform, Roster, Student
 from lmteach.classroom.student import identity
 
 #: Words that stand beside a name in a file's name, and are no part of somebody else's name.
@@ -51,7 +51,10 @@ class Owners:
         self._roster, self._assignment = roster, words(assignment)
         self._by_id = defaultdict[tuple[str, ...], set[Student]](set)
         self._by_name = defaultdict[str, set[Student]](set)
-        for student in roster.rows:
+        self._by_account = defaultdict[str, set[Student]](set)
+        self._by_own_id = {identity(text): s for s in roster.rows for text in (s.id, s.folder)}
+        for student, row in roster.rows.items():
+            self._by_account[_account(row, roster.platform)].add(student)
             for text in roster.ids(student):
                 self._by_id[tuple(words(text))].add(student)
             # A name may be joined up, and may begin with the family name, of any number of words.
@@ -62,9 +65,8 @@ class Owners:
     def of(self, item: Item) -> Match:
         """Go by the platform's label if there is one: the rest of the name is the student's own."""
         names = {identity(item.name), identity(item.stem)}
-        exact = [s for s in self._roster.rows if names & {identity(s.id), identity(s.folder)}]
-        if exact:
-            return Match(exact, len(exact) == 1)
+        if exact := {self._by_own_id[name] for name in names & self._by_own_id.keys()}:
+            return self._match(exact)
         if item.label is None:
             return self._in_text(item.stem)
         match = self._in_label(item.label)
@@ -75,15 +77,16 @@ class Owners:
 
     def _in_label(self, label: Label) -> Match:
         accounts = set(map(identity, label.accounts))
-        listed = {student: self._account(student, label.platform) for student in self._roster.rows}
-        if found := [student for student, account in listed.items() if account in accounts]:
-            return Match(found, len(found) == 1)
+        is_own_platform = label.platform is self._roster.platform
+        if is_own_platform and (listed := {s for a in accounts for s in self._by_account[a]}):
+            return self._match(listed)
         named = self._in_text(label.name)
         if label.platform in (Platform.MOODLE, Platform.BRIGHTSPACE):
             return named  # Their numbers are their own, and are not ids.
-        if label.platform is self._roster.platform:
+        if is_own_platform:
             return Match(named.students, False)  # A namesake who is not on the roster.
-        found = [s for s in listed if accounts & set(map(identity, self._roster.ids(s)))]
+        roster = self._roster
+        found = [s for s in roster.rows if accounts & set(map(identity, roster.ids(s)))]
         if len(found) == 1 and found[0] in named.students:
             return Match(found, True)
         if not found:
@@ -91,17 +94,7 @@ class Owners:
         # A small number is an id by chance unless the name agrees, or the roster has no names.
         is_doubtful = _is_short_number if found[0].name else _is_count
         telling = not any(map(is_doubtful, accounts))
-        students = self._in_order({*found, *named.students})
-        return Match(students, len(students) == 1 and telling)
-
-    def _account(self, student: Student, platform: Platform) -> str:
-        """What the platform's download calls the student, if the roster is that platform's."""
-        if platform is not self._roster.platform:
-            return ""
-        column = {Platform.CANVAS: "id", Platform.BLACKBOARD: "username"}.get(platform)
-        row = self._roster.rows[student]
-        # Moodle's grading worksheet has an Identifier, such as "Participant 5512".
-        return identity(row[column]) if column else re.sub(r"\D", "", row.get("identifier", ""))
+        return self._match({*found, *named.students}, telling)
 
     def _in_text(self, text: str) -> Match:
         parts = words(text)
@@ -119,7 +112,7 @@ class Owners:
         if len(by_id) == len(name_places) == 1 and by_id <= by_name and id_places - name_places:
             students = by_id  # An id beside the name tells namesakes apart.
         if len(students) != 1:
-            return Match(self._in_order(students), False)
+            return self._match(students)
         own = set(words(next(iter(students)).name)) | FILLER
         known = title.union(*(mention.places for mention in mentions))
         known |= {place for place, word in enumerate(parts) if word in own}
@@ -142,8 +135,16 @@ class Owners:
         starts = [i for i in range(len(parts)) if parts[i : i + size] == self._assignment]
         return {start + offset for start in starts for offset in range(size)}
 
-    def _in_order(self, students: set[Student]) -> list[Student]:
-        return [student for student in self._roster.rows if student in students]
+    def _match(self, students: set[Student], telling: bool = True) -> Match:
+        return Match(sorted(students, key=lambda s: s.id), telling and len(students) == 1)
+
+
+def _account(row: Cells, platform: Platform | None) -> str:
+    """What a platform's download calls the student in this row of its own export."""
+    if platform in (Platform.CANVAS, Platform.BLACKBOARD):
+        return identity(row["id" if platform is Platform.CANVAS else "username"])
+    # Moodle's grading worksheet has an Identifier, such as "Participant 5512".
+    return re.sub(r"\D", "", row.get("identifier", ""))
 
 
 def _is_count(text: str) -> bool:

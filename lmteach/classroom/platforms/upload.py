@@ -110,7 +110,8 @@ def write_bulk_feedback(
     zips = defaultdict[Platform, dict[str, bytes]](dict)
     for student, (folder, _, feedback) in final.items():
         # A platform delivers by the item's name, so one that names a classmate must not be used.
-        items = [i for i in items_in(unpack(folder, folder)) if owners.of(i) == ([student], True)]
+        items = [item for item in items_in(unpack(folder, folder)) if item.label]
+        items = [item for item in items if owners.of(item) == ([student], True)]
         for item in sorted(items, key=lambda item: not item.holds_a_notebook):
             if item.label and (reply := _reply(item, f"{assignment}_feedback.html", feedback)):
                 zips[item.label.platform].update(reply)
