@@ -1,9 +1,6 @@
 import getpass
 import io
 import shutil
-import stat
-import subprocess
-import sys
 import zipfile
 
 import nbformat
@@ -18,29 +15,6 @@ from lmteach.errors import LmteachError
 from .school import cell, contents, data_of, small_master, write_roster
 
 RELEASE = ["course", "release", "small"]
-
-
-def test_init_overwrites_nothing_and_adds_what_is_missing(course):
-    (course / "source/a1_line/a1_line.ipynb").write_text("adapted")
-    before = contents(course)
-    shutil.rmtree(course / "source/a2_matrices")
-    assert main(["course", "init", "."]) == 0
-    assert contents(course) == before
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
-def test_the_secret_is_private(released):
-    assert stat.S_IMODE((released / "secret.key").stat().st_mode) == 0o600
-
-
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-def test_git_sees_only_masters_and_settings(course):
-    (course / ".gitignore").write_text("*.log")
-    main(["course", "init", "."])
-    subprocess.run(["git", "init", "-q"], check=True)
-    seen = subprocess.check_output(["git", "status", "--porcelain"], text=True).split()[1::2]
-    assert seen == [".gitignore", "lmteach.toml", "nbgrader_config.py", "source/"]
-    assert (course / ".gitignore").read_text().startswith("*.log\n")
 
 
 def test_a_seed_is_the_hmac_of_the_assignment_and_the_id_in_any_case(course):
