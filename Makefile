@@ -33,6 +33,7 @@ lowest: .venv/has-test
 	$(ONE_THREAD) build/lowest/bin/python $(PYTEST) $(LIBRARY_TESTS)
 
 notebooks: .venv/has-test
+	$(BIN)/python scripts/build_glossary.py
 	$(ONE_THREAD) $(BIN)/lmteach verify --update --jobs $(JOBS) $(STORED)
 
 slides: .venv/has-book

@@ -6,13 +6,15 @@ import pytest
 
 from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
 
-from .notebook import NOTEBOOKS, NUMBERED, chapter, prose, read
+from .notebook import NOTEBOOKS, NUMBERED, PATHS, chapter, chapter_of, prose, read, word_count
 
 PAGE = (NOTEBOOKS.parent / "docs/planning.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL))
 CHAPTERS = {chapter(path): prose(read(path)) for path in NUMBERED}
 MASTERS = {path.stem: path for path in NOTEBOOKS.glob("assignments/*.ipynb")}
-WEEKS = {"Fourteen weeks": 14, "Six weeks": 6}
+LESSONS = {chapter(path): read(path) for path in PATHS}
+EVEN, WHOLE = "Fourteen weeks", "Fourteen weeks, with every chapter"
+WEEKS = {EVEN: 14, WHOLE: 14, "Six weeks": 6}
 
 each_plan = pytest.mark.parametrize("plan", WEEKS)
 
@@ -35,17 +37,24 @@ def numbers(text):
 
 def ids(text):
     """The chapter and number of each item in a list such as "4.8, 5.1 to 5.8" or "P5.1"."""
-    for item in text.split(", "):
-        match = re.fullmatch(r"P?(\d+)\.(\d+)(?: to \1\.(\d+))?", item)
+    for item in filter(None, text.split(", ")):
+        match = re.fullmatch(r"P?(\d+|[A-E])\.(\d+)(?: to \1\.(\d+))?", item)
         assert match, item
-        yield from ((int(match[1]), n) for n in numbers(f"{match[2]}-{match[3] or match[2]}"))
+        yield from (
+            (chapter_of(match[1]), n) for n in numbers(f"{match[2]}-{match[3] or match[2]}")
+        )
+
+
+def reading(week):
+    """The chapters and appendices that a week reads, in whole or in part."""
+    return [chapter_of(item.split()[-1]) for item in week["Reading"].split(", ")]
 
 
 def weeks(plan):
     """Each week of a plan, with the chapters that have been read by its end."""
-    taught = []
+    taught = [0]  # Chapter 00 comes before the first class.
     for week in next(tables(plan)):
-        taught = taught + numbers(week["Reading"])
+        taught = taught + reading(week)
         yield week, taught
 
 
@@ -62,9 +71,30 @@ def test_the_weeks_are_numbered_in_order(plan):
     assert [int(week["Week"]) for week, _ in weeks(plan)] == list(range(1, WEEKS[plan] + 1))
 
 
-def test_the_long_plan_has_every_chapter_and_assignment_once():
-    rows = next(tables("Fourteen weeks"))
-    assert sorted(n for row in rows for n in numbers(row["Reading"])) == sorted(CHAPTERS)
+def test_no_week_of_the_even_plan_is_far_from_4500_words():
+    for week, _ in weeks(EVEN):
+        shares = [0.5 if "half" in item else 1 for item in week["Reading"].split(", ")]
+        words = [word_count(LESSONS[lesson]) for lesson in reading(week)]
+        assert 3400 <= sum(x * y for x, y in zip(shares, words, strict=True)) <= 5400, week
+
+
+@each_plan
+def test_each_lecture_and_tutorial_exists_and_follows_its_chapter(plan):
+    for week, taught in weeks(plan):
+        for column, folder in [("Lectures", "lectures"), ("Tutorial", "tutorials")]:
+            for number in numbers(week[column]):
+                assert number in taught
+                assert any(NOTEBOOKS.glob(f"{folder}/{number:02}_*.ipynb")), (folder, number)
+
+
+@each_plan
+def test_every_assignment_is_due_before_the_term_ends(plan):
+    assert not next(tables(plan))[-1]["Assignment"]
+
+
+def test_the_faster_plan_has_every_chapter_and_assignment_once():
+    rows = next(tables(WHOLE))
+    assert sorted([0, *(n for row in rows for n in numbers(row["Reading"]))]) == sorted(CHAPTERS)
     assert sorted(row["Assignment"] for row in rows if row["Assignment"]) == sorted(MASTERS)
 
 
@@ -72,7 +102,7 @@ def test_the_long_plan_has_every_chapter_and_assignment_once():
 def test_a_chapter_comes_after_those_that_it_needs(plan):
     _, order = list(weeks(plan))[-1]
     for position, number in enumerate(order):
-        assert set(NEEDS[number]) <= set(order[:position]), number
+        assert set(NEEDS.get(number, [])) <= set(order[:position]), number
 
 
 @each_plan
@@ -83,7 +113,7 @@ def test_each_exercise_and_problem_is_in_a_chapter_that_has_been_read(plan, colu
     for week, taught in weeks(plan):
         for number, item in ids(week[column]):
             assert number in taught
-            assert f"{number}.{item}" in heading.findall(CHAPTERS[number])
+            assert f"{number}.{item}" in heading.findall(prose(LESSONS[number]))
 
 
 @each_plan
