@@ -68,7 +68,7 @@ sum_of_squares.mistake(
 )
 sum_of_squares.mistake(
     lambda x: (x - x.mean()) ** 2,
-    "Those are the squared deviations, one for each value. They still need adding up.",
+    "Those are the squared deviations, one for each value. Now add them up.",
     reread=NUMPY,
 )
 sum_of_squares.mistake(
@@ -92,7 +92,7 @@ sum_of_squares.mistake(
 )
 def gentoo_slope() -> object:
     """Choose the rows, and then fit the same formula to them. `lt.lm` leaves out the one Gentoo
-    that was not measured. The slope is the coefficient that bears the predictor's name.
+    that was not measured. The slope is the coefficient that has the predictor's name.
     """
     penguins = lt.load("penguins")
     gentoo = penguins[penguins["species"] == "Gentoo"]

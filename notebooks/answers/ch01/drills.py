@@ -87,7 +87,7 @@ def _reported_r(rng: np.random.Generator) -> dict[str, object]:
     labels=("lower limit", "upper limit"),
     hints=[
         r"The standard error of $z$ is $1 / \sqrt{n - 3}$.",
-        r"Build the interval for $z$, and carry each end back with $\tanh$.",
+        r"Build the interval for $z$, and transform each end back with $\tanh$.",
     ],
 )
 def fisher_interval(n: int, r: float) -> object:
@@ -96,8 +96,8 @@ def fisher_interval(n: int, r: float) -> object:
     The margin on that scale is $1.96 / \sqrt{[[n]] - 3} = [[margin:.4f]]$, so the interval for $z$
     runs from $[[low:.4f]]$ to $[[high:.4f]]$.
 
-    Take $\tanh$ of each end to return to correlations. The result reaches further from $r$ on the
-    side nearer zero, where there is more room.
+    Take $\tanh$ of each end to return to correlations. The interval is not symmetric: it
+    extends further from $r$ on the side nearer zero.
     """
     fisher, margin = math.atanh(r), 1.96 / math.sqrt(n - 3)
     low, high = fisher - margin, fisher + margin
@@ -218,7 +218,7 @@ def _six_pairs(rng: np.random.Generator) -> dict[str, object] | None:
     labels=("Spearman's correlation",),
     hints=[
         "Rank each column separately, from 1 for its smallest value.",
-        r"With no ties, $r_s = 1 - 6S / (n(n^2 - 1))$, where $S$ adds up the squared rank gaps.",
+        r"With no ties, $r_s = 1 - 6S / (n(n^2 - 1))$, where $S$ adds up the squared differences.",
     ],
 )
 def spearman_by_hand(xs: list[int], ys: list[float]) -> object:
@@ -239,7 +239,7 @@ def spearman_by_hand(xs: list[int], ys: list[float]) -> object:
 
 spearman_by_hand.mistake(
     lambda xs, ys: np.corrcoef(xs, ys)[0, 1],
-    "That is Pearson's correlation of the values, on which the large one pulls hard. Rank first.",
+    "That is Pearson's correlation, which the large value affects strongly. Find the ranks first.",
     reread="Correlating ranks",
 )
 spearman_by_hand.mistake(

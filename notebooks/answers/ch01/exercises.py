@@ -87,7 +87,7 @@ doorway_gap.mistake(
 )
 doorway_gap.mistake(
     lambda answer: answer / 100,
-    "The covariance shrinks a hundredfold, but so does the standard deviation that divides it.",
+    "The covariance is divided by 100, but so is the standard deviation in the denominator.",
     reread=DEFINITION,
 )
 doorway_gap.mistake(
@@ -148,7 +148,7 @@ correlation.mistake(
 def small_study_test() -> object:
     """With 18 degrees of freedom, t = 0.4 × √18 / √0.84. The p-value is above 0.05: unrelated
     variables give a correlation this far from zero in about one such study in twelve.
-    That leaves the question open. It does not show that the true correlation is zero.
+    The evidence is weak, but that does not show that the true correlation is zero.
     """
     r_study, n_study = 0.4, 20
     t_study = r_study * np.sqrt(n_study - 2) / np.sqrt(1 - r_study**2)
@@ -185,7 +185,7 @@ small_study_test.mistake(
 )
 small_study_test.mistake(
     lambda t_study: (t := t_study * np.sqrt(20 / 18), 2 * stats.t.sf(t, 18)),
-    "Your t has √n on top. The formula has the root of the degrees of freedom, n − 2.",
+    "Your numerator has √n. It should have the root of the degrees of freedom, n − 2.",
     reread=TEST,
 )
 
@@ -194,14 +194,14 @@ small_study_test.mistake(
     "1.5",
     hints=[
         "Move to Fisher's scale with `np.arctanh`, and build the interval there.",
-        "The margin is 1.96 / √(n − 3). Bring both ends back with `np.tanh`.",
+        "The margin is 1.96 / √(n − 3). Transform both ends back with `np.tanh`.",
     ],
     tolerance=0.004,  # 1.96 may stand for the exact quantile.
 )
 def small_study_interval() -> object:
     """Add and subtract the margin on Fisher's scale, and then transform the ends back. The
-    interval includes zero, in keeping with a p-value above 0.05. It includes strong correlations
-    too: twenty people settle very little.
+    interval includes zero, which agrees with a p-value above 0.05. It includes strong correlations
+    too, so a sample of twenty gives a very imprecise estimate.
     """
     r_study, n_study = 0.4, 20
     z_study = np.arctanh(r_study)
@@ -232,7 +232,7 @@ small_study_interval.mistake(
 )
 small_study_interval.mistake(
     lambda r_study, z_margin: (np.tanh(r_study - z_margin), np.tanh(r_study + z_margin)),
-    "You came back with tanh, but never went to Fisher's scale. Start from z = atanh(r).",
+    "You applied tanh at the end, but did not apply atanh first. Start from z = atanh(r).",
     reread=INTERVAL,
 )
 
@@ -284,8 +284,8 @@ two_races.mistake(
 )
 def taking_logs() -> str:
     """A logarithm keeps values in order, so the ranks and Spearman's correlation stay the same.
-    It changes their spacing, pulling the elephants in towards the rest, so the z-scores and
-    Pearson's r change.
+    It changes their spacing, and brings the largest animals closer to the rest, so the z-scores
+    and Pearson's r change.
     """
     return "c"
 
@@ -293,12 +293,10 @@ def taking_logs() -> str:
 taking_logs.option(
     "a", "A logarithm changes the values, but does it change their order?", reread=RANKS
 )
-taking_logs.option(
-    "b", "Those are the wrong way round: one of the two sees only the order.", reread=RANKS
-)
+taking_logs.option("b", "It is the opposite. Which one depends only on the order?", reread=RANKS)
 taking_logs.option(
     "d",
-    "A change of units leaves z-scores alone, but a logarithm bends the scale.",
+    "A change of units does not change z-scores, but a logarithm is not a linear change.",
     reread=DEFINITION,
 )
 
@@ -311,7 +309,7 @@ taking_logs.option(
     ],
 )
 def admitted_students() -> str:
-    """Selection cuts away most of the cloud's length, but leaves the scatter about the trend.
+    """Selection removes most of the cloud's length, but leaves the scatter about the trend.
     What remains is rounder, so r is nearer zero, though the relationship has not changed.
     """
     return "a"
@@ -319,7 +317,7 @@ def admitted_students() -> str:
 
 admitted_students.option(
     "b",
-    "Deviations are taken from the group's own means, so being high on both counts for nothing.",
+    "Deviations are taken from the group's own means, so high scores on both do not raise r.",
     reread=GROUPS,
 )
 admitted_students.option(

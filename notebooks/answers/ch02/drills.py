@@ -61,7 +61,7 @@ def residual_from_summaries(
 
 residual_from_summaries.mistake(
     lambda slope, residual: (slope, -residual),
-    "You took the observation from the line. A point above the line has a positive residual.",
+    "You found fitted minus observed. A point above the line has a positive residual.",
     reread="Fitted values and residuals",
 )
 residual_from_summaries.mistake(
@@ -162,7 +162,7 @@ def _line_to_reverse(rng: np.random.Generator) -> dict[str, object]:
 def predict_the_other_way(
     x_mean: float, y_mean: float, slope: float, r_squared: float, y_case: int
 ) -> object:
-    r"""The given line makes the misses in $y$ small, so we need the other line, of $x$ on $y$.
+    r"""The given line minimises the residuals in $y$, so we need the other line, of $x$ on $y$.
 
     The two slopes multiply to $r^2$, so its slope is
     $[[r_squared]] / [[slope:()]] = [[reverse:.4f]]$. It passes through the point of means:
@@ -175,7 +175,7 @@ def predict_the_other_way(
 
 predict_the_other_way.mistake(
     lambda x_mean, distance, slope: x_mean + distance / slope,
-    "You solved the given line for x. It was fitted to predict y, and backwards it overshoots.",
+    "You solved the given line for x. It was fitted to predict y, so your x is too extreme.",
     reread="A common mistake: running the line backwards",
 )
 predict_the_other_way.mistake(
@@ -297,8 +297,8 @@ def _four_plots_of_misses(rng: np.random.Generator) -> dict[str, object]:
 def spot_least_squares(right: str) -> object:
     """Least-squares residuals sum to zero, and are uncorrelated with the predictor.
 
-    The misses in ([[shifted]]) do not average zero, those in ([[tilted]]) have a trend, and those
-    in ([[both]]) have both faults.
+    The residuals in ([[shifted]]) do not average zero, those in ([[tilted]]) have a trend, and
+    those in ([[both]]) have both faults.
 
     Panel ([[right]]) obeys both rules. Its bend shows that a straight line suits those data badly,
     but no other straight line would do better.
@@ -308,16 +308,16 @@ def spot_least_squares(right: str) -> object:
 
 spot_least_squares.mistake(
     lambda shifted: shifted,
-    "Those misses have no trend, but most have the same sign. Shifting the line would cut them.",
+    "Those residuals have no trend, but most have one sign. Another intercept would fit better.",
     reread="Fitted values and residuals",
 )
 spot_least_squares.mistake(
     lambda tilted: tilted,
-    "Those misses balance, but are correlated with the predictor. Another slope would do better.",
+    "Those residuals sum to zero, but are correlated with x. Another slope would fit better.",
     reread="Fitted values and residuals",
 )
 spot_least_squares.mistake(
     lambda both: both,
-    "Misses that follow a straight line show that a better line exists: add it to the first.",
+    "Those residuals follow a line. Adding that line to the analyst's would give a better fit.",
     reread="Minimising the RSS",
 )

@@ -30,34 +30,34 @@ def _responses_and_fitted(rng: np.random.Generator) -> tuple[Array, Array]:
 @exercise.value(
     "2.1",
     hints=[
-        "Work out the line's guess at each of the four values of x.",
-        "The guesses are 1, 3, 5 and 7. Subtract each from its y, and square before you add.",
+        "Find the line's prediction at each of the four values of x.",
+        "The predictions are 1, 3, 5 and 7. Subtract each from its y, and square before you add.",
     ],
 )
 def score_by_hand() -> object:
     """The residuals are 1, −2, 0 and 3, and their squares are 1, 4, 0 and 9."""
     xs, ys = np.array([0, 1, 2, 3]), np.array([2, 1, 5, 10])
-    misses = ys - (1 + 2 * xs)
-    return np.sum(misses**2)
+    residuals = ys - (1 + 2 * xs)
+    return np.sum(residuals**2)
 
 
 score_by_hand.mistake(
-    lambda misses: np.sum(misses),
-    "You added the residuals without squaring them, so the misses partly cancelled.",
+    lambda residuals: np.sum(residuals),
+    "You added the residuals without squaring them, so they partly cancelled.",
     reread=SCORE,
 )
 score_by_hand.mistake(
-    lambda misses: np.sum(misses) ** 2,
+    lambda residuals: np.sum(residuals) ** 2,
     "You added and then squared. Square each residual first.",
     reread=SCORE,
 )
 score_by_hand.mistake(
-    lambda misses: np.sum(np.abs(misses)),
+    lambda residuals: np.sum(np.abs(residuals)),
     "That is the sum of the absolute residuals. RSS adds their squares.",
     reread=SCORE,
 )
 score_by_hand.mistake(
-    lambda misses: np.mean(misses**2),
+    lambda residuals: np.mean(residuals**2),
     "That is the mean of the squared residuals. RSS is their sum.",
     reread=SCORE,
 )
@@ -72,8 +72,8 @@ score_by_hand.mistake(
     ],
 )
 def least_squares(x: Array, y: Array) -> object:
-    """The slope Sxy / Sxx removes the tilt penalty. Passing through the point of means removes
-    the shift penalty.
+    """The slope Sxy / Sxx makes the tilt part of the RSS zero. Passing through the point of means
+    makes the shift part zero.
     """
     dx, dy = x - x.mean(), y - y.mean()
     b1 = np.sum(dx * dy) / np.sum(dx**2)
@@ -125,18 +125,18 @@ least_squares.mistake(
     ],
 )
 def no_unique_line() -> str:
-    """Every x is 2, so Sxx = 0. All lines through (2, 4) make the same guess for these points,
-    and so they share the smallest RSS, whatever their slope.
+    """Every x is 2, so Sxx = 0. All lines through (2, 4) make the same prediction for these
+    points, so they share the smallest RSS, whatever their slope.
     """
     return "d"
 
 
 no_unique_line.option(
-    "a", "A constant y is no obstacle: one flat line fits it perfectly.", reread=UNIQUE
+    "a", "One horizontal line fits a constant y better than any other.", reread=UNIQUE
 )
 no_unique_line.option(
     "b",
-    "Repeated values of x are no obstacle, so long as there are two different ones.",
+    "Repeated values of x cause no problem, provided that there are two different ones.",
     reread=UNIQUE,
 )
 no_unique_line.option(
@@ -147,7 +147,7 @@ no_unique_line.option(
 @exercise.value(
     "2.4",
     hints=[
-        "The final mark is the response, so its standard deviation goes on top.",
+        "The final mark is the response, so its standard deviation is the numerator.",
         "Once you have the slope, make the line pass through (60, 70).",
     ],
 )
@@ -212,7 +212,7 @@ def height_in_metres() -> object:
 
 height_in_metres.mistake(
     lambda metres_intercept, metres_slope: (metres_intercept, metres_slope / 100),
-    "A change of units leaves r alone, but a slope has units: it is now in kg per metre.",
+    "A change of units does not change r, but a slope has units: it is now in kg per metre.",
     reread=SLOPE,
 )
 height_in_metres.mistake(
@@ -251,12 +251,12 @@ def missing_residuals() -> object:
 
 missing_residuals.mistake(
     lambda: (1, -2),
-    "Those make the sum zero, but they leave a tilt. The products with x − x̄ must cancel too.",
+    "Those make the sum zero, but the products with x − x̄ must also sum to zero.",
     reread=RESIDUALS,
 )
 missing_residuals.mistake(
     lambda: (-1, 2),
-    "Those leave no tilt, but the four residuals must also sum to zero.",
+    "Those are uncorrelated with x, but the four residuals must also sum to zero.",
     reread=RESIDUALS,
 )
 missing_residuals.mistake(
@@ -280,7 +280,7 @@ missing_residuals.mistake(
     "2.7",
     inputs=_responses_and_fitted,
     hints=[
-        "Compare the line's squared misses with those of guessing the mean for everyone.",
+        "Compare the line's squared residuals with those of predicting the mean for everyone.",
         "RSS comes from `y - y_hat`, and TSS from `y - y.mean()`.",
     ],
 )
@@ -312,22 +312,22 @@ r_squared.mistake(
     "2.8",
     hints=[
         "Write R² in terms of RSS and TSS. What kind of quantity are those?",
-        "TSS is the score of the flat line that guesses the mean for everyone.",
+        "TSS is the RSS of the horizontal line that predicts the mean for everyone.",
     ],
 )
 def meaning_of_r_squared() -> str:
-    """TSS adds the squared misses of the mean, and RSS those of the line. R² = 1 − RSS / TSS is
-    the share by which the line reduces that sum.
+    """TSS adds the squared residuals of the mean, and RSS those of the line. R² = 1 − RSS / TSS
+    is the share by which the line reduces that sum.
     """
     return "b"
 
 
 meaning_of_r_squared.option(
-    "a", "R² does not count hits. The line misses nearly everyone by something.", reread=EXPLAINED
+    "a", "R² does not count exact predictions. Almost no residual is zero.", reread=EXPLAINED
 )
 meaning_of_r_squared.option(
     "c",
-    "R² is about squares. The typical miss went from 13.3 kg to 8.5 kg, a fall of only 36%.",
+    "R² is about squares. The typical residual went from 13.3 kg to 8.5 kg, a fall of only 36%.",
     reread=EXPLAINED,
 )
 meaning_of_r_squared.option(
@@ -341,7 +341,7 @@ meaning_of_r_squared.option(
     "2.9",
     hints=[
         "Blood pressure varies from day to day. How were these patients chosen?",
-        "What would you expect their second readings to be, had the clinic done nothing?",
+        "What would you expect their second readings to be, if the clinic did nothing?",
     ],
 )
 def clinic_diet() -> str:
@@ -354,7 +354,7 @@ def clinic_diet() -> str:
 
 clinic_diet.option(
     "a",
-    "The fall is no fluke, but the top tenth of students also fell, with nothing done to them.",
+    "The fall is not chance, but the best students' marks also fell, with no treatment at all.",
     reread=REGRESSION,
 )
 clinic_diet.option(
@@ -364,7 +364,7 @@ clinic_diet.option(
 )
 clinic_diet.option(
     "d",
-    "A larger group chosen in the same way would regress just as far. Size does not cure this.",
+    "A larger group chosen in the same way would regress just as far. The bias would remain.",
     reread=REGRESSION,
 )
 

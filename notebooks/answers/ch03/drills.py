@@ -48,7 +48,7 @@ def solve_normal_equations(n: int, sum_x: int, sum_xx: int, sum_y: int, sum_xy: 
     r"""The normal equations are $[[n]] b_0 + [[sum_x]] b_1 = [[sum_y]]$ and
     $[[sum_x]] b_0 + [[sum_xx]] b_1 = [[sum_xy]]$.
 
-    Take [[sum_x]] times the first from [[n]] times the second, which leaves
+    Subtract [[sum_x]] times the first from [[n]] times the second, which leaves
     $[[bottom]] b_1 = [[top]]$. So the slope is $[[slope:.4f]]$.
 
     The first equation then gives the intercept:
@@ -172,7 +172,7 @@ def refit_by_leverage(known: list[float], old_fit: float, old_y: float, new_y: f
     $3 - [[total]] = [[leverage]]$.
 
     The hat matrix depends on $X$ alone, so the correction does not alter it. The response changes
-    by $[[change]]$, and its own fitted value takes the leverage's share of that:
+    by $[[change]]$, and its own fitted value changes by the leverage times that:
 
     $$[[old_fit]] + [[leverage]] \times [[change:()]] = [[new_fit]]$$
     """
@@ -189,7 +189,7 @@ refit_by_leverage.mistake(
 )
 refit_by_leverage.mistake(
     lambda leverage, old_fit, change: (leverage, old_fit + change),
-    "A fitted value follows its own response in full only if the leverage is 1.",
+    "A fitted value changes as much as its own response only if the leverage is 1.",
     reread="The hat matrix",
 )
 refit_by_leverage.mistake(
@@ -230,7 +230,7 @@ def _extra_column(rng: np.random.Generator) -> dict[str, object]:
     ],
 )
 def lose_full_rank(redundant: str) -> object:
-    r"""$X^\top X$ has no inverse just when one column is a linear combination of the others.
+    r"""$X^\top X$ has no inverse exactly when one column is a linear combination of the others.
 
     The column [[redundant]] is [[recipe]], so it adds nothing to the column space.
 

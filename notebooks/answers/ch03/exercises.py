@@ -34,7 +34,7 @@ dot_and_length.mistake(
 )
 dot_and_length.mistake(
     lambda u, v: (abs(u) @ v, np.sqrt(u @ u)),
-    "A minus sign went missing: a negative product lowers the dot product.",
+    "You lost a minus sign: a negative product lowers the dot product.",
     reread=VECTORS,
 )
 dot_and_length.mistake(
@@ -52,14 +52,14 @@ dot_and_length.mistake(
         rng.normal(size=3),
     ),
     hints=[
-        "First find the vector of predictions, and then the vector of misses.",
+        "First find the vector of predictions, and then the vector of residuals.",
         "The dot product of a vector with itself is its sum of squares.",
     ],
 )
 def sum_of_squares(X: Array, y: Array, b: Array) -> object:
-    """Xb holds the predictions and y − Xb the misses, whose squared length is the RSS."""
-    misses = y - X @ b
-    return misses @ misses
+    """Xb holds the predictions and y − Xb the residuals, whose squared length is the RSS."""
+    residuals = y - X @ b
+    return residuals @ residuals
 
 
 sum_of_squares.mistake(
@@ -69,12 +69,12 @@ sum_of_squares.mistake(
 )
 sum_of_squares.mistake(
     lambda X, y, b: np.sum(y - X @ b) ** 2,
-    "You added the misses before squaring, which lets those of opposite sign cancel.",
+    "You added the residuals before squaring, so those of opposite sign cancelled.",
     reread=MATRIX,
 )
 sum_of_squares.mistake(
     lambda X, y, b: np.linalg.norm(y - X @ b),
-    "That is the length of the vector of misses. The RSS is its squared length.",
+    "That is the length of the vector of residuals. The RSS is its squared length.",
     reread=VECTORS,
 )
 
@@ -128,7 +128,7 @@ def four_points() -> object:
 
 four_points.mistake(
     lambda products, totals: tuple(totals / products.diagonal()),
-    "You used only the diagonal of XᵀX. The sum of x ties the two equations together.",
+    "You used only the diagonal of XᵀX. Each equation also has a term in the sum of x.",
     reread=PRODUCTS,
 )
 four_points.mistake(
@@ -157,7 +157,7 @@ four_points.mistake(
     ],
 )
 def fit_two(x1: Array, x2: Array, y: Array) -> object:
-    """Stand the ones and both predictors side by side, then solve XᵀXβ̂ = Xᵀy for all three."""
+    """Put the ones and both predictors side by side, then solve XᵀXβ̂ = Xᵀy for all three."""
     X = np.column_stack([np.ones(len(y)), x1, x2])
     return np.linalg.solve(X.T @ X, X.T @ y)
 
@@ -205,7 +205,7 @@ height_coefficient.option(
     "3.7",
     hints=[
         "Which mice now have the row (1, 0)?",
-        "The fitted values are still the two group means. What takes you from one to the other?",
+        "The fitted values are still the two group means. What is their difference?",
     ],
 )
 def reversed_indicator() -> object:
@@ -238,13 +238,13 @@ reversed_indicator.mistake(
     "3.8",
     hints=[
         "Is the added vector in the column space?",
-        "Slide the tip of y parallel to the plane. What happens to its height above the plane?",
+        "Move the tip of y parallel to the plane. What happens to its distance from the plane?",
     ],
 )
 def sliding_along_a_column() -> str:
     """Twice the heights is a vector in the column space, so y and its projection move together.
 
-    The residuals do not change, and the coefficient of that column takes up the whole move.
+    The residuals do not change, and only the coefficient of that column does.
     """
     return "b"
 
@@ -270,7 +270,7 @@ sliding_along_a_column.option(
     "3.9",
     hints=[
         "Build X from the ones, `wt` and `hp`. A prediction is one new row of X times β̂.",
-        "Mind the units of `wt` in the new row. The leverages are `np.diag` of the hat matrix.",
+        "Check the units of `wt` in the new row. The leverages are `np.diag` of the hat matrix.",
     ],
 )
 def car_economy() -> object:

@@ -153,7 +153,7 @@ def _diagonal(rng: np.random.Generator) -> dict[str, object]:
     """,
     labels=("number of [[cases]]", "standard error"),
     hints=[
-        "Signs apart, each entry is the length of a column's new part. How long are $n$ ones?",
+        "Each entry is ± the length of a column's new part. How long is a column of $n$ ones?",
         r"The last predictor's standard error is $\hat\sigma$ over the length of its new part.",
     ],
 )
@@ -218,7 +218,7 @@ def _stretches(rng: np.random.Generator) -> dict[str, object]:
     """,
     hints=[
         "The condition number is the greatest stretch over the least. Each power of ten in it "
-        "costs a digit.",
+        "loses a digit.",
         r"What is the condition number of $X^\top X$?",
     ],
 )
@@ -246,7 +246,7 @@ digits_that_survive.mistake(
 )
 digits_that_survive.mistake(
     lambda by_qr: _digits(16, by_qr),
-    "QR avoids making the problem worse, but it still pays for the condition number of X.",
+    "QR does not square the condition number of X, but it still loses digits because of it.",
     reread="The condition number",
 )
 digits_that_survive.mistake(
@@ -256,6 +256,6 @@ digits_that_survive.mistake(
 )
 digits_that_survive.mistake(
     lambda by_normal: _digits(by_normal, by_normal),
-    "QR never forms XᵀX, so in a close fit it does not pay for the squared condition number.",
+    "QR never forms XᵀX, so with small residuals its error grows with κ, and not with κ².",
     reread="From the normal equations to a triangular system",
 )

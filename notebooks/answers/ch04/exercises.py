@@ -26,7 +26,7 @@ SOLVER = "Reading the solver"
 def milder_lauchli() -> str:
     """In 1 + δ², the δ² starts at the twelfth decimal, so about four of its digits are stored.
 
-    XᵀX is no longer singular, yet most of what set the columns apart has been rounded away.
+    XᵀX is no longer singular, yet rounding has removed most digits of the columns' difference.
     """
     return "c"
 
@@ -42,7 +42,7 @@ milder_lauchli.option("d", "1 + 10⁻¹² needs 13 digits, and there is room for
     "4.2",
     hints=[
         "The first diagonal entry is the length of the ones. Dividing by it gives q₁.",
-        "The entry beside it is q₁ᵀx. Take that many q₁ off x, and measure what is left.",
+        "The entry beside it is q₁ᵀx. Subtract that multiple of q₁ from x, and find the length.",
     ],
 )
 def triangle_by_hand() -> object:
@@ -77,7 +77,7 @@ triangle_by_hand.mistake(
 )
 triangle_by_hand.mistake(
     lambda top_left, second, bottom_right: (top_left, second.sum(), bottom_right),
-    "You dotted x with the ones. Scale them to length 1 first.",
+    "You took the dot product of x with the ones. Scale the ones to length 1 first.",
     reread=GRAM_SCHMIDT,
 )
 
@@ -104,7 +104,7 @@ new_part.mistake(
 )
 new_part.mistake(
     lambda Q, v: v - (Q[:, -1] @ v) * Q[:, -1],
-    "Only the last projection came off. In a loop, each must come off what the one before left.",
+    "You subtracted only the last projection. In a loop, subtract each from the previous result.",
     reread=GRAM_SCHMIDT,
 )
 new_part.mistake(
@@ -114,12 +114,12 @@ new_part.mistake(
 )
 new_part.mistake(
     lambda Q, v: Q.T @ v,
-    "Those numbers measure the projections. Turn them into a vector, and take it off v.",
+    "Those numbers measure the projections. Turn them into a vector, and subtract it from v.",
     reread=GRAM_SCHMIDT,
 )
 new_part.mistake(
     lambda Q, v: v - (Q[:, 0] @ v) * Q[:, 0],
-    "Only the first projection came off. There is one for each column of Q.",
+    "You subtracted only the first projection. There is one for each column of Q.",
     reread=GRAM_SCHMIDT,
 )
 
@@ -128,7 +128,7 @@ new_part.mistake(
     "4.4",
     hints=[
         "Which row has only one unknown?",
-        "Carry each coefficient that you find into every row above it.",
+        "Substitute each coefficient that you find into every row above it.",
     ],
 )
 def three_rows_up() -> object:
@@ -150,7 +150,7 @@ three_rows_up.mistake(
 )
 three_rows_up.mistake(
     lambda middle, last: [(18 + 4 * middle - 6 * last) / 2, middle, last],
-    "A sign slipped in the top row: subtracting a negative term adds.",
+    "A sign is wrong in the top row: subtracting a negative term adds.",
     reread=BACK,
 )
 
@@ -187,7 +187,7 @@ back_substitute.mistake(
 )
 back_substitute.mistake(
     lambda R, z: solve_triangular(np.tril(R, 1), z),
-    "Each row takes off only the next coefficient. It needs all the later ones.",
+    "In each row you subtract only the next term. Subtract all the later ones.",
     reread=BACK,
 )
 back_substitute.mistake(
@@ -201,7 +201,7 @@ back_substitute.mistake(
     "4.6",
     hints=[
         "Pick out R, the effects and the corner. The slope is the first step of back-substitution.",
-        "Signs apart, the diagonal holds lengths. How long is a column of n ones?",
+        "Apart from signs, the diagonal holds lengths. How long is a column of n ones?",
     ],
 )
 def reading_a_triangle() -> object:
@@ -227,7 +227,7 @@ reading_a_triangle.mistake(
 )
 reading_a_triangle.mistake(
     lambda slope, rows: (slope, -5, rows),
-    "A sum of squares cannot be negative. Sign apart, the corner is the length of the residuals.",
+    "A sum of squares cannot be negative. The corner is plus or minus the residuals' length.",
     reread=TRIANGLE,
 )
 
@@ -235,7 +235,7 @@ reading_a_triangle.mistake(
 @exercise.value(
     "4.7",
     hints=[
-        "Each power of ten in a condition number costs one digit.",
+        "Each power of ten in a condition number loses one digit.",
         "Which matrix does each method work with, and what is its condition number?",
     ],
 )
@@ -248,7 +248,7 @@ def digits_left() -> object:
 digits_left.mistake(lambda: (5, 10), "Those are the digits lost. How many are kept?", reread=DIGITS)
 digits_left.mistake(
     lambda normal_equations: (16, normal_equations),
-    "QR avoids squaring the condition number, but it still pays for κ itself.",
+    "QR avoids squaring the condition number, but it still loses digits because of κ itself.",
     reread=DIGITS,
 )
 digits_left.mistake(
@@ -312,21 +312,21 @@ prestige_by_qr.mistake(
 @exercise.choice(
     "4.9",
     hints=[
-        "The solver takes the columns from left to right. Which is the first with nothing new?",
+        "The solver takes the columns from left to right. Which first has a new part of zero?",
         "Does leaving that column out change the column space?",
     ],
 )
 def which_is_aliased() -> str:
-    """The later copy is the one with nothing new. Without it the column space is the same."""
+    """The later copy has a new part of zero. Without it, the column space is the same."""
     return "a"
 
 
 which_is_aliased.option(
-    "b", "The solver does not know which is the original. It goes by their order.", reread=SOLVER
+    "b", "The solver keeps whichever copy comes first in the formula.", reread=SOLVER
 )
 which_is_aliased.option(
-    "c", "A column with nothing new adds nothing to the fit, so none is lost.", reread=SOLVER
+    "c", "Dropping an aliased column does not change the column space.", reread=SOLVER
 )
 which_is_aliased.option(
-    "d", "A column is judged against the earlier ones only, so one copy is new.", reread=SOLVER
+    "d", "A column is compared only with earlier ones, so one copy is kept.", reread=SOLVER
 )
