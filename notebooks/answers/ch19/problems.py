@@ -146,8 +146,9 @@ def who_gains_most() -> None:
     others = fit.coef["small"]
     difference = fit.coef["small:lunchfree"]
     poorer = others + difference
-    intervals = fit.confint(vcov=lt.cluster(pupils.school)).tidy().set_index("term")
-    low, high = intervals.loc["small:lunchfree"]
+    picks_interaction = np.where(fit.coef.index == "small:lunchfree", 1, 0)
+    tested = lt.glht(fit, [picks_interaction], vcov=lt.cluster(pupils.school))
+    low, high = tested.confint().tidy().loc[0, ["conf_low", "conf_high"]]
 
     differences = []
     for school in pupils.school.unique():
