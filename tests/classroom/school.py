@@ -75,8 +75,8 @@ def write_roster(root, ids):
 def new_course(root):
     init(root)
     (root / "secret.key").write_text("a fixed secret")
-    for folder in [*root.glob("source/a[2-9]*"), *(root / name for name in TEACHING_KIT)]:
-        shutil.rmtree(folder, ignore_errors=True)  # Each test copies the course.
+    for folder in TEACHING_KIT:  # Each test copies the course, and none needs these.
+        shutil.rmtree(root / folder, ignore_errors=True)
     (root / "source/small").mkdir()
     nbformat.write(small_master(), root / "source/small/small.ipynb")
     write_roster(root, ["ann", "007"])
