@@ -1,17 +1,12 @@
 """Assignments in which each student has their own data, released and graded on nbgrader.
 
 These five names are what an assignment's notebook uses. None of them needs nbgrader.
-`author` holds the master's side of them, and `student` the student's.
+`author` holds the master's side of them, `student` the student's, and `data_files` the format of
+the data that pass between the two.
 
 Each command of `lmteach course` starts in one file: `course` (init), `release`, `collect`, `grade`,
-`enrol` (rename and confirm) or `exam/command`. They share these:
-
-- `course`, `settings`: the course folder, and where each file lives in it.
-- `roster`, `roster_history`: who is in the class, and which ids they have had.
-- `master`, `key`, `check_handout`: the instructor's notebook, its answers for one student's data,
-  and the checks on the version that students get.
-- `gradebook`, `guard`: nbgrader's database, and what keeps its converters off our assignments.
-- `spreadsheet`: text and marks as the cells of a CSV file.
+`enrol` (rename and confirm) or `exam/command`. `master` reads the instructor's notebook, and `key`
+works out its answers for one student's data. `guard` keeps nbgrader's converters away from it.
 
 A student's work passes through the folders in this order:
 
@@ -22,8 +17,6 @@ A student's work passes through the folders in this order:
 - `follow_through/` credits answers that are right given the student's own earlier slips.
 - `ledger/` adds the marks given by hand, in formgrader or in grades.csv.
 - `pages/` writes the feedback and the class overview.
-
-`exam/` stands apart: it makes papers and quizzes.
 """
 
 from lmteach.classroom.author import Mistake, expect, recipe

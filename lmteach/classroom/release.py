@@ -35,7 +35,7 @@ MODEL_ANSWER = re.compile(
 )
 MARK_SCHEME = re.compile(r"BEGIN MARK SCHEME.*", re.DOTALL)
 #: A shorter line of a model answer could stand in the question by chance.
-TELLING_LENGTH = 60
+SHORTEST_LEAK = 60
 HOW_TO_MARK = "Make it an answer cell in the Create Assignment panel, or tag it `instructor`."
 
 
@@ -143,14 +143,14 @@ def try_handout(course: Course, master: Master) -> None:
 
 
 def _shown_prose(master: Master) -> str | None:
-    """What gives away a written answer: its mark scheme, its heading, or its very words."""
+    """A sentence on any cell that shows a written answer's mark scheme, heading or text."""
     sources = {cell.get("id"): cell.source for cell in master.notebook.cells}
     model_lines = {
         line.strip()
         for cell in master.handout.cells
         if is_written(cell) and is_solution(cell)
         for line in master.rubric(cell_name(cell)).source.split("\n")
-        if len(line.strip()) >= TELLING_LENGTH and line not in cell.source
+        if len(line.strip()) >= SHORTEST_LEAK and line not in cell.source
     }
     cells = master.handout.cells
     for cell, following in zip(cells, [*cells[1:], None], strict=True):
@@ -191,7 +191,7 @@ def _fault_in_code(root: Path, limits: Limits, path: Path, content: bytes) -> st
 
 
 def _crash(run: Run, cells: list[NotebookNode]) -> str | None:
-    """The first error that the student is not to blame for."""
+    """A sentence on the first error that a student would meet through no fault of their own."""
     for number, raised in run.errors.items():
         # The cells are numbered on through both passes: untouched, and then solved.
         solved, position = divmod(number - 1, len(cells))
@@ -200,7 +200,7 @@ def _crash(run: Run, cells: list[NotebookNode]) -> str | None:
             continue  # Until the questions are answered, cells that use the answers must fail.
         missing = re.match(r"name '(\w+)' is not defined", message)
         if is_solution(cell) and missing and not re.search(rf"\b{missing[1]}\b", cell.source):
-            return None  # Only the solution leans on a hidden cell, and students write their own.
+            return None  # Only the solution needs a hidden cell, and students write their own.
         return (
             f"For a student, {_place(cell)} would raise {raised['error']}: {message.rstrip('.')}. "
             "Students get only the notebook and their data, without the recipe, the hidden tests "

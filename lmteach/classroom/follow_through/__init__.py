@@ -5,8 +5,8 @@ happens in a second sandbox, which holds the answers and runs none of the studen
 
 - `outline` finds where the master makes each result, and what depends on it.
 - `replay` runs the master with the student's results carried in.
-- `stand_ins` puts those results in the form that the master's code expects.
-- `trivial` says which results would make later questions too easy to count.
+- `stand_ins` puts those results in the form that the master's code expects, and says which would
+  make the later questions too easy to count.
 - `search` chooses what to replay, and charges each mistake once.
 - `follower` is what the grader calls, and starts the second sandbox.
 """

@@ -12,7 +12,7 @@ from lmteach.classroom.grading.marking import Mark
 from lmteach.classroom.key import Key, without_magics
 from lmteach.classroom.master import Master, cell_name, is_test
 from lmteach.classroom.runner.execute import Run, setup_request
-from lmteach.classroom.runner.protocol import AT_THE_END, answer_slot
+from lmteach.classroom.runner.packing import AT_THE_END, answer_slot
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
 from lmteach.classroom.settings import Limits

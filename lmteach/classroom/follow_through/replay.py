@@ -20,11 +20,11 @@ from lmteach.classroom.follow_through.stand_ins import (
     Results,
     StandIn,
     fingerprint,
+    is_trivial,
     same,
+    vanishes,
 )
-from lmteach.classroom.follow_through.trivial import is_trivial, vanishes
-from lmteach.classroom.runner.packing import call_fingerprint
-from lmteach.classroom.runner.protocol import AT_THE_END, answer_slot
+from lmteach.classroom.runner.packing import AT_THE_END, answer_slot, call_fingerprint
 from lmteach.fit import Fit
 from lmteach.inference.covariance import Cluster
 

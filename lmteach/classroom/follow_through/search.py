@@ -16,10 +16,9 @@ from typing import Any
 from lmteach.classroom.author import Sitting
 from lmteach.classroom.follow_through.outline import Outline, Place
 from lmteach.classroom.follow_through.replay import Origin, Replay
-from lmteach.classroom.follow_through.stand_ins import Results
-from lmteach.classroom.follow_through.trivial import is_undefined
+from lmteach.classroom.follow_through.stand_ins import Results, is_undefined
 from lmteach.classroom.grading.marking import Mark, judge
-from lmteach.classroom.runner.protocol import answer_slot
+from lmteach.classroom.runner.packing import answer_slot
 
 MOST_COMBINATIONS = 14
 

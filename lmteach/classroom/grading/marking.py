@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from lmteach.classroom.author import Expectation
-from lmteach.classroom.runner.protocol import answer_slot, decode
+from lmteach.classroom.runner.packing import answer_slot, decode
 from lmteach.classroom.student import brief
 from lmteach.practice.compare import AMBIGUOUS, compare
 
@@ -64,7 +64,7 @@ def judge(answer: dict[str, Any], test: Expectation) -> Mark:
     value = decode(answer["value"])
     mistakes = [(mistake.value, mistake.message) for mistake in test.mistakes]
     verdict = compare(value, test.value, mistakes, tolerance=test.tolerance)
-    if verdict is AMBIGUOUS:  # There is no second try, so a right rounding gets the benefit.
+    if verdict is AMBIGUOUS:  # A student cannot try again, so a right rounding scores.
         verdict = compare(value, test.value, tolerance=test.tolerance)
     share = float(verdict.status == "correct")
     if verdict.mistake is not None:

@@ -16,7 +16,7 @@ from lmteach.classroom.grading.marking import Mark
 from lmteach.classroom.key import Key
 from lmteach.classroom.master import Master, cell_name, given_texts, is_test
 from lmteach.classroom.runner.execute import Run
-from lmteach.classroom.runner.protocol import answer_slot
+from lmteach.classroom.runner.packing import answer_slot
 from lmteach.classroom.student import brief
 from lmteach.classroom.submission.repair import MISSING, Repaired
 from lmteach.errors import listing
@@ -28,7 +28,7 @@ UNSEEDED = re.compile(r"default_rng\(\)|\brandom\.(?!default_rng|seed)\w+\(|\.sa
 #: Six words in a row, which in a code cell are a comment or a string.
 SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.]? ){5}\w")
 #: A number printed with no name beside it needs this many digits to be more than chance.
-TELLING_DIGITS = 4
+FEWEST_DIGITS = 4
 #: What a test cell raises when an answer is missing or wrong, which is no new error.
 FAILED_CHECKS = ("AssertionError", "LmteachError")
 CAUSES = {
@@ -158,7 +158,7 @@ def _shows(output: str, test: Expectation) -> bool:
         if output == right or (numbers and NUMBER.findall(output) == numbers):
             return True
     return isinstance(value, float) and any(
-        len(text.partition("e")[0].replace(".", "").lstrip("-0")) >= TELLING_DIGITS
+        len(text.partition("e")[0].replace(".", "").lstrip("-0")) >= FEWEST_DIGITS
         and agreement(float(text), value) >= Agreement.CLOSE
         for text in NUMBER.findall(output)
     )

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from lmteach.classroom.key import Key
 from lmteach.classroom.master import cell_name
-from lmteach.classroom.runner.protocol import AT_THE_END, answer_slot, decode
+from lmteach.classroom.runner.packing import AT_THE_END, answer_slot, decode
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
 from lmteach.classroom.settings import Limits
@@ -64,7 +64,7 @@ def plan(
     """Run the cells, and read each variable at its test cell, and again at the end if need be.
 
     Functions are called last, and nothing that they print is kept, so a submission has no way to
-    bring the hidden arguments home in its feedback. `wanted` names the working results to bring
+    copy the hidden arguments into its feedback. `wanted` names the working results to bring
     back after each question.
     """
     steps, again, calls, wanted = [], [], [], wanted or {}
@@ -104,7 +104,7 @@ def setup_request(data: str, launcher: Launcher, limits: Limits) -> dict[str, An
 def execute(
     steps: list[Step], data: str, launcher: Launcher, limits: Limits, cancelled: threading.Event
 ) -> Run:
-    """Take the steps. When one has to be stopped, start afresh without it, so the rest count."""
+    """Run the steps. If one has to be stopped, start again without it, so that the rest count."""
     run, seconds_left = Run(), limits.seconds_in_all
     while len(run.stops) < MOST_STOPS:
         run.outputs, run.answers, run.results, room = {}, {}, {}, MOST_OUTPUT

@@ -1,4 +1,4 @@
-"""A student's working results as JSON, from which tables, arrays and fits can be built again.
+"""Answers and working results as JSON: the only form in which anything leaves a submission.
 
 An answer is flattened so that it can be compared. A result that the master will compute with has
 to keep its shape, labels and levels. A fit travels as the arguments of `lm` that make it again,
@@ -18,11 +18,16 @@ from lmteach.errors import LmteachError
 from lmteach.fit import Fit, lm
 from lmteach.inference.covariance import Cluster, cluster
 from lmteach.model.model import model_of
+from lmteach.practice.plain import Plain
 
 #: A formula, the data and the keywords, to pass to `lm`.
 Arguments = tuple[str, Any, dict[str, Any]]
 MOST_VALUES = 400_000
 PATSY_FACTOR = re.compile(r"\bC\(\s*(\w+)\s*\)")
+READY = b"lmteach worker ready\n"
+MOST_REPLY_BYTES = 4_000_000
+#: In place of a question's name, for the results that a notebook has once it has all run.
+AT_THE_END = ""
 
 
 def pack(value: Any) -> Any:
@@ -195,3 +200,35 @@ def _from_columns(model: Any) -> tuple[str, pd.DataFrame]:
     terms = ["1" if is_constant.any() else "0", *(f"`{name}`" for name in table)]
     table[model.endog_names] = model.endog
     return f"`{model.endog_names}` ~ {' + '.join(terms)}", table
+
+
+def answer_slot(question: str, position: int) -> str:
+    """The name of one hidden test's answer."""
+    return f"{question} {position}"
+
+
+def encode(value: Plain) -> object:
+    """JSON has no sets, so sets and labelled values both say what they are.
+
+    >>> decode(encode([{"a": 1.5}, frozenset({"b"})]))
+    [{'a': 1.5}, frozenset({'b'})]
+    """
+    if isinstance(value, dict):
+        return {"labelled": {name: encode(item) for name, item in value.items()}}
+    if isinstance(value, frozenset):
+        return {"set": [encode(item) for item in value]}
+    return [encode(item) for item in value] if isinstance(value, list) else value
+
+
+def decode(value: Any) -> Plain:
+    """The reverse of `encode`. Anything that it would not have written is an error."""
+    match value:
+        case str() | int() | float():
+            return value
+        case list():
+            return [decode(item) for item in value]
+        case {"labelled": dict(items)}:
+            return {name: decode(item) for name, item in items.items()}
+        case {"set": list(items)}:
+            return frozenset(decode(item) for item in items)
+    raise ValueError("not an answer")

@@ -10,8 +10,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import lmteach
-from lmteach.classroom.runner.packing import MOST_VALUES, call_fingerprint, fit_classes, pack
-from lmteach.classroom.runner.protocol import MOST_REPLY_BYTES
+from lmteach.classroom.runner.packing import (
+    MOST_REPLY_BYTES,
+    MOST_VALUES,
+    call_fingerprint,
+    fit_classes,
+    pack,
+)
 from lmteach.inference.covariance import Cluster
 
 #: How many tables, fits and sets of clusters are kept. A loop could make thousands.

@@ -1,4 +1,4 @@
-"""The grader's hold on a worker: ask it something, and stop it when it passes a limit."""
+"""Starts a worker, sends it requests, and stops it when it passes a limit."""
 
 import atexit
 import json
@@ -16,14 +16,14 @@ from typing import IO, Any, Self
 
 import psutil
 
-from lmteach.classroom.runner.protocol import MOST_REPLY_BYTES, READY
+from lmteach.classroom.runner.packing import MOST_REPLY_BYTES, READY
 from lmteach.classroom.runner.sandbox import ROUTES, Launcher
 from lmteach.classroom.settings import Limits
 from lmteach.errors import LmteachError
 
 MOST_PROCESSES = 32
 SECONDS_TO_START = 300
-SECONDS_BETWEEN_LOOKS = 0.1
+SECONDS_BETWEEN_CHECKS = 0.1
 _ONE_FORK_AT_A_TIME = threading.Lock()
 #: The running templates and their sockets, by command. They last as long as this process does.
 _templates: dict[tuple[str, ...], tuple["subprocess.Popen[bytes]", socket.socket]] = {}
@@ -173,7 +173,7 @@ class Worker:
         self.seconds_used = 0.0
 
     def _watch(self, wait: Callable[[], bytes], seconds: float) -> bytes:
-        """Wait in a thread, as a pipe has no portable timeout, and meanwhile keep to the limits."""
+        """Wait in a thread, as a pipe has no portable timeout, and check the limits meanwhile."""
         result = [b""]
 
         def receive() -> None:
@@ -185,8 +185,8 @@ class Worker:
         allowed, before = self.seconds_used + seconds, None
         while True:
             began = time.monotonic()
-            self._reader.join(SECONDS_BETWEEN_LOOKS)
-            waited = min(time.monotonic() - began, SECONDS_BETWEEN_LOOKS)
+            self._reader.join(SECONDS_BETWEEN_CHECKS)
+            waited = min(time.monotonic() - began, SECONDS_BETWEEN_CHECKS)
             if self._cancelled.is_set():
                 raise CancelledError
             if not self._reader.is_alive():

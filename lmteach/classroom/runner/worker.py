@@ -33,7 +33,7 @@ import lmteach
 from lmteach.classroom import author
 from lmteach.classroom.follow_through.search import follow_through
 from lmteach.classroom.runner.isolation import fork_workers, set_limits
-from lmteach.classroom.runner.protocol import MOST_REPLY_BYTES, READY, encode
+from lmteach.classroom.runner.packing import MOST_REPLY_BYTES, READY, encode
 from lmteach.classroom.runner.recorder import MOST_CALLS_IN_A_STEP, Recorder
 from lmteach.classroom.student import OWN_FILE
 from lmteach.practice.plain import UnansweredError, UnreadableError, plain
@@ -45,7 +45,7 @@ ENVIRONMENT_ERRORS = (OSError, ImportError, EOFError)
 
 
 class Screen(io.TextIOBase):
-    """What one cell prints and draws, up to a limit."""
+    """Collects what one cell prints and draws, up to a limit."""
 
     def __init__(self) -> None:
         self.text = ""
@@ -73,7 +73,7 @@ class Screen(io.TextIOBase):
 
 
 screen = Screen()
-#: The last function that each name stood for, as `holm = holm(p)` further down is no fault.
+#: The last function that each name held, so that a later `holm = holm(p)` loses no marks.
 functions: dict[str, object] = {}
 
 

@@ -33,7 +33,7 @@ NOT_WORK = re.compile(
 
 
 class Submission(NamedTuple):
-    """The notebook to grade. It is `doubtful` if a marker might prefer a copy that `notes` name."""
+    """The notebook to grade. It is `doubtful` if the `notes` name a copy that may be better."""
 
     name: str
     cells: list[Cell]

@@ -130,7 +130,7 @@ def _own(cell: Cell, given: set[str]) -> NotebookNode:
 
 
 def _as_code(cell: Cell, original: NotebookNode) -> Cell | None:
-    """An answer cell that one stray key made Markdown, if it holds code that sets something."""
+    """An answer cell that was turned into Markdown, as code again if it sets a variable."""
     if cell.is_code or original.cell_type != "code" or is_written(original):
         return None
     source = textwrap.dedent(FENCE.sub("", cell.source))
@@ -144,7 +144,7 @@ def _is_given(cell: NotebookNode) -> bool:
 
 
 def _put_back(name: str, originals: dict[str, NotebookNode], cells: list[NotebookNode]) -> None:
-    """A cell that is given goes as early as the master's order allows, and any other as late."""
+    """Restore a cell: the master's own code as early as its order allows, and others as late."""
     cell, order = copy.deepcopy(originals[name]), list(originals)
     if is_solution(cell):
         cell.source = f"# {DELETED}" if cell.cell_type == "code" else DELETED

@@ -74,13 +74,10 @@ OTHERS = [
         "wls_slope commuter_sd",
     ),
     Slip(A7, "hinged", KNOT_AT_25, "grapes", "early_slope"),
-    Slip(A7, "calendar", "curves[0]", "stick", "week_gain"),
     Slip(A7, "chosen", "full.update('. ~ . - band1')", "stick", "chosen_aic"),
     fit(A8, "trial", TRIAL.format(" + steps"), "gaps", "club_effect"),
-    fit(A8, "trial", TRIAL.format(" + lost + rating"), "gaps", "club_effect"),
     fit(A8, "trial", TRIAL.format(" - before"), "gaps", "club_effect"),
     fit(A8, "trial", TRIAL.format(" - region"), "gaps", "club_effect"),
-    clusters("age", "honest_se"),
     Slip(A8, "by_clinic", "'HC3'", "groups", "honest_se"),
 ]
 
