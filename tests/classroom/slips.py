@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 import nbformat
+import pytest
 from nbgrader.utils import is_solution
 
 from lmteach.classroom.course import Course, init
@@ -21,6 +22,12 @@ from lmteach.classroom.runner.sandbox import confined, unconfined
 from .school import hand_in
 
 ANN = Student("ann")
+
+
+def sweep_after(count, cases):
+    """Test cases, of which all but the first `count` are left to the sweeps."""
+    rest = (case if isinstance(case, tuple) else (case,) for case in cases[count:])
+    return [*cases[:count], *(pytest.param(*case, marks=pytest.mark.sweep) for case in rest)]
 
 
 def solved(master, *edits, after=None):

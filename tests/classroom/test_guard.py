@@ -22,7 +22,7 @@ UNDOING = (
         pytest.param(
             "small", "1 / 0\n", "", "lmteach course release small", marks=pytest.mark.sweep
         ),
-        ("a1_line", "This is not Python.\n", "", "Hidden test region"),
+        pytest.param("a1_line", "Not Python.\n", "", "Hidden test region", marks=pytest.mark.sweep),
     ],
     ids=["settings of its own", "an error", "a config that cannot be read"],
 )

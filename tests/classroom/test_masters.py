@@ -20,7 +20,7 @@ from lmteach.classroom.roster import Student
 from lmteach.practice.compare import compare
 
 from .school import hand_in, sheet, write_roster
-from .slips import Desk, solved
+from .slips import Desk, solved, sweep_after
 
 NAMES = sorted(path.stem for path in (files("lmteach.notebooks") / "assignments").glob("*.ipynb"))
 DRAWS = int(os.environ.get("LMTEACH_DRAWS", "12"))
@@ -37,7 +37,7 @@ def test_they_are_numbered_from_one_and_a_new_course_has_them_all(course):
     assert set(NAMES) <= set(Course(course).assignments())
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sweep_after(1, NAMES))
 def test_the_solutions_score_full_marks_in_the_released_notebook(course, no_sandbox_because, name):
     write_roster(course, ["ann"])
     release(Course(course), name)

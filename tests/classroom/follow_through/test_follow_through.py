@@ -10,7 +10,7 @@ from lmteach.classroom.runner.supervisor import Worker
 from lmteach.classroom.settings import Limits
 
 from ..school import RECIPE, cell, named
-from ..slips import Desk, solved
+from ..slips import Desk, solved, sweep_after
 
 MEND = "trees.loc[trees.tag == odd_tag, 'diameter'] /= 10"
 DELETE_THE_TREE = MEND, "trees = trees[trees.tag != odd_tag]"
@@ -92,19 +92,22 @@ def test_a_wrong_answer_stays_wrong(a1):
 
 @pytest.mark.parametrize(
     "after",
-    [
-        {"r": "r = 0"},
-        {"r": "r = 1e-7"},
-        {"r": "r = np.float64(1)"},
-        {"r": "r = np.nan"},
-        {"trees": "trees = trees.head(0)"},
-        {"trees": "trees = trees.head(5)"},
-        {"trees": "trees = pd.concat([trees.head(4)] * 20, ignore_index=True)"},
-        {"trees": "trees['height'] = 20.0"},
-        {"trees": "trees['height'] = 2 * trees.diameter"},
-        {"trees": "trees['height'] = trees.diameter.round()"},
-        {"trees": "trees['height'] = (trees.diameter / 9).round()"},
-    ],
+    sweep_after(
+        3,
+        [
+            {"trees": "trees['height'] = trees.diameter.round()"},
+            {"trees": "trees = trees.head(5)"},
+            {"r": "r = 0"},
+            {"r": "r = 1e-7"},
+            {"r": "r = np.float64(1)"},
+            {"r": "r = np.nan"},
+            {"trees": "trees = trees.head(0)"},
+            {"trees": "trees = pd.concat([trees.head(4)] * 20, ignore_index=True)"},
+            {"trees": "trees['height'] = 20.0"},
+            {"trees": "trees['height'] = 2 * trees.diameter"},
+            {"trees": "trees['height'] = (trees.diameter / 9).round()"},
+        ],
+    ),
     ids=str,
 )
 def test_results_that_make_later_questions_trivial_earn_nothing(a1, after):
@@ -132,39 +135,42 @@ def test_a_classmates_numbers_do_not_follow_from_each_other(desks, a1):
 
 @pytest.mark.parametrize(
     ("name", "edits", "lost"),
-    [
-        ("a1_line", [(MEND, "")], {"r", "rho"}),
-        ("a2_matrices", [("n - p))", "n))")], {"sigma"}),
-        (
-            "a2_matrices",
-            [("'gas ~ area + age', homes", "'gas ~ area', homes")],
-            {"budget_interval"},
-        ),
-        ("a2_matrices", [(" - R[i, i + 1:] @ x[i + 1:]", "")], {"back_substitute(…)"}),
-        (
-            "a3_factors",
-            [("treatment + soil', plots", "treatment + soil', plots[9:]")],
-            {"soil_slope"},
-        ),
-        ("a4_anova", [("full = lt", "cubes = cubes[9:]\nfull = lt")], {"water_for_plain"}),
-        (
-            "a5_diagnostics",
-            [("catch[catch.fish != odd_fish]", "catch.copy()"), ("sound", "kept")],
-            {"best_lambda", "lambda_interval"},
-        ),
-        ("a6_robust", [(".drop_duplicates()", "")], {"n_districts"}),
-        ("a6_robust", [("(e / (1 - h))", "e")], {"hc3(…)"}),
-        ("a6_robust", [("ddof=1)", "ddof=1) / np.sqrt(len(samples))")], {"bootstrap_se(…)"}),
-        (
-            "a6_robust",
-            [
-                ("weights='asked'", "weights=1 / districts.asked"),
-                ("wls = ", "w = "),
-                ("wls.", "w."),
-            ],
-            {"wls_slope", "commuter_sd"},
-        ),
-    ],
+    sweep_after(
+        4,
+        [
+            ("a1_line", [(MEND, "")], {"r", "rho"}),
+            ("a2_matrices", [("n - p))", "n))")], {"sigma"}),
+            (
+                "a2_matrices",
+                [("'gas ~ area + age', homes", "'gas ~ area', homes")],
+                {"budget_interval"},
+            ),
+            ("a2_matrices", [(" - R[i, i + 1:] @ x[i + 1:]", "")], {"back_substitute(…)"}),
+            (
+                "a3_factors",
+                [("treatment + soil', plots", "treatment + soil', plots[9:]")],
+                {"soil_slope"},
+            ),
+            ("a4_anova", [("full = lt", "cubes = cubes[9:]\nfull = lt")], {"water_for_plain"}),
+            (
+                "a5_diagnostics",
+                [("catch[catch.fish != odd_fish]", "catch.copy()"), ("sound", "kept")],
+                {"best_lambda", "lambda_interval"},
+            ),
+            ("a6_robust", [(".drop_duplicates()", "")], {"n_districts"}),
+            ("a6_robust", [("(e / (1 - h))", "e")], {"hc3(…)"}),
+            ("a6_robust", [("ddof=1)", "ddof=1) / np.sqrt(len(samples))")], {"bootstrap_se(…)"}),
+            (
+                "a6_robust",
+                [
+                    ("weights='asked'", "weights=1 / districts.asked"),
+                    ("wls = ", "w = "),
+                    ("wls.", "w."),
+                ],
+                {"wls_slope", "commuter_sd"},
+            ),
+        ],
+    ),
 )
 def test_tables_fits_and_functions_are_followed_under_any_name(desks, name, edits, lost):
     desk = desks(name)

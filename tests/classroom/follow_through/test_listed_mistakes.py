@@ -5,7 +5,7 @@ from itertools import cycle
 
 import pytest
 
-from ..slips import solved
+from ..slips import solved, sweep_after
 from ..test_masters import NAMES
 
 WAYS = [
@@ -28,7 +28,7 @@ def making(test, mistake, way):
     return way.format(name=test.name, value=value)
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=pytest.mark.sweep) for n in NAMES])
+@pytest.mark.parametrize("name", sweep_after(0, NAMES))
 def test_each_mistake_costs_its_own_price_and_no_more(desks, name):
     """An answer that nothing depends on can cost no more, and `test_masters` checks its price."""
     desk, ways, charged_again = desks(name), cycle(WAYS), {}
