@@ -11,7 +11,7 @@ import nbformat
 import numpy as np
 import pytest
 
-from lmteach.classroom.course import Course
+from lmteach.classroom.course import Course, init
 from lmteach.classroom.grade import grade
 from lmteach.classroom.key import solve
 from lmteach.classroom.master import Master, cell_name
@@ -24,6 +24,14 @@ from .slips import Desk, solved, sweep_after
 
 NAMES = sorted(path.stem for path in (files("lmteach.notebooks") / "assignments").glob("*.ipynb"))
 DRAWS = int(os.environ.get("LMTEACH_DRAWS", "12"))
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A new course, with every bundled assignment."""
+    init(tmp_path)
+    (tmp_path / "secret.key").write_text("a fixed secret")
+    return tmp_path
 
 
 def verdict(value, test):
@@ -61,7 +69,6 @@ def test_the_solutions_score_full_marks_in_the_released_notebook(course, no_sand
 @pytest.mark.parametrize("name", NAMES)
 def test_every_draw_is_sound_and_a_classmates_numbers_do_not_score(course, name, count):
     """The masters' own asserts run too: each answer by hand agrees with the library's."""
-    (course / "secret.key").write_text("a fixed secret")
     school = Course(course)
     master = Master.of(school, name)
     keys = [solve(master, school.seed(name, Student(f"s{n}"))) for n in range(count)]
