@@ -1,8 +1,14 @@
 """`drill`: a freshly drawn question, to be worked with paper and a calculator."""
 
-from collections.abc import Callable, Sequence
+import random
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from itertools import islice
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,18 +23,30 @@ from lmteach.practice.catalogue import all_kinds, bank_chapters, find_kind, kind
 from lmteach.practice.drawn import DrawnValue, Kind
 from lmteach.practice.ids import DRAWN_ID, KIND_ID
 from lmteach.practice.notes import Feedback, ModelAnswer, Note
-from lmteach.practice.saved_work import SavedWork
+from lmteach.practice.record import Record, course_folder
 
 LARGEST_SEED = 2**63 - 1
-MISS_WEIGHT = 3  # One exercise that is not yet right makes its chapter four times as likely.
+WIDGET = "application/vnd.jupyter.widget-view+json"
+CHANCE = random.Random()  # Our own, since a lesson may seed the shared one.
 HOW_TO_ROUND = "Give at least three significant digits."
 
 
 class Drill(Document):
     """A drawn question. Its `id` names this very draw, for `lt.check`, `lt.hint` and so on."""
 
-    def __init__(self, drawn: DrawnValue) -> None:
+    def __init__(self, drawn: DrawnValue, candidates: Sequence[Kind]) -> None:
+        self._kinds = candidates
+        self._set(drawn)
+
+    def _set(self, drawn: DrawnValue) -> None:
         self.id, self._drawn = drawn.id, drawn
+        tutor.newest_drill[:] = [drawn.id]
+
+    def _next(self) -> tuple[DrawnValue, Page]:
+        """Become another question, of another kind if there is one."""
+        others = [kind for kind in self._kinds if kind is not self._drawn.kind]
+        self._set(_draw(others or self._kinds, None))
+        return self._drawn, self._question()
 
     def check(self, answer: object = ..., *more: object) -> Feedback:
         """Check an answer, and name a usual mistake. Its parts may come with no brackets."""
@@ -43,19 +61,24 @@ class Drill(Document):
         return tutor.solution(self.id)
 
     def page(self) -> Page:
+        return self._question(with_call=True)
+
+    def _question(self, with_call: bool = False) -> Page:
         drawn = self._drawn
         options = [remark(f"({k}) {x}", maths=True) for k, x in drawn.options.items() if k != x]
-        how = [remark(text) for text in self._how_to_answer()]
+        wanted, call = self._how_to_answer(with_call)
+        order = f" Give, in order: {'; '.join(drawn.labels)}." if len(drawn.labels) > 1 else ""
+        how = [remark(wanted + order), remark(call)] if with_call else [remark(wanted)]
         return [Panel(f"Question {self.id}", [*drawn.question(), *options, *how])]
 
-    def _how_to_answer(self) -> tuple[str, str]:
+    def _how_to_answer(self, with_call: bool) -> tuple[str, str]:
         if self._drawn.scheme:
             return "Answer in words, and then mark yourself.", f'`lt.solution("{self.id}")`'
         right = self._drawn.right_answer()
         parts = right if isinstance(right, tuple) else (right,)
         counts = sum(isinstance(part, Integral) for part in parts)
         if self._drawn.options:
-            wanted = "Answer with a letter, in quotes."
+            wanted = "Answer with a letter, in quotes." if with_call else "Choose one."
         elif counts == len(parts):
             wanted = "Answer in whole numbers."
         else:
@@ -67,43 +90,68 @@ class Drill(Document):
     def _repr_markdown_(self) -> str:
         return as_markdown(self.page())
 
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+        # Jupyter adds the text and the Markdown, for wherever the panel cannot be shown.
+        return {WIDGET: self._panel} if find_spec("ipywidgets") else {}
+
+    @cached_property
+    def _panel(self) -> Any:
+        from lmteach.practice.panel import DrillPanel
+
+        panel = DrillPanel(self._drawn, self._question(), self._next)
+        return {"version_major": 2, "version_minor": 0, "model_id": panel.box.model_id}
+
 
 @with_advice
-def drill(chapter: int | str | Drill | None = None, seed: int | None = None) -> Drill:
-    """A fresh question on a chapter. R's `exams::exams2html`.
+def drill(
+    chapter: int | str | Drill | Iterable[int | str] | None = None, seed: int | None = None
+) -> Drill:
+    """A fresh question, which Jupyter shows as a panel. R's `exams::exams2html`.
 
-    With no chapter, it is from those that your saved notebooks show work on, most often where you
-    went wrong. A chapter and a `seed` always give the same question, which is one that is checked.
-    An id in place of the chapter, such as "D5.2", asks for another question of that kind.
+    Give a chapter, or several, as in `[5, 6, 7]`, `range(5, 8)` or "5-7". The default is those that
+    you have worked on. Kinds of question that you missed come more often. An id such as "D5.2" asks
+    for that kind. A chapter and a `seed` always give the same question, which is a checked one.
     """
-    in_chapter = all_kinds if seed is None else kinds
-    if seed is None:
-        seed = int(np.random.default_rng().integers(10_000, 100_000))
-    require_count("seed", seed, 0, LARGEST_SEED)
-    rng = np.random.default_rng(seed)
-    candidates = _kinds_for(_chapter_to_revise(rng) if chapter is None else chapter, in_chapter)
-    return Drill(candidates[int(rng.integers(len(candidates)))].draw(seed))
+    if seed is not None:
+        require_count("seed", seed, 0, LARGEST_SEED)
+    if chapter is None:
+        worked = {*bank_chapters()} & _record().chapters
+        chapter = sorted(worked) or bank_chapters()[0]
+    is_several = isinstance(chapter, Iterable) and not isinstance(chapter, str)
+    asked = list(islice(chapter, 1000)) if is_several else [chapter]  # type: ignore[arg-type]
+    found = list(dict.fromkeys(kind for x in asked for kind in _kinds_for(x, seed is None)))
+    if not found:
+        raise LmteachError(
+            f"There are no drills for {chapter!r:.40}. Give chapters' numbers, as in lt.drill(5) "
+            f"or lt.drill([5, 6, 7]). These have drills: {listing(bank_chapters(), 30)}."
+        )
+    return Drill(_draw(found, seed), found)
 
 
-def _chapter_to_revise(rng: np.random.Generator) -> int:
-    work = SavedWork.in_folder(Path.cwd())
-    chapters = [number for number in bank_chapters() if number in work.chapters]
-    chapters, misses = chapters or bank_chapters()[:1], work.misses()
-    weights = np.array([1 + MISS_WEIGHT * misses[number] for number in chapters])
-    return int(rng.choice(chapters, p=weights / weights.sum()))
+def _record() -> Record:
+    return Record(course_folder(Path.cwd()) or Path.cwd())
 
 
-def _kinds_for(
-    chapter: int | str | Drill, in_chapter: Callable[[int], Sequence[Kind]]
-) -> Sequence[Kind]:
+def _draw(candidates: Sequence[Kind], seed: int | None) -> DrawnValue:
+    if seed is not None:
+        return candidates[int(np.random.default_rng(seed).integers(len(candidates)))].draw(seed)
+    record = _record()
+    weights = [record.weight(kind.id) for kind in candidates]
+    return CHANCE.choices(candidates, weights)[0].draw(CHANCE.randrange(10_000, 100_000))
+
+
+def _kinds_for(chapter: object, with_written: bool) -> Sequence[Kind]:
+    """The kinds that an id, a chapter or a span such as "5-7" names. The capstone has none."""
     label = chapter.id if isinstance(chapter, Drill) else str(chapter).strip()
     if draw := DRAWN_ID.fullmatch(label):
         label = draw["kind"]
     if KIND_ID.fullmatch(label):
         return [find_kind(label)]
-    if not (label.isdecimal() and int(label) in bank_chapters()):
+    span = re.fullmatch(r"(\d{1,2})(?: *[-–] *(\d{1,2}))?", label)
+    if not span or int(span[2] or span[1]) > bank_chapters()[-1]:
         raise LmteachError(
-            f"There are no drills for {chapter!r:.40}. Give one chapter's number, as in "
-            f"lt.drill(5). These have drills: {listing(bank_chapters(), 30)}."
+            f"{chapter!r:.40} is not a chapter. Give chapters' numbers, as in lt.drill(5) or "
+            f"lt.drill([5, 6, 7]). The last is {bank_chapters()[-1]}."
         )
-    return in_chapter(int(label))
+    chapters = range(int(span[1]), int(span[2] or span[1]) + 1)
+    return [kind for x in chapters for kind in (all_kinds if with_written else kinds)(x)]

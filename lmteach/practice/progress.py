@@ -1,4 +1,4 @@
-"""`progress`: which exercises are solved in a folder's saved notebooks."""
+"""`progress`: which exercises are solved in a learner's folder."""
 
 from pathlib import Path
 from urllib.parse import quote
@@ -9,66 +9,56 @@ from lmteach.display.blocks import Page, Table
 from lmteach.display.markdown import as_markdown
 from lmteach.display.markup import remark
 from lmteach.display.page import Document
-from lmteach.errors import LmteachError, listing
+from lmteach.errors import LmteachError
 from lmteach.habits import with_advice
-from lmteach.practice.saved_work import SavedWork, lessons
+from lmteach.practice.editions import lessons
+from lmteach.practice.record import Record, course_folder
 
 
 class Progress(Document):
     """What `progress` returns: a row for each lesson that has exercises."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._work = folder, SavedWork.in_folder(folder)
+        self._record = Record(course_folder(folder) or folder)
         self._lessons = [lesson for lesson in lessons() if lesson.exercises]
 
     def tidy(self) -> pd.DataFrame:
         """A row for each exercise, with its `status`: "solved", "tried" or "to do"."""
-        status = dict.fromkeys(self._work.missed, "tried")
-        status |= dict.fromkeys(self._work.solved, "solved")
-        rows = [
-            (lesson.file, id, status.get(id, "to do"))
-            for lesson in self._lessons
-            for id in lesson.exercises
-        ]
+        status = self._record.status
+        rows = [(x.file, id, status.get(id, "to do")) for x in self._lessons for id in x.exercises]
         return pd.DataFrame(rows, columns=["notebook", "exercise", "status"])
 
     def _cells(self) -> list[tuple[str, str, str]]:
         cells = []
         for lesson in self._lessons:
-            solved = [id for id in lesson.exercises if id in self._work.solved]
-            tried = [id for id in lesson.exercises if id in self._work.missed]
+            solved = [id for id in lesson.exercises if self._record.status.get(id) == "solved"]
+            tried = [id for id in lesson.exercises if self._record.status.get(id) == "tried"]
             which = "all" if solved == lesson.exercises else " ".join(solved)
             cells.append((f"{len(solved)} of {len(lesson.exercises)}", which, " ".join(tried)))
         return cells
 
     def _notes(self) -> Page:
-        work = self._work
-        notes = [f"{work.place()} Only saved notebooks count, with their outputs."]
-        if not any((self._folder / work.file_for(x)).exists() for x in self._lessons):
+        record, notes = self._record, [self._record.place()]
+        if not course_folder(record.folder):
             notes.append(
-                f"None of the course's notebooks is in {self._folder}. Give the folder that "
-                '`lmteach start` printed, as in `lt.progress("my-course")`.'
+                f"Nothing is recorded in {record.folder}. Run `lmteach start` on your course's "
+                'folder, and work there or name it, as in `lt.progress("my-course")`.'
             )
-        if drills := sum(id.startswith("D") for id in work.solved):
-            notes.append(f"Drills solved: {drills}.")
-        if work.unreadable:
-            notes.append(f"These could not be read as notebooks: {listing(work.unreadable)}.")
+        if record.drills_solved:
+            notes.append(f"Drills solved: {len(record.drills_solved)}.")
         return [remark(note) for note in notes]
 
     def page(self) -> Page:
         titles = [lesson.title for lesson in self._lessons]
-        return [
-            Table(["Solved", "Which", "Not yet right"], titles, self._cells()),
-            "",
-            *self._notes(),
-        ]
+        table = Table(["Solved", "Which", "Not yet right"], titles, self._cells())
+        return [table, "", *self._notes()]
 
     def _repr_markdown_(self) -> str:
         lines = ["| Chapter | Solved | Which | Not yet right |", "|:--|--:|:--|:--|"]
         for lesson, cells in zip(self._lessons, self._cells(), strict=True):
             # A notebook's links start from its own folder.
-            file = self._work.file_for(lesson)
-            is_here = self._folder == Path.cwd() and (self._folder / file).exists()
+            file = self._record.file_for(lesson)
+            is_here = self._record.folder == Path.cwd() and Path(file).exists()
             name = f"[{lesson.title}]({quote(file)})" if is_here else lesson.title
             lines.append(f"| {' | '.join([name, *cells])} |")
         return "\n".join([as_markdown(self._notes()), "", *lines])
@@ -76,10 +66,7 @@ class Progress(Document):
 
 @with_advice
 def progress(folder: str | Path = ".") -> Progress:
-    """The exercises that are solved in this folder's saved notebooks, with links to the chapters.
-
-    It reads the tutor's verdicts from the notebooks' outputs, so save your work first.
-    """
+    """The exercises that you have solved in your course's folder, with links to the chapters."""
     if not (isinstance(folder, str | Path) and Path(folder).expanduser().is_dir()):
         raise LmteachError(
             f"{folder!r} is not a folder. Call lt.progress() in one of your notebooks."

@@ -3,17 +3,21 @@
 import itertools
 import json
 import os
+import shlex
+import shutil
 import stat
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
 from lmteach.errors import LmteachError, listing, require_extra
-from lmteach.files import create
+from lmteach.files import create, write_atomically
 from lmteach.practice import editions
-from lmteach.practice.saved_work import EARLIER, Notebook, SavedWork, lessons, read_notebook
+from lmteach.practice.editions import EARLIER, Notebook, lessons, read_notebook
+from lmteach.practice.record import Record, begin_record
 
 
 def _as_file(notebook: Notebook) -> bytes:
@@ -28,46 +32,46 @@ def copy_chapters(folder: Path) -> list[str]:
     return [name for name in names if create(folder / name, _as_file(editions.fresh_copy(name)))]
 
 
-def outdated_chapters(folder: Path) -> dict[str, Notebook]:
-    """The learner's copies that have a newer edition, by name."""
-    copies = {lesson.file: read_notebook(folder / lesson.file) for lesson in lessons()}
-    return {name: x for name, x in copies.items() if x and editions.is_outdated(x, name)}
-
-
 def renew(path: Path, copy: Notebook) -> None:
     """Keep a copy whole in another folder, then replace it by the new edition with its answers."""
-    content, saved = path.read_bytes(), path.stat()
+    content = path.read_bytes()
     places = (path.parent / EARLIER / f"{path.stem}-{k}.ipynb" for k in itertools.count(1))
-    kept = next(place for place in places if create(place, content))
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(_as_file(editions.renewed(copy, path.name)))
-    # The times of saving show which chapter was worked on last, so they have to stay.
-    for file in (kept, draft):
-        os.utime(file, (saved.st_atime, saved.st_mtime))
-    draft.replace(path)
+    next(place for place in places if create(place, content))
+    write_atomically(path, _as_file(editions.renewed(copy, path.name)))
 
 
 def start(folder: Path, *, update: bool, open_lab: bool) -> int:
     """Bring a learner's folder up to date, say where they had got to, and open it there."""
+    if update and not any((folder / lesson.file).exists() for lesson in lessons()):
+        raise LmteachError(
+            f"There is no course in {folder} to update. Put the path of your course's folder "
+            "before --update. With make, that folder is my-course."
+        )
     added = copy_chapters(folder)
     print(f"The course is in {folder}. Notebooks added: {len(added)}.")
-    outdated = outdated_chapters(folder)
+    if not begin_record(folder):
+        print("Your progress cannot be recorded, as this folder cannot be written to.")
+    copies = {lesson.file: read_notebook(folder / lesson.file) for lesson in lessons()}
+    outdated = {name: x for name, x in copies.items() if x and editions.is_outdated(x, name)}
     if update:
         _update(folder, outdated)
     elif outdated:
+        # The environment may not be active, as with make, so the program is named in full.
+        program = shutil.which("lmteach", path=sysconfig.get_path("scripts")) or "lmteach"
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
         print(
-            f"These have a newer edition: {_numbers(outdated)}. To get them with your answers "
-            f'carried over, close JupyterLab and run: lmteach start "{folder}" --update'
+            f"These have a newer edition: {_numbers(outdated)}. To get them with your work carried "
+            f"over, close JupyterLab and run:\n{join([program, 'start', str(folder), '--update'])}"
         )
-    work = SavedWork.in_folder(folder)
-    if damaged := [lesson.file for lesson in lessons() if lesson.file in work.unreadable]:
+    if damaged := [name for name, copy in copies.items() if copy is None]:
         print(
             f"These cannot be read as notebooks, and were left alone: {listing(damaged, most=30)}. "
             "Look for a saved copy in .ipynb_checkpoints, or rename each and start again."
         )
-    if work.last_saved:
-        print(work.place())
-    return launch(folder, work.file_for(work.next_lesson())) if open_lab else 0
+    record = Record(folder)
+    if record.status:
+        print(record.place())
+    return launch(folder, record.file_for(record.next_lesson())) if open_lab else 0
 
 
 def _update(folder: Path, outdated: dict[str, Notebook]) -> None:
@@ -77,8 +81,8 @@ def _update(folder: Path, outdated: dict[str, Notebook]) -> None:
         renew(folder / name, outdated[name])
     if names:
         print(
-            f"Updated, with your answers: {_numbers(names)}. Your old notebooks are kept whole in "
-            f"{folder / EARLIER}, with any other notes that you made in them."
+            f"Updated, with every cell that you wrote or changed: {_numbers(names)}. "
+            f"Your old notebooks are kept whole in {folder / EARLIER}."
         )
     if locked:
         print(

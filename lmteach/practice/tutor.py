@@ -1,10 +1,14 @@
 """The three things that a learner asks of an exercise. R has no equivalents."""
 
 from collections import Counter
+from dataclasses import replace
 
-from lmteach.errors import require_choice
+from lmteach.errors import LmteachError, require_choice
 from lmteach.habits import with_advice
+from lmteach.practice import record, typed
 from lmteach.practice.catalogue import find, find_problem, names_a_problem
+from lmteach.practice.checked import Exercise
+from lmteach.practice.compare import Verdict
 from lmteach.practice.drawn import DrawnValue, DrawnWritten
 from lmteach.practice.notes import (
     BLUE,
@@ -18,7 +22,10 @@ from lmteach.practice.notes import (
 )
 from lmteach.practice.written import Problem
 
+NOT_RECORDED = " This could not be added to your progress: the disk is full or read-only."
+
 _hints_seen: Counter[str] = Counter()
+newest_drill: list[str] = []  # The id of the question that was drawn last, if there is one.
 
 
 @with_advice
@@ -36,14 +43,31 @@ def check(id: str, answer: object) -> Feedback:
             f'`lt.solution("{exercise.id}")` for a model answer and the points to mark yourself by.'
         )
         return Feedback(f"{title}: mark it yourself", message, GREY, "unanswered")
-    verdict = exercise.judge(answer)
+    verdict = judge(exercise, answer)
     outcome, colour = OUTCOMES[verdict.status]
     message = verdict.message
     if verdict.status == "correct":
         message += f' Compare your reasoning with `lt.solution("{exercise.id}")`.'
     elif verdict.mistake is None:
         message += f' For a hint, run `lt.hint("{exercise.id}")`.'
+    if isinstance(exercise, DrawnValue) and newest_drill not in ([], [exercise.id]):
+        message += f'\n\nThat is for an earlier question. The newest is `"{newest_drill[0]}"`.'
     return Feedback(f"Exercise {exercise.id}: {outcome}", message, colour, verdict.status)
+
+
+def judge(exercise: Exercise, answer: object) -> Verdict:
+    """Judge an answer, and record the verdict. A drill's numbers may come as typed text."""
+    if isinstance(exercise, DrawnValue) and exercise.labels:
+        parts = answer if isinstance(answer, tuple | list) else [answer]
+        try:
+            if any(isinstance(part, str) for part in parts):
+                answer = [typed.number(x) if isinstance(x, str) else x for x in parts]
+        except LmteachError as error:
+            return Verdict("unanswered", str(error))
+    verdict = exercise.judge(answer)
+    if verdict.status == "unanswered" or record.add(exercise.id, verdict.status):
+        return verdict
+    return replace(verdict, message=verdict.message + NOT_RECORDED)
 
 
 @with_advice
@@ -83,6 +107,8 @@ def solution(id: str) -> Note | ModelAnswer:
         return ModelAnswer(title, written.answer, written.points, written.code)
     exercise = find(id)
     if isinstance(exercise, DrawnValue):
+        if not exercise.scheme:  # A written answer cannot be marked without its scheme.
+            record.add(exercise.id, "shown")
         return Worked(f"Exercise {exercise.id}: solution", "", BLUE, exercise.worked_solution())
     code = f'{exercise.code}\n\nlt.check("{exercise.id}", {exercise.answer_name})'
     return Solution(f"Exercise {exercise.id}: solution", exercise.reasoning, BLUE, code)

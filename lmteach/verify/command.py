@@ -134,6 +134,7 @@ def check(path: Path, *, store: bool) -> Report:
 def _set_environment() -> None:
     """Keep a worker's results from depending on the shell that started it."""
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    os.environ["LMTEACH_NO_RECORD"] = "1"  # Running a learner's notebook is no work of theirs.
     # Any backend but the kernel's own would leave the pictures out.
     for name in ("MPLBACKEND", "PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)

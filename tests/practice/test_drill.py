@@ -1,14 +1,43 @@
 """`lt.drill`, as a hurried learner calls it."""
 
+import random
+import sys
+from collections import Counter
+
 import pytest
 
 import lmteach as lt
+from lmteach.practice import record
 from lmteach.practice.catalogue import find
+from lmteach.practice.drawn import Kind
+from lmteach.practice.panel import DrillPanel
 
 
-@pytest.mark.parametrize("chapter", ["1-10", "5-", 0, 15, 5.2, "5.2", [1, 2], True, "x" * 999])
-def test_anything_but_one_chapter_with_drills_is_refused(chapter):
-    with pytest.raises(lt.LmteachError, match="Give one chapter's number") as refusal:
+@pytest.fixture(autouse=True)
+def course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("lmteach.practice.drill.CHANCE", random.Random(1))
+    record.begin_record(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def kinds_drawn(monkeypatch):
+    """Count the kinds that many calls choose, without the cost of drawing each."""
+
+    def count(chapter, times=200):
+        with monkeypatch.context() as patch:
+            patch.setattr(Kind, "draw", lambda kind, seed: kind)
+            return Counter(lt.drill(chapter).id for _ in range(times))
+
+    return count
+
+
+@pytest.mark.parametrize(
+    "chapter", ["5-", "7-5", 0, 15, 5.2, "5.2", [], [5, 60], range(10**12), True, "x" * 999]
+)
+def test_anything_but_chapters_with_drills_is_refused(chapter):
+    with pytest.raises(lt.LmteachError, match="Give chapters' numbers") as refusal:
         lt.drill(chapter)
     assert len(str(refusal.value)) < 250
 
@@ -38,3 +67,107 @@ def test_a_question_ends_with_how_to_answer_it(kind, wanted, form):
     *_, advice, call = str(lt.drill(kind, seed=1)).split("\n\n")
     assert advice.startswith(wanted)
     assert call == f'`lt.check("{kind}-1", {form})`'
+
+
+@pytest.mark.parametrize("chapters", [[5, 6, 7], range(5, 8), "5-7", "5 – 7", {"05", "6-7"}])
+def test_several_chapters_are_all_revised(kinds_drawn, chapters):
+    assert {id[:3] for id in kinds_drawn(chapters, 40)} == {"D5.", "D6.", "D7."}
+
+
+def test_a_range_passes_over_the_capstone(kinds_drawn):
+    assert {id[:3] for id in kinds_drawn(range(14, 17), 40)} == {"D14", "D16"}
+
+
+def test_the_default_is_what_was_worked_on_and_most_where_it_went_wrong(kinds_drawn):
+    assert lt.drill(seed=1).id.startswith("D1.")
+    record.add("2.1", "correct")
+    record.add("5.4", "incorrect")
+    drawn = Counter(id[:2] for id in kinds_drawn(None).elements())
+    assert drawn.keys() == {"D2", "D5"}
+    assert drawn["D5"] > 1.5 * drawn["D2"]
+
+
+@pytest.mark.parametrize("miss", [lambda x: x.check(-1, 1e6), lambda x: x.solution()])
+def test_a_missed_kind_comes_back_sooner_until_it_is_right_at_once(kinds_drawn, miss):
+    seeded = lt.drill(5, seed=3).id
+    question = lt.drill("D5.2", seed=1)
+    miss(question)
+    assert question.check(find(question.id).right_answer())
+    (first, most), (_, second) = kinds_drawn(5).most_common(2)
+    assert first == "D5.2" and most > 2 * second
+    assert lt.drill(5, seed=3).id == seeded
+    assert lt.check("D5.2-2", find("D5.2-2").right_answer())
+    assert kinds_drawn(5)["D5.2"] < most / 2
+
+
+def test_checking_an_earlier_draw_says_so():
+    old, new = lt.drill("D5.2", seed=1), lt.drill("D5.2", seed=2)
+    answer = find(new.id).right_answer()
+    assert 'The newest is `"D5.2-2"`' in lt.check(old.id, answer).message
+    assert "newest" not in lt.check(new.id, answer).message
+
+
+def test_without_ipywidgets_a_drill_is_its_text(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    question = lt.drill("D5.2", seed=1)
+    assert question._repr_mimebundle_() == {}
+    assert "in order: lower limit; upper limit" in question._repr_markdown_()
+
+
+def panel_of(question):
+    return DrillPanel(question._drawn, question._question(), question._next)
+
+
+def press(panel, name):
+    buttons = [*panel.box.children[2].children, *panel.marks.children]
+    next(button for button in buttons if button.description == name).click()
+
+
+def shown(output):
+    return "".join(x["data"]["text/markdown"] for x in output.outputs)
+
+
+def test_a_verdict_goes_when_its_answer_or_its_question_changes(course):
+    question = lt.drill(["D5.2", "D5.4"], seed=1)
+    panel = panel_of(question)
+    low, high = panel.answer.children
+    assert low.description == "1. lower limit"
+    press(panel, "Check")
+    assert "Fill in every box" in panel.verdict.value
+    low.value, high.value = (f"{x:.4f}".replace(".", ",") for x in find(question.id).right_answer())
+    press(panel, "Check")
+    assert "Correct" in panel.verdict.value
+    high.value = "1000"
+    assert panel.verdict.value == ""
+    press(panel, "Check")
+    assert "Part 1 is right" in panel.verdict.value
+    press(panel, "Hint")
+    assert "Hint 1" in shown(panel.help) and "Hint 2" not in shown(panel.help)
+    press(panel, "Solution")
+    assert "Answer: " in shown(panel.help)
+    press(panel, "Next")
+    assert panel.verdict.value == shown(panel.help) == ""
+    assert question.id.startswith("D5.4-") and question.id in shown(panel.question)
+    panel.answer.children[0].value = find(question.id).right_answer()
+    press(panel, "Check")
+    assert record.Record(course).drills_solved == {"D5.2-1", question.id}
+
+
+def test_a_written_answer_is_marked_by_its_writer(course):
+    question = lt.drill("D5.21", seed=1)
+    panel = panel_of(question)
+    panel.answer.children[0].value = "It does not follow."
+    press(panel, "Check")
+    assert "Mark scheme" in shown(panel.help)
+    assert panel.answer.children[0].value == "It does not follow."
+    press(panel, "1")
+    assert not record.Record(course).drills_solved
+    press(panel, str(find(question.id).points))
+    assert record.Record(course).drills_solved == {question.id}
+
+
+def test_typed_text_gets_a_verdict_or_is_not_judged(course):
+    unread = lt.check("D13.1-20000", "1,195")
+    assert unread.status == "unanswered" and "1195 or 1.195" in unread.message
+    assert (course / record.FILE).read_text() == ""
+    assert lt.check("D13.1-20000", "3.9944 * 1.2023")

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from importlib.resources import files
@@ -6,9 +7,9 @@ import pytest
 
 import lmteach as lt
 from lmteach.cli import main
-from lmteach.practice import start
+from lmteach.practice import record, start
+from lmteach.practice.editions import lessons
 from lmteach.practice.saved_sliders import WIDGET, drop_sliders
-from lmteach.practice.saved_work import lessons
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def chapters(tmp_path, monkeypatch):
 
 
 def names(folder):
-    return sorted(path.name for path in folder.rglob("*"))
+    return sorted(path.name for path in folder.rglob("*") if path.name != record.FILE)
 
 
 def test_the_installed_chapters_are_copied(tmp_path):
@@ -80,3 +81,32 @@ def test_a_slider_is_saved_as_its_text_and_other_widgets_are_left_alone():
     assert WIDGET in slider
     assert [WIDGET in output["data"] for output in outputs] == [False, True]
     assert outputs[0]["data"]["text/plain"].startswith("Run this cell")
+
+
+def test_a_drill_is_saved_as_its_text():
+    drill = lt.drill("D5.2", seed=1)
+    output = {"data": {"text/plain": repr(drill), **drill._repr_mimebundle_()}}
+    assert WIDGET in output["data"]
+    drop_sliders({"type": "notebook", "content": {"cells": [{"outputs": [output]}]}})
+    assert output["data"] == {"text/plain": repr(drill)}
+
+
+@pytest.mark.parametrize("folder", [[], ["my-cuorse"], ["."]])
+def test_an_update_never_makes_a_second_course(chapters, tmp_path, capsys, folder):
+    assert main(["start", *folder, "--update", "--no-launch"]) == 1
+    assert "There is no course in" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It pastes into a POSIX shell.")
+def test_the_printed_command_works_with_no_environment_active(tmp_path, capsys):
+    folder = tmp_path / "Ann's $HOME course"
+    main(["start", str(folder), "--no-launch"])
+    path = folder / "00_start.ipynb"
+    notebook = json.loads(path.read_bytes())
+    del notebook["metadata"]["lmteach"]["cells"][-1], notebook["cells"][-1]
+    path.write_text(json.dumps(notebook))
+    main(["start", str(folder), "--no-launch"])
+    command = capsys.readouterr().out.splitlines()[-1] + " --no-launch"
+    run = subprocess.run(["/bin/sh", "-c", command], env={"PATH": ""}, capture_output=True)
+    assert b"wrote or changed: 00." in run.stdout
