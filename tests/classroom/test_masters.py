@@ -23,7 +23,7 @@ from .school import hand_in, sheet, write_roster
 from .slips import Desk, solved, sweep_after
 
 NAMES = sorted(path.stem for path in (files("lmteach.notebooks") / "assignments").glob("*.ipynb"))
-DRAWS = int(os.environ.get("LMTEACH_DRAWS", "12"))
+DRAWS = int(os.environ.get("LMTEACH_DRAWS", "20"))
 
 
 @pytest.fixture
@@ -65,9 +65,7 @@ def test_the_solutions_score_full_marks_in_the_released_notebook(course, no_sand
     assert "Errors when" not in (course / f"feedback/ann/{name}/{name}.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("count", [3, pytest.param(DRAWS, marks=pytest.mark.sweep)])
-@pytest.mark.parametrize("name", NAMES)
-def test_every_draw_is_sound_and_a_classmates_numbers_do_not_score(course, name, count):
+def sound_draws(course, name, count):
     """The masters' own asserts run too: each answer by hand agrees with the library's."""
     school = Course(course)
     master = Master.of(school, name)
@@ -77,7 +75,17 @@ def test_every_draw_is_sound_and_a_classmates_numbers_do_not_score(course, name,
         assert verdict(test.value, test).status == "correct"
         for mistake in test.mistakes:
             assert verdict(mistake.value, test).message == mistake.message, test.name
+    return draws
 
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_listed_mistake_is_recognised(course, name):
+    assert all(sound_draws(course, name, 2))
+
+
+@pytest.mark.parametrize("name", sweep_after(1, NAMES))
+def test_every_draw_is_sound_and_a_classmates_numbers_do_not_score(course, name):
+    draws = sound_draws(course, name, DRAWS)
     # A count or a round mean can agree by chance, so a few do.
     copied = [
         verdict(theirs.value, mine).status == "correct"
