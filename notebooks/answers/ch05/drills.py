@@ -67,7 +67,7 @@ interval_for_a_step.mistake(
 )
 interval_for_a_step.mistake(
     lambda centre, margin: (centre - margin, centre + margin),
-    "You scaled the estimate but not its margin. Any error in the slope is multiplied too.",
+    "You scaled the estimate but not its margin. The estimation error is multiplied too.",
     reread="How much would the slope vary?",
 )
 interval_for_a_step.mistake(
@@ -102,13 +102,13 @@ def _newcomer(rng: np.random.Generator) -> dict[str, object]:
     """,
     labels=("lower limit", "upper limit"),
     hints=[
-        "A guess at one new case misses because the line is uncertain, and for one more reason.",
+        "A prediction error has two parts. One is the line's estimation error. What is the other?",
         "The two sources of error are independent, so their variances add.",
     ],
 )
 def interval_for_a_newcomer(fitted: float, error: float, sigma: float, t_star: float) -> object:
     r"""One new [[case]] needs a prediction interval. Add the variance of the fitted value to that
-    of the newcomer's own error, and take the root:
+    of the new observation's own error, and take the square root:
 
     $$\sqrt{[[error]]^2 + [[sigma]]^2} = [[spread:.4f]]$$
 
@@ -244,7 +244,8 @@ read_a_p_value.mistake(
     lambda share, size: (
         f"Given that $|t|$ is {size}, there is a {share} chance that the true slope is zero."
     ),
-    "That turns the condition round. The p-value assumes a zero slope, so cannot give its chance.",
+    "That reverses the condition. The p-value assumes that the slope is zero, so it cannot give "
+    "the probability of that.",
     reread="Testing a hypothesis: t and p",
 )
 read_a_p_value.mistake(
@@ -295,16 +296,16 @@ def _four_samples(rng: np.random.Generator) -> dict[str, object]:
     """,
     hints=[
         r"The slope's standard error is $\hat\sigma / \sqrt{S_{xx}}$.",
-        "Compare the scatter about the line, the spread of the predictor, and the number of rows.",
+        "Compare the scatter about the line, the spread of the predictor, and the sample size.",
     ],
 )
 def steadiest_slope(right: str) -> object:
     r"""The standard error is $\hat\sigma / (s_x \sqrt{n - 1})$, whatever the slope itself may be.
 
-    Panel ([[right]]) has little scatter, a wide spread of the predictor, and many rows.
+    Panel ([[right]]) has little scatter, a wide spread of the predictor, and many observations.
 
     Each of the others lacks one of these: ([[noisy]]) has more scatter, ([[narrow]]) has a narrow
-    spread, and ([[few]]) has few rows.
+    spread, and ([[few]]) has few observations.
     """
     return right
 
@@ -316,11 +317,11 @@ steadiest_slope.mistake(
 )
 steadiest_slope.mistake(
     lambda narrow: narrow,
-    "Points that are bunched in x fix the line's height there, but leave it free to tilt.",
+    "Points that are close together in x estimate the line's level well, but not its slope.",
     reread="How much would the slope vary?",
 )
 steadiest_slope.mistake(
     lambda few: few,
-    "A few points can look tidy, but with the same scatter, more rows give a steadier slope.",
+    "With the same scatter, more observations give the slope a smaller standard error.",
     reread="How much would the slope vary?",
 )

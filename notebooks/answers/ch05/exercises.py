@@ -23,7 +23,8 @@ LIKELIHOOD = "Why least squares? Maximum likelihood"
     hints=["Count the columns of X, written or not.", "What does + mean inside `I()`?"],
 )
 def counting_coefficients() -> object:
-    """A bare + adds a column, while `I()` computes a single one. Both models have an intercept."""
+    """Outside `I()`, a + adds a column, while `I()` computes a single one. Both models have an
+    intercept."""
     people = lt.load("davis")
     first = len(lt.lm("weight ~ height + repht", people).coef)
     second = len(lt.lm("weight ~ I(height + repht)", people).coef)
@@ -50,7 +51,8 @@ counting_coefficients.mistake(
     ],
 )
 def a_better_study() -> object:
-    """The standard error is σ/(sₓ√n). Four times the rows halve it, and the spread divides by 3."""
+    """The standard error is σ/(sₓ√n). Four times as many observations divide it by 2, and three
+    times the spread divides it by 3."""
     return 0.12 / (3 * np.sqrt(4))
 
 
@@ -65,11 +67,13 @@ a_better_study.mistake(
     reread=VARY,
 )
 a_better_study.mistake(
-    lambda: 0.12 * 3 / 2, "A wider spread of x makes the slope steadier, not vaguer.", reread=VARY
+    lambda: 0.12 * 3 / 2,
+    "A wider spread of x makes the standard error smaller, not larger.",
+    reread=VARY,
 )
 a_better_study.mistake(lambda: 0.12 / 2, "The spread of x matters as well as n.", reread=VARY)
 a_better_study.mistake(
-    lambda: 0.12 / 3, "The number of rows matters as well as the spread of x.", reread=VARY
+    lambda: 0.12 / 3, "The number of observations matters as well as the spread of x.", reread=VARY
 )
 
 
@@ -97,7 +101,7 @@ def standard_errors(X: Array, y: Array) -> object:
 
 standard_errors.mistake(
     lambda X, y: standard_errors(X, y) * np.sqrt(1 - X.shape[1] / len(y)),
-    "You divided the RSS by n, but the fit has used up p degrees of freedom.",
+    "You divided the RSS by n, but p coefficients leave only n − p degrees of freedom.",
     reread=SIGMA,
 )
 standard_errors.mistake(
@@ -120,12 +124,13 @@ standard_errors.mistake(
 @exercise.value(
     "5.4",
     hints=[
-        "The degrees of freedom are the rows less all the coefficients.",
+        "The degrees of freedom are the number of observations minus the number of coefficients.",
         "`stats.t.sf(abs(t), df)` is the area of one tail.",
     ],
 )
 def t_and_p() -> object:
-    """Four coefficients leave 8 degrees of freedom. A ratio this far from zero is no surprise."""
+    """Four coefficients leave 8 degrees of freedom. A ratio this far from zero is common when the
+    null hypothesis is true."""
     t_value = -3 / 2
     p_value = 2 * stats.t.sf(abs(t_value), 12 - 4)
     return t_value, p_value
@@ -143,7 +148,7 @@ t_and_p.mistake(
 )
 t_and_p.mistake(
     lambda t_value: (t_value, 2 * stats.t.sf(abs(t_value), 12 - 3)),
-    "The intercept uses up a degree of freedom too.",
+    "The intercept is a coefficient too, so subtract one more degree of freedom.",
     reread=SIGMA,
 )
 t_and_p.mistake(
@@ -163,7 +168,7 @@ t_and_p.mistake(
 )
 t_and_p.mistake(
     lambda t_value: (t_value, 2 * stats.t.sf(abs(t_value), 12 - 1)),
-    "n − 1 degrees of freedom suit a single mean. Every coefficient uses one up.",
+    "n − 1 degrees of freedom suit a single mean. Subtract one for every coefficient.",
     reread=SIGMA,
 )
 
@@ -171,23 +176,25 @@ t_and_p.mistake(
 @exercise.choice(
     "5.5",
     hints=[
-        "In Figure 5.5, what moves from study to study, and what stays put?",
+        "In Figure 5.5, what changes from study to study, and what is fixed?",
         "What did we count to get a figure near 95%?",
     ],
 )
 def meaning_of_confidence() -> str:
-    """The truth is fixed and the interval is random. The 95% is how often the method succeeds."""
+    """The true slope is fixed, and the interval varies from sample to sample. The 95% is the
+    proportion of samples whose interval contains the true slope."""
     return "d"
 
 
 meaning_of_confidence.option(
     "a",
-    "The slope compares the mean weights of different people. It follows nobody as they grow.",
+    "The slope compares the mean weights of different people. It does not describe one person's "
+    "growth.",
     reread=INTERVALS,
 )
 meaning_of_confidence.option(
     "b",
-    "New estimates centre on the truth, and our interval may be well off centre.",
+    "New estimates are centred on the true slope, but our interval is centred on our estimate.",
     reread=INTERVALS,
 )
 meaning_of_confidence.option(
@@ -203,10 +210,11 @@ meaning_of_confidence.option(
     ],
 )
 def the_next_car() -> object:
-    """One car has an error of its own as well as the line's, so it needs a prediction interval.
+    """The prediction error for one car includes its own error as well as the line's estimation
+    error, so we need a prediction interval.
 
-    The interval assumes one spread at every speed. Faster stops vary more, so at 20 mph it is
-    probably somewhat too narrow.
+    The interval assumes one variance at every speed. Distances vary more at higher speeds, so at 20
+    mph it is probably somewhat too narrow.
     """
     stopping = lt.lm("dist ~ speed", lt.load("cars"))
     next_car = stopping.predict({"speed": [20]}, interval="prediction", level=0.9)
@@ -236,17 +244,19 @@ the_next_car.mistake(
     "5.7",
     hints=[
         "Which of the four assumptions did each derivation use?",
-        "Which rivals does the proof allow into the contest?",
+        "With which other estimators does the proof compare least squares?",
     ],
 )
 def without_normality() -> str:
-    """Gauss-Markov uses only means and covariances, and covers all linear unbiased rivals."""
+    """The Gauss-Markov theorem uses only the means and covariances of the errors. It compares least
+    squares with every other linear unbiased estimator."""
     return "a"
 
 
 without_normality.option(
     "b",
-    "The proof covers only unbiased weighted sums of y. A biased or non-linear rival may win.",
+    "The proof covers only unbiased weighted sums of y. A biased or non-linear estimator may "
+    "have a smaller variance.",
     reread=GAUSS_MARKOV,
 )
 without_normality.option(
@@ -330,6 +340,6 @@ hundred_horsepower.mistake(
         estimate,
         *(estimate + 100 * economy.tidy()["std_error"][2] * np.array([-1.96, 1.96])),
     ),
-    "1.96 comes from the normal curve. With so few rows, t* is noticeably larger.",
+    "1.96 comes from the normal curve. With so few observations, t* is noticeably larger.",
     reread=INTERVALS,
 )

@@ -71,7 +71,7 @@ change_the_baseline.mistake(
 )
 change_the_baseline.mistake(
     lambda new_mean, difference, back: (new_mean, -difference, -back),
-    "The differences are the wrong way round. Each is a level's mean minus the baseline's.",
+    "The signs are reversed. Each is a level's mean minus the baseline's.",
     reread="Choosing the baseline",
 )
 
@@ -101,7 +101,7 @@ def _sum_table(rng: np.random.Generator) -> dict[str, object]:
     """,
     labels=("mean for [[first]]", "mean for [[last]]"),
     hints=[
-        "The intercept is the plain average of the four means.",
+        "The intercept is the unweighted average of the four means.",
         "The four distances from that average add up to zero.",
     ],
 )
@@ -167,7 +167,7 @@ def pooled_standard_error(sizes: list[int], sds: list[float]) -> object:
     Three means leave $[[n]] - 3 = [[df]]$ degrees of freedom, so
     $\hat\sigma = \sqrt{[[rss]] / [[df]]} = [[sigma:.4f]]$.
 
-    The coefficient compares the mean of [[n_1]] rows with the mean of [[n_0]] others:
+    The coefficient compares the mean of [[n_1]] observations with the mean of [[n_0]] others:
 
     $$SE = [[sigma:.4f]] \times \sqrt{1/[[n_0]] + 1/[[n_1]]} = [[error:.4f]]$$
     """
@@ -252,8 +252,8 @@ def _ordered_means(rng: np.random.Generator) -> dict[str, object]:
     ],
 )
 def read_the_shapes(right: str, linear: float, quadratic: float) -> object:
-    """The linear column is a rising line, which a negative coefficient turns over. With
-    $[[linear]]$, the means [[trend]] from the first level to the last.
+    """The linear column is a rising line, which a negative coefficient makes into a falling one.
+    With $[[linear]]$, the means [[trend]] from the first level to the last.
 
     The quadratic column is a U. With $[[quadratic]]$, the two middle means lie [[side]] the line
     that joins the ends.

@@ -7,7 +7,7 @@ import lmteach as lt
 from lmteach.practice import exercise
 from lmteach.practice.exercise import Array
 
-INDICATORS = "A column of zeros and ones"
+INDICATORS = "Indicator (dummy) variables"
 T_TEST = "The two-sample t-test is a linear model"
 BASELINE = "Choosing the baseline"
 SIX_FEEDS = "Six feeds need five indicators"
@@ -25,8 +25,8 @@ NUMBERS = "A common mistake: numbers that are really groups"
     ],
 )
 def seedling_coefficients() -> object:
-    """The intercept is the baseline's mean. The other coefficient is the step from the baseline
-    to the marked level: sun minus shade."""
+    """The intercept is the baseline's mean. The other coefficient is the difference of the other
+    level's mean from it: sun minus shade."""
     shade, sun = 14, 19
     intercept = shade
     light_sun = sun - shade
@@ -40,7 +40,7 @@ seedling_coefficients.mistake(
 )
 seedling_coefficients.mistake(
     lambda shade, sun: (shade, shade - sun),
-    "The difference runs the other way: the marked level minus the baseline.",
+    "The sign is reversed. The coefficient is the mean in the sun minus the baseline's mean.",
     reread=INDICATORS,
 )
 seedling_coefficients.mistake(
@@ -76,7 +76,7 @@ pooled_standard_error.mistake(
 )
 pooled_standard_error.mistake(
     lambda: np.sqrt((2**2 + 5**2) / 2 * (1 / 5 + 1 / 15)),
-    "You averaged the variances equally, but the larger group should count for more.",
+    "You averaged the variances equally, but the larger group should have more weight.",
     reread=T_TEST,
 )
 pooled_standard_error.mistake(
@@ -119,7 +119,7 @@ def horsebean_baseline() -> object:
 
 horsebean_baseline.mistake(
     lambda answer, old: (answer[0], old["feedlinseed"]),
-    "That still compares linseed with casein. Every difference moves with the baseline.",
+    "That still compares linseed with casein. Every difference is measured from the new baseline.",
     reread=BASELINE,
 )
 horsebean_baseline.mistake(
@@ -158,7 +158,8 @@ def shuffled_groups(rng: np.random.Generator) -> tuple[object, ...]:
     ],
 )
 def treatment_matrix(groups: Array, levels: list[str]) -> object:
-    """A column of ones stands for the baseline, and each later level gets one indicator."""
+    """The first column is the intercept's column of ones. Each level after the baseline gets one
+    indicator."""
     columns = [np.ones(len(groups))]
     for level in levels[1:]:  # every level but the baseline
         columns.append(groups == level)
@@ -191,7 +192,7 @@ treatment_matrix.mistake(
     "6.5",
     hints=[
         "A row tests whether its coefficient is zero.",
-        "Which chicks have no indicator switched on?",
+        "For which chicks is every indicator 0?",
     ],
 )
 def what_a_row_tests() -> str:
@@ -204,7 +205,9 @@ what_a_row_tests.option(
     "a", "Treatment coding compares with one level, not with an overall mean.", reread=SIX_FEEDS
 )
 what_a_row_tests.option(
-    "b", "The rows are not steps from one to the next: all start from one level.", reread=SIX_FEEDS
+    "b",
+    "Every row compares its level with the baseline, and not with the row above.",
+    reread=SIX_FEEDS,
 )
 what_a_row_tests.option(
     "d", "No mean weight could be −46.7 g. The coefficient is a difference.", reread=INDICATORS
@@ -215,11 +218,11 @@ what_a_row_tests.option(
     "6.6",
     hints=[
         "Do the group sizes appear in the equations of sum coding?",
-        "Find the centre first. The last level has no coefficient of its own.",
+        "Find the intercept first. The last level has no coefficient of its own.",
     ],
 )
 def sum_coefficients() -> object:
-    """The intercept is the plain average of the group means, whatever the groups' sizes. The
+    """The intercept is the unweighted average of the group means, whatever the groups' sizes. The
     other two coefficients are the distances of A and B from it."""
     abc = np.array([12, 18, 27])
     average = abc.mean()
@@ -261,8 +264,8 @@ sum_coefficients.mistake(
     ],
 )
 def negative_quadratic() -> str:
-    """With no linear part, the two ends are level. The quadratic shape is a valley, so a negative
-    amount of it is a hill, highest in the middle."""
+    """With no linear part, the first and last means are equal. The quadratic shape is lowest in the
+    middle, so a negative coefficient makes the middle mean the highest."""
     return "b"
 
 
@@ -318,7 +321,7 @@ cylinders_as_groups.mistake(
 )
 def high_against_medium() -> object:
     """With M as the baseline, the row `tensionH` is high minus medium. High tension had fewer
-    breaks on average, but the gap is well within what chance could produce."""
+    breaks on average, but a difference of this size is common when the true means are equal."""
     looms = lt.load("warpbreaks")
     medium_first = looms.assign(tension=lt.relevel(looms["tension"], "M"))
     tension_fit = lt.lm("breaks ~ tension", medium_first)
@@ -343,12 +346,12 @@ high_against_medium.mistake(
         answer[0],
         stats.ttest_ind(*(looms.breaks[looms.tension == level] for level in "HM")).pvalue,
     ),
-    "Your p-value uses two groups only. The model estimates the noise from all three.",
+    "Your p-value uses two groups only. The model estimates the error variance from all three.",
     reread=GROUP_MEANS,
 )
 high_against_medium.mistake(
     lambda answer: (answer[0], answer[1] / 2),
-    "That p-value counts one tail. A gap as large in the other direction counts too.",
+    "That p-value counts one tail. A difference as large in the other direction counts too.",
     reread=T_TEST,
 )
 high_against_medium.mistake(

@@ -38,16 +38,16 @@ def _raw_means(rng: np.random.Generator) -> dict[str, object]:
     labels=("coefficient for [[second]]",),
     hints=[
         "Each group's line passes through that group's point of means.",
-        "How much of the raw gap does the slope account for?",
+        "How much of the raw difference does the slope account for?",
     ],
 )
 def adjusted_gap(slope: float, x_1: float, x_2: float, y_1: float, y_2: float) -> object:
-    r"""The raw gap in the response is $[[y_2]] - [[y_1]] = [[raw]]$.
+    r"""The raw difference in the response is $[[y_2]] - [[y_1]] = [[raw]]$.
 
     The groups differ in the predictor by $[[x_2]] - [[x_1]] = [[apart]]$, which accounts for
     $[[slope]] \times [[apart:()]] = [[borrowed]]$.
 
-    The coefficient is the gap at equal values of the predictor, which is what remains:
+    The coefficient is the difference at equal values of the predictor, which is what remains:
     $[[raw]] - [[borrowed:()]] = [[answer]]$.
     """
     raw, apart = round(y_2 - y_1, 1), round(x_2 - x_1, 1)
@@ -57,17 +57,19 @@ def adjusted_gap(slope: float, x_1: float, x_2: float, y_1: float, y_2: float) -
 
 adjusted_gap.mistake(
     lambda raw: raw,
-    "That is the raw gap, which a model with the factor alone would give.",
+    "That is the raw difference, which a model with the factor alone would give.",
     reread="Why a coefficient changes",
 )
 adjusted_gap.mistake(
     lambda raw, borrowed: raw + borrowed,
-    "The raw gap already includes the part that goes with the predictor. Adjusting removes it.",
+    "The raw difference already includes the part that goes with the predictor. Adjusting "
+    "removes it.",
     reread="Why a coefficient changes",
 )
 adjusted_gap.mistake(
     lambda borrowed: borrowed,
-    "That is the part of the gap that the predictor accounts for. The coefficient is the rest.",
+    "That is the part of the difference that the predictor accounts for. The coefficient is the "
+    "rest.",
     reread="Two parallel lines",
 )
 
@@ -176,7 +178,8 @@ def _third_variable(rng: np.random.Generator) -> dict[str, object]:
     """,
     hints=[
         "Draw an arrow from each cause to what it affects.",
-        "Adjust for a common cause. What would adjusting do to a route, or to a common effect?",
+        "Adjust for a common cause. What would adjusting do to an intermediate cause, or to a "
+        "common effect?",
     ],
 )
 def choose_the_estimate(description: str, alone: float, adjusted: float) -> object:
@@ -186,7 +189,7 @@ def choose_the_estimate(description: str, alone: float, adjusted: float) -> obje
     """
     role = _ROLES.index(description)
     consequence = (
-        "Left out, it lends the cause credit that is not its own, so we adjust for it.",
+        "Leaving it out would cause omitted-variable bias, so we adjust for it.",
         "Adjusting would remove a real part of the effect, so we leave it out.",
         "Adjusting would create a false relation, so we leave it out.",
     )[role]
@@ -273,16 +276,16 @@ def _signs(alone: int, adjusted: int) -> str:
 
 pooled_and_within.mistake(
     lambda between, within: _signs(between, -within),
-    "With the factor in the model, the slope is the trend inside each cloud, wherever that lies.",
+    "With the factor in the model, the slope is the trend within each group.",
     reread="What holding fixed means",
 )
 pooled_and_within.mistake(
     lambda between, within: _signs(-between, within),
-    "The first model knows nothing of the groups. Its line must pass near all three clouds.",
+    "The first model ignores the groups. Its one line must pass near all three.",
     reread="A common mistake: ignoring the groups",
 )
 pooled_and_within.mistake(
     lambda between, within: _signs(-between, -within),
-    "Neither sign fits. Look across the clouds for the first model, and within one for the second.",
+    "Neither sign fits. Look across the groups for the first model, and within one for the second.",
     reread="A common mistake: ignoring the groups",
 )

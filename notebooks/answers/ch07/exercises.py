@@ -25,7 +25,7 @@ FIVE_FOR_EIGHT = "Five coefficients for eight groups"
 )
 def weight_of_a_tall_man() -> object:
     """His row of the design matrix is (1, 180, 1): the intercept, 180 times the slope, and the
-    step from the women's line up to the men's."""
+    difference between the men's line and the women's."""
     people = lt.load("davis")
     people.loc[11, ["weight", "height"]] = [57, 166]
     start, per_cm, male = lt.lm("weight ~ height + sex", people).coef
@@ -60,13 +60,13 @@ def correlated_predictors(rng: np.random.Generator) -> tuple[object, ...]:
     inputs=correlated_predictors,
     hints=[
         "Build the two axes of the added-variable plot.",
-        '`lt.lm("x ~ z", {"x": x, "z": z}).residuals` is what z leaves of x.',
-        "Do the same for y, and find the slope of one leftover on the other.",
+        '`lt.lm("x ~ z", {"x": x, "z": z}).residuals` is x with z removed.',
+        "Do the same for y, and find the slope of one set of residuals on the other.",
     ],
 )
 def adjusted_slope(y: Array, x: Array, z: Array) -> object:
     """Remove from x and from y what z can account for. By the Frisch-Waugh-Lovell theorem, the
-    slope between the leftovers is the coefficient of x in the model with both."""
+    slope between the two sets of residuals is the coefficient of x in the model with both."""
     x_left = lt.lm("x ~ z", {"x": x, "z": z}).residuals
     y_left = lt.lm("y ~ z", {"y": y, "z": z}).residuals
     return (x_left @ y_left) / (x_left @ x_left)
@@ -83,7 +83,7 @@ adjusted_slope.mistake(
 )
 adjusted_slope.mistake(
     lambda y, x, z: np.polyfit(x, y - np.polyval(np.polyfit(z, y, 1), z), 1)[0],
-    "You removed z from y, but not from x. The slope is on what z leaves of x.",
+    "You removed z from y, but not from x. Use the residuals of x on z as the predictor.",
     reread=HOLDING_FIXED,
 )
 adjusted_slope.mistake(
@@ -93,7 +93,8 @@ adjusted_slope.mistake(
 )
 adjusted_slope.mistake(
     lambda y, x, z: adjusted_slope(x, y, z),
-    "You have the two leftovers, but the slope is of x on y. Divide by the sum of squares for x.",
+    "You have both sets of residuals, but the slope is of x on y. Divide by the sum of squares "
+    "for x.",
     reread=HOLDING_FIXED,
 )
 
@@ -124,7 +125,7 @@ bedrooms_at_equal_area.option(
 )
 bedrooms_at_equal_area.option(
     "c",
-    "Size is already in the model. This coefficient uses only what size leaves of `bedrooms`.",
+    "Size is already in the model. This coefficient compares houses of the same size.",
     reread=HOLDING_FIXED,
 )
 
@@ -133,12 +134,14 @@ bedrooms_at_equal_area.option(
     "7.4",
     hints=[
         "Students who work an hour more also sleep a different amount.",
-        "Add to the coefficient of `hours` what that change in sleep is worth.",
+        "Add to the coefficient of `hours` the difference in score that goes with that "
+        "difference in sleep.",
     ],
 )
 def slope_without_sleep() -> object:
     """An extra hour goes with 4 more points at equal sleep. It also goes with half an hour less
-    sleep, at 3 points an hour. With sleep left out, `hours` takes both parts."""
+    sleep, at 3 points an hour. With sleep left out, the slope of `hours` is the sum of both
+    parts."""
     per_hour, per_sleep, sleep_on_hours = 4, 3, -0.5
     return per_hour + per_sleep * sleep_on_hours
 
@@ -160,7 +163,7 @@ slope_without_sleep.mistake(
 )
 slope_without_sleep.mistake(
     lambda per_sleep, sleep_on_hours: per_sleep * sleep_on_hours,
-    "That is the part borrowed from sleep. `hours` keeps its own coefficient too.",
+    "That is only the omitted-variable term. Add the coefficient of `hours` to it.",
     reread=CHANGES,
 )
 
@@ -173,9 +176,10 @@ slope_without_sleep.mistake(
     ],
 )
 def insulation_at_equal_temperature() -> object:
-    """`InsulAfter` is the gap between two parallel lines. The weeks after insulation were colder,
-    so the raw difference in means understates the drop at equal temperature. A plot shows that
-    the lines are not really parallel: the drop is larger in cold weeks, and this is an average."""
+    """`InsulAfter` is the vertical distance between two parallel lines. The weeks after insulation
+    were colder, so the raw difference in means understates the drop at equal temperature. A plot
+    shows that the lines are not really parallel: the drop is larger in cold weeks, and this is an
+    average."""
     weeks = lt.load("whiteside")
     return lt.lm("Gas ~ Temp + Insul", weeks).coef["InsulAfter"]
 
@@ -187,7 +191,7 @@ insulation_at_equal_temperature.mistake(
 )
 insulation_at_equal_temperature.mistake(
     lambda weeks: lt.lm("Gas ~ Temp + Insul", weeks).coef["Temp"],
-    "That is the slope of the two lines. The question asks for the gap between them.",
+    "That is the slope of the two lines. The question asks for the distance between them.",
     reread=PARALLEL,
 )
 insulation_at_equal_temperature.mistake(
@@ -199,7 +203,7 @@ insulation_at_equal_temperature.mistake(
     "7.6",
     hints=[
         "The square needs `I()` in the formula.",
-        "The slope of a parabola depends on where you stand, and uses two coefficients.",
+        "The slope of a parabola depends on x, and uses two coefficients.",
     ],
     tolerance=0.001,  # The coefficients may be copied from the printed table.
 )
@@ -242,20 +246,20 @@ slope_of_the_stopping_curve.mistake(
     tolerance=0.003,
 )
 def fourth_leg_pushed() -> object:
-    """This group's row has three ones: the intercept, the step for pushing, and the step from L1
-    to L4."""
+    """This group's row has three ones: the intercept, the indicator for pushing, and the indicator
+    for L4."""
     steps = lt.lm("friction ~ type + leg", lt.load("spider")).coef
     return steps["(Intercept)"] + steps["typepush"] + steps["legL4"]
 
 
 fourth_leg_pushed.mistake(
     lambda answer, steps: answer - steps["typepush"],
-    "That is L4 pulled. Pushing switches on another indicator.",
+    "That is L4 pulled. For a push, `typepush` is 1 too.",
     reread=TWO_FACTORS,
 )
 fourth_leg_pushed.mistake(
     lambda steps: steps.sum(),
-    "You added the steps for L2 and L3 too, but `legL4` goes all the way from L1.",
+    "You added the coefficients for L2 and L3 too, but `legL4` is the whole difference from L1.",
     reread=TWO_FACTORS,
 )
 fourth_leg_pushed.mistake(
@@ -265,7 +269,7 @@ fourth_leg_pushed.mistake(
 )
 fourth_leg_pushed.mistake(
     lambda answer, steps: answer - steps["legL4"],
-    "That is L1 pushed. The step from L1 to L4 is still to be added.",
+    "That is L1 pushed. Add the difference between L4 and L1.",
     reread=TWO_FACTORS,
 )
 fourth_leg_pushed.mistake(
@@ -319,9 +323,9 @@ count_the_coefficients.mistake(
     ],
 )
 def dropping_a_balanced_factor() -> str:
-    """Half of every leg's rows are pushes, so `typepush` is uncorrelated with the legs' columns,
-    and takes none of their credit. But the differences between legs now count as noise, which
-    raises σ̂ and the standard error with it."""
+    """Half of every leg's observations are pushes, so `typepush` is uncorrelated with the legs'
+    columns, and omitting them does not change its estimate. But the differences between legs are
+    now part of the residuals, which raises σ̂, and so the standard error."""
     return "a"
 
 
@@ -337,6 +341,6 @@ dropping_a_balanced_factor.option(
 )
 dropping_a_balanced_factor.option(
     "d",
-    "The counts differ, but the pulls and the pushes have the same mix of legs.",
+    "The counts differ, but the pulls and the pushes have the same proportion of each leg.",
     reread=CHANGES,
 )

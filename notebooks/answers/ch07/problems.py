@@ -18,7 +18,7 @@ from lmteach.practice import exercise
 def uncorrelated_predictors() -> None:
     r"""To find $\tilde x$, regress $x$ on $z$ and keep the residuals. The correlation is zero, so
     that line has slope zero, and its fitted values all equal $\bar x$. So
-    $\tilde x_i = x_i - \bar x$. The lesson showed that the theorem's numerator can be written
+    $\tilde x_i = x_i - \bar x$. The chapter showed that the theorem's numerator can be written
     $\tilde x^\top y$, which gives
 
     $$

@@ -65,7 +65,7 @@ write_the_contrast.mistake(
 )
 write_the_contrast.mistake(
     lambda c: _vector(-c),
-    "That subtracts the wrong way round. The groups that are named first get the plus sign.",
+    "The signs are reversed. The groups that are named first get the plus sign.",
     reread="A comparison is a vector",
 )
 
@@ -102,7 +102,7 @@ def _covariance_table(rng: np.random.Generator) -> dict[str, object]:
     labels=("estimate", "standard error"),
     hints=[
         "The contrast vector is $(0, -1, 1)$.",
-        "The variance of a difference is the two variances, less twice the covariance.",
+        "The variance of a difference is the sum of the two variances, minus twice the covariance.",
     ],
 )
 def error_of_a_difference(b_1: float, b_2: float, v_1: float, v_2: float, shared: float) -> object:
@@ -125,12 +125,12 @@ error_of_a_difference.mistake(
 )
 error_of_a_difference.mistake(
     lambda estimate, variance, shared: (estimate, math.sqrt(variance + shared)),
-    "The covariance counts twice, as it stands on both sides of the diagonal.",
+    "The covariance counts twice, as it appears on both sides of the diagonal.",
     reread="The standard error of a contrast",
 )
 error_of_a_difference.mistake(
     lambda estimate, variance, shared: (estimate, math.sqrt(variance + 4 * shared)),
-    "That is the standard error of the sum. In a difference, an error that is shared cancels.",
+    "That is the standard error of the sum. In a difference, shared estimation error cancels.",
     reread="The standard error of a contrast",
 )
 
@@ -250,7 +250,8 @@ def holm_by_hand(p_values: list[float]) -> object:
 
 holm_by_hand.mistake(
     lambda products, ranks: tuple(products[ranks]),
-    "One of yours has overtaken a test with stronger evidence. Holm's method keeps the order.",
+    "One of your results is below that of a test with a smaller p-value. Holm's method keeps "
+    "the order.",
     reread="Bonferroni and Holm",
 )
 holm_by_hand.mistake(
@@ -260,6 +261,6 @@ holm_by_hand.mistake(
 )
 holm_by_hand.mistake(
     lambda ordered, ranks: tuple(np.minimum(1, ordered * [1, 2, 3, 4])[ranks]),
-    "The multipliers are the wrong way round. The smallest p-value gets the largest.",
+    "The multipliers are in reverse order. The smallest p-value gets the largest.",
     reread="Bonferroni and Holm",
 )

@@ -11,7 +11,7 @@ STANDARD_ERROR = "The standard error of a contrast"
 COVARIANCE = "A common mistake: forgetting the covariance"
 HYPOTHESIS = "Any linear hypothesis"
 MARGINAL = "Marginal means"
-MANY_TESTS = "Many tests make false positives"
+MANY_TESTS = "Multiple comparisons and false positives"
 TUKEY = "Tukey's method"
 HOLM = "Bonferroni and Holm"
 
@@ -24,15 +24,15 @@ HOLM = "Bonferroni and Holm"
     ],
 )
 def fourth_pushed_against_second_pulled() -> object:
-    """Subtract the two rows. The intercept cancels, but the step for pushing stays, because only
-    one of the groups was pushed."""
+    """Subtract the two rows. The intercept cancels, but the coefficient for pushing stays, because
+    only one of the groups was pushed."""
     l4_push = np.array([1, 1, 0, 0, 1])
     l2_pull = np.array([1, 0, 1, 0, 0])
     return l4_push - l2_pull
 
 
 fourth_pushed_against_second_pulled.mistake(
-    lambda answer: -answer, "That is L2 pulled minus L4 pushed: the other way round.", reread=VECTOR
+    lambda answer: -answer, "That is L2 pulled minus L4 pushed. Reverse the signs.", reread=VECTOR
 )
 fourth_pushed_against_second_pulled.mistake(
     lambda answer: answer - [0, 1, 0, 0, 0],
@@ -59,8 +59,8 @@ fourth_pushed_against_second_pulled.mistake(
     ],
 )
 def error_of_a_difference() -> object:
-    """The variance of a difference is the sum of the variances minus twice the covariance. Error
-    that the two estimates share cancels."""
+    """The variance of a difference is the sum of the variances minus twice the covariance. Any
+    estimation error that the two estimates share cancels."""
     variances, covariance = 3**2 + 4**2, 8
     return np.sqrt(variances - 2 * covariance)
 
@@ -129,7 +129,7 @@ contrast_t.mistake(
 @exercise.value(
     "8.4",
     hints=[
-        "Measured from casein, each feed stands at its own coefficient, and casein at 0.",
+        "Measured from casein, each feed's mean is its own coefficient, and casein's is 0.",
         "An animal feed has weight 1/2, and a plant feed −1/4. What is left of the intercept?",
         "Check the order of the fit's `.coef`, then pass your vector to `lt.glht`.",
     ],
@@ -168,7 +168,7 @@ animal_against_plant.mistake(
 )
 animal_against_plant.mistake(
     lambda estimate, std_error: (-estimate, std_error),
-    "That is plant minus animal: the other way round.",
+    "That is plant minus animal. Reverse the sign.",
     reread=HYPOTHESIS,
 )
 
@@ -181,8 +181,8 @@ animal_against_plant.mistake(
     ],
 )
 def marginal_row_for_pushing() -> object:
-    """Average the four pushed groups' rows. All have the intercept and the step for pushing, and
-    each leg's indicator is on in one row of the four."""
+    """Average the four pushed groups' rows. All have the intercept and the indicator for pushing,
+    and each leg's indicator is 1 in one row of the four."""
     pushed = np.array([[1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [1, 1, 0, 1, 0], [1, 1, 0, 0, 1]])
     return pushed.mean(axis=0)
 
@@ -220,15 +220,17 @@ marginal_row_for_pushing.mistake(
     ],
 )
 def at_least_one_false_positive() -> object:
-    """Each test stays quiet with probability 0.95, so all ten do with probability 0.95¹⁰. The
-    lesson's 15 tests shared their groups, and were not independent: that is why it simulated."""
+    """Each test avoids a false positive with probability 0.95, so all ten do with probability
+    0.95¹⁰. Subtract that from 1. The chapter's 15 tests shared their groups, so they were not
+    independent, and it used a simulation instead."""
     all_quiet = 0.95**10
     return 1 - all_quiet
 
 
 at_least_one_false_positive.mistake(
     lambda: 10 * 0.05,
-    "Adding the chances gives only an upper bound: it counts twice the cases where two tests err.",
+    "Adding the chances gives only an upper bound: it counts a study with two false positives "
+    "twice.",
     reread=HOLM,
 )
 at_least_one_false_positive.mistake(
@@ -253,13 +255,14 @@ at_least_one_false_positive.mistake(
 )
 def reading_a_wide_interval() -> str:
     """The interval holds the plausible differences between the two means. It includes zero, but
-    also a loss of a third of a chick's weight, so the question is still open."""
+    also a loss of a third of a chick's weight, so the data do not decide the question."""
     return "b"
 
 
 reading_a_wide_interval.option(
     "a",
-    "Zero is in the interval, but so are large differences. Not finding one does not rule it out.",
+    "Zero is in the interval, but so are large differences. A test that finds no difference "
+    "does not show that there is none.",
     reread=STANDARD_ERROR,
 )
 reading_a_wide_interval.option(
@@ -279,7 +282,7 @@ reading_a_wide_interval.option(
 )
 def holm_by_hand() -> object:
     """Sorted and multiplied, they are 0.016, 0.09, 0.07 and 0.2. The third is raised to 0.09,
-    since a larger p-value must not end up looking stronger than a smaller one."""
+    since a larger p-value must not get a smaller adjusted value."""
     unadjusted = np.array([0.030, 0.004, 0.200, 0.035])
     order = np.argsort(unadjusted)  # the tests' positions, smallest p-value first
     multiplied = unadjusted[order] * [4, 3, 2, 1]
@@ -333,7 +336,7 @@ medium_against_low.mistake(
 )
 medium_against_low.mistake(
     lambda looms: lt.pairwise(lt.lm("breaks ~ tension", looms), "tension").tidy()["p_value"][0],
-    "Your model leaves out `wool`, so the difference between wools counts as noise.",
+    "Your model leaves out `wool`, so the difference between wools is part of the residuals.",
     reread="Two factors at once",
     chapter=7,
 )

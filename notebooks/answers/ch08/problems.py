@@ -53,9 +53,9 @@ def baseline_drops_out() -> None:
     ],
 )
 def chosen_afterwards() -> None:
-    """What matters is how many comparisons could have been reported, and that was 15. The
-    lesson's simulation found that about a third of experiments with identical feeds have at least
-    one pair with p < 0.05. Not reporting the other 14 does not change that.
+    """What matters is how many comparisons could have been reported, and that was 15. The chapter's
+    simulation found that about a third of experiments with identical feeds have at least one pair
+    with p < 0.05. Not reporting the other 14 does not change that.
 
     Allowing for the search, Tukey's p-value is [[adjusted:.2f]]. The mean on linseed is higher by
     [[estimate:.0f]] g, with an interval from [[low:.0f]] to [[high:.0f]] g. It may well be the

@@ -197,7 +197,7 @@ f_from_coordinates.mistake(
 )
 def without_normality() -> str:
     """The covariance matrix follows from the rule for a linear function of a random vector. The
-    other three statements rest on the rotation theorem, which needs normal errors."""
+    other three statements depend on the rotation theorem, which needs normal errors."""
     return "c"
 
 

@@ -49,8 +49,9 @@ def prediction_interval() -> None:
     $$y_0 - x_0^\top \hat\beta = \varepsilon_0 - x_0^\top R^{-1} w_1.$$
 
     This is a weighted sum of independent normal variables with mean zero, so it is normal with mean
-    zero. Its two terms are independent, and have the variances $\sigma^2$ and $\sigma^2 h_0$.
-    Therefore
+    zero. Its two terms are independent. The first has variance $\sigma^2$. By the covariance rule,
+    the second has variance $\sigma^2 x_0^\top R^{-1} (R^{-1})^\top x_0$, which is $\sigma^2 h_0$,
+    since $X^\top X = R^\top R$. The variances add, and therefore
 
     $$Z = \frac{y_0 - x_0^\top \hat\beta}{\sigma \sqrt{1 + h_0}}$$
 
@@ -73,8 +74,8 @@ def prediction_interval() -> None:
     ],
 )
 def degrees_of_freedom_in_words() -> None:
-    """We choose the line to be as close as possible to our own observations. So the residuals are
-    smaller, on the whole, than the true errors.
+    """We choose the line to be as close as possible to our own observations. So the sum of the
+    squared residuals is smaller than the sum of the squared true errors.
 
     With two observations, the line passes through both. The residuals are zero however large the
     errors are, so they tell us nothing about the error variance.
@@ -102,8 +103,8 @@ def degrees_of_freedom_in_words() -> None:
 def which_interval_needs_normality() -> None:
     """The interval for the mean covers the truth in [[mean_small:.0%]] of the small samples, and in
     [[mean_large:.0%]] of the large ones. By the central limit theorem, a mean of many observations
-    is nearly normal, and its standard error is estimated accurately. So a large sample repairs
-    this interval.
+    is nearly normal, and its standard error is estimated accurately. So a large sample gives this
+    interval nearly the right coverage.
 
     The interval for the variance covers the truth in [[variance_small:.0%]] of the small samples,
     and in only [[variance_large:.0%]] of the large ones. The chi-squared distribution assumes that
