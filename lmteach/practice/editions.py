@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 from lmteach.files import shipped_folder
 from lmteach.practice.ids import Chapter, chapter_of
 
-Notebook = Cell = dict[str, Any]
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
 
 EARLIER = "earlier-editions"  # The folder in which an update keeps the old notebooks.
 CHECK = re.compile(r"""lt\.check\(\s*["']((?:\d{1,2}|[A-Z])\.\d{1,2})["']""")
