@@ -198,12 +198,11 @@ def test_the_chapters_keep_the_ids_by_which_released_cells_are_placed():
             assert sum((x.later_id or x.id) in ids for x in given) > 0.8 * len(given), file
 
 
-LOST_NAMES = pytest.mark.xfail(strict=True, reason="Its exercises now come before some names.")
+# These exercises now come before some names that 0.2.0 defined above them.
+MOVED_UP = {"17.5", "18.8", "18.9", "20.10"}
 
 
-@pytest.mark.parametrize(
-    "file", [pytest.param(x, marks=[LOST_NAMES] * x.startswith(("18", "20"))) for x in NAMES]
-)
+@pytest.mark.parametrize("file", NAMES)
 def test_a_carried_answer_finds_the_names_that_it_had(file):
     defined, needed, missing = set(), {}, {}
     for id, names in NAMES[file].items():
@@ -215,4 +214,5 @@ def test_a_carried_answer_finds_the_names_that_it_had(file):
             symbols = symtable.symtable(source(cell), file, "exec").get_symbols()
             defined |= {x.get_name() for x in symbols if x.is_assigned() or x.is_imported()}
     assert missing.keys() >= needed.keys()
-    assert {id: names for id, names in missing.items() if names} == {}
+    lost = {id: names for id, names in missing.items() if names}
+    assert lost.keys() == MOVED_UP & needed.keys(), lost
