@@ -16,10 +16,11 @@ from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
 from .answers.form import form, givens, without_options
 from .answers.verdicts import can_be_typed
 from .exercises import drop_downs, model_answer
+from .links import with_book_anchors
 from .markup import plain
 from .stills import still
 
-CAPTION = re.compile(r"\*\*Figure \w+\.\d+\.\*\* .+?(?=\n\n|\Z)", re.DOTALL)
+CAPTION = re.compile(r"\*\*Figure (?:\w+\.)?\d+\.\*\* .+?(?=\n\n|\Z)", re.DOTALL)
 SLIDER = re.compile(r"\blt\.plot\.sliders\.\w+\(")
 TITLE_START = re.compile(r"\A# (?:(?:Chapter |Appendix )?(?:\d+|[A-Z])[.:] )?")
 HOW_TO_RUN = "[run the notebook](../docs/studying.md)"
@@ -29,10 +30,18 @@ WELCOME = f"""\
 :::{{note}}
 This is the web edition, which shows the code with its outputs and needs nothing installed. Under
 an exercise, type your answer or pick an option, and press **Check**. Hints and solutions are in
-drop-downs. Nothing is recorded or sent anywhere.
+drop-downs, and there are [drills](../docs/drills.md) for revision. Your answers are kept in this
+browser, and nothing is sent anywhere.
 To change the code, move the sliders or bring in data of your own, {HOW_TO_RUN}.
 :::"""
-MODEL_ANSWERS = "In this web edition, each model answer is in a drop-down under its problem."
+MODEL_ANSWERS = "Under each problem is a model answer, with the points to mark yourself by."
+# A sentence that says how to see a problem's model answer in a notebook.
+ASKS_FOR_MODEL_ANSWER = re.compile(
+    r'(?:^|(?<=[.?]\s))(?:[^.?\n]|\.(?=\S))*`lt\.solution\("P[^`]*`(?:[^.]|\.(?=\S))*\.',
+    re.MULTILINE,
+)
+SOLUTION_CALL = re.compile(r'`lt\.solution\("(\w+\.\d+)"\)`')
+DRILLS = 'For more practice, try the <a href="../docs/drills.html?chapter={}">drills on this chapter</a>.'
 NEEDS_PYTHON = f"This exercise needs Python. To have your code checked, {HOW_TO_RUN}."
 NEEDS_DATA = f"Working this out needs Python and the data: {HOW_TO_RUN}. You can check it here."
 STILL = f"The picture shows where the sliders start. To move them, {HOW_TO_RUN}."
@@ -46,11 +55,21 @@ def as_page(path: Path) -> NotebookNode:
     except LmteachError as error:
         raise LmteachError(f"{path.name}: {error}") from None
     first, label = notebook.cells[0], path.name.partition("_")[0]
+    if path.parent.name != "notebooks":
+        return notebook
+    if label.isdecimal() and catalogue.all_kinds(int(label)):
+        notebook.cells.append(new_markdown_cell(_note(DRILLS.format(int(label)))))
     # The prose says "chapter 04", so the title and the navigation carry the number.
     first.source = TITLE_START.sub(f"# {label} · ", first.source)
     if label == "00":
         first.source = first.source.replace("\n", f"\n\n{WELCOME}\n", 1)
     return notebook
+
+
+def for_the_web(prose: str) -> str:
+    """A Markdown cell that points to drop-downs where it called `lt.solution`."""
+    prose = ASKS_FOR_MODEL_ANSWER.sub(MODEL_ANSWERS, prose)
+    return with_book_anchors(SOLUTION_CALL.sub(r"the solution to exercise \1", prose))
 
 
 def _adapted(cells: Sequence[NotebookNode]) -> Iterator[NotebookNode]:
@@ -67,8 +86,7 @@ def _adapted(cells: Sequence[NotebookNode]) -> Iterator[NotebookNode]:
                 yield cell
             yield new_markdown_cell(model_answer(numbers[-1]))
         elif cell.cell_type != "code":
-            heading = r"(?m)^## Problems$"
-            cell.source = re.sub(heading, rf"\g<0>\n\n{_note(MODEL_ANSWERS)}", cell.source)
+            cell.source = for_the_web(cell.source)
             yield cell
         elif ids := EXERCISE_HEADING.findall(prose):
             yield from _exercise(catalogue.find(ids[-1]), before, cell)
@@ -95,7 +113,7 @@ def _exercise(
         cell.source = givens(cell.source)
         if isinstance(exercise, Choice):
             question.source = without_options(question.source)
-        elif "lt.load(" in exercise.code:
+        elif "lt.load(" in question.source.rpartition("### Exercise")[2]:
             blocks.insert(0, _note(NEEDS_DATA))
     else:
         blocks = [_note(NEEDS_PYTHON)]

@@ -14,24 +14,25 @@ from .markup import fenced, literal
 def drop_downs(exercise: Exercise) -> str:
     """Markdown with each hint behind a click of its own, and then the solution."""
     hints = [
-        _drop_down("hint", f"Hint {number}", _prose(hint))
+        drop_down("hint", f"Hint {number}", _prose(hint))
         for number, hint in enumerate(exercise.hints, 1)
     ]
-    worked = _drop_down("solution", f"Solution to {exercise.id}", *_solution(exercise))
+    worked = drop_down("solution", f"Solution to {exercise.id}", *_solution(exercise))
     return "\n\n".join([*hints, worked])
 
 
 def model_answer(number: str) -> str:
     """Markdown with the model answer to a written problem, such as "5.1", behind a click."""
     _title, _, answer = str(solution(f"P{number}")._repr_markdown_()).partition("\n\n")
-    return _drop_down("solution", f"Model answer to problem {number}", answer)
+    return drop_down("solution", f"Model answer to problem {number}", answer)
 
 
 def _prose(text: str) -> str:
     return as_markdown([*paragraphs(text)])
 
 
-def _drop_down(kind: str, title: str, *blocks: str) -> str:
+def drop_down(kind: str, title: str, *blocks: str) -> str:
+    """A "hint" or a "solution" behind a click. Its blocks are Markdown or HTML."""
     opening = f'<details class="exercise-{kind}"><summary>{title}</summary>'
     return "\n\n".join([opening, *blocks, "</details>"])
 

@@ -13,6 +13,7 @@ from .tables import allow_breaks, mark_columns
 
 def setup(app: Sphinx) -> None:
     index: list[dict[str, str]] = []
+    exercises: dict[str, list[str]] = {}
 
     def finish_page(app: Sphinx, name: str, _: str, context: dict[str, Any], tree: object) -> None:
         if "body" not in context:
@@ -21,6 +22,8 @@ def setup(app: Sphinx) -> None:
         mark_columns(page)
         allow_breaks(page)
         context["body"] = str(page)
+        if forms := page.select("form[data-exercise]"):
+            exercises[f"{name}.html"] = [str(form["data-exercise"]) for form in forms]
         if "nosearch" not in app.env.metadata[name]:
             index.extend(sections(page, f"{name}.html"))
 
@@ -28,6 +31,8 @@ def setup(app: Sphinx) -> None:
         # A script, because a page opened from file:// may not fetch JSON. It replaces Sphinx's.
         script = f"const SECTIONS = {json.dumps(index, ensure_ascii=False)};"
         Path(app.outdir, "searchindex.js").write_text(script, encoding="utf-8")
+        script = f"const EXERCISES = {json.dumps(exercises)};"
+        Path(app.outdir, "_static/exercises.js").write_text(script, encoding="utf-8")
 
     app.connect("html-page-context", finish_page)
     app.connect("build-finished", write_index)

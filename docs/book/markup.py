@@ -12,6 +12,20 @@ from markdown_it import MarkdownIt
 _SYMBOLS = {"top": "T", "dots": "…", "ldots": "…", "cdots": "…", "cdot": "·", "sqrt": "√"}
 _SYMBOLS |= {"infty": "∞", "to": "→", "neq": "≠", "circ": "°", "sim": "~"}
 _ACCENTS = {"hat": "CIRCUMFLEX ACCENT", "bar": "MACRON", "tilde": "TILDE"}
+_SPOKEN = {
+    r"\^\{?\\top\}?": " transpose ",
+    r"\^\{-1\}": " inverse ",
+    r"\^(?:2|\{2\})": " squared ",
+    r"\^": " to the power ",
+    r"\\(?:wide)?(hat|bar|tilde) *(\{[^{}]*\}|\\[A-Za-z]+|\w)": r" \2 \1 ",
+    r"\\[dt]?frac\{(.*?)\}\{(.*?)\}": r" \1 over \2 ",
+    r"\\sqrt": " the square root of ",
+    r"\\(log|exp|sum|max|min)(?![A-Za-z])": r" \1 ",
+    "_": " sub ",
+    "/": " over ",
+    "-": " minus ",
+}
+_MATHS = re.compile(r"`[^`]*`|(?<!\\)\$([^$]+)\$")
 
 
 def fenced(code: str, language: str = "text") -> str:
@@ -28,10 +42,22 @@ def literal(text: str) -> str:
 
 def plain(markdown: str) -> str:
     """A paragraph as alt text, with no markup and its mathematics in Unicode."""
-    pattern = r"`[^`]*`|(?<!\\)\$([^$]+)\$"
-    text = re.sub(pattern, lambda m: literal(symbols(m[1])) if m[1] else m[0], markdown)
+    text = _MATHS.sub(lambda m: literal(symbols(m[1])) if m[1] else m[0], markdown)
     tokens = MarkdownIt().parseInline(" ".join(text.split()))[0].children or []
     return "".join(token.content for token in tokens)
+
+
+def spoken(markdown: str) -> str:
+    """A line for a screen reader, with its powers, accents and fractions in words."""
+
+    def in_words(found: re.Match[str]) -> str:
+        if not (tex := found[1]):
+            return found[0]
+        for pattern, words in _SPOKEN.items():
+            tex = re.sub(pattern, words, tex)
+        return f"${tex.strip()}$"
+
+    return " ".join(plain(_MATHS.sub(in_words, markdown)).split())
 
 
 def symbols(tex: str) -> str:

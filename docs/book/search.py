@@ -9,7 +9,7 @@ from .markup import symbols
 # An excerpt must not give a solution away, and a stored output is mostly digits.
 UNSEARCHED = (
     ".headerlink, .cell_output, .exercise-hint, .exercise-solution, .web-note, .toctree-wrapper, "
-    ".tag_hide-input, form :is(button, noscript), script, style"
+    ".tag_hide-input, form :is(button, noscript), #drills, script, style"
 )
 BLOCKS = "p, li, th, td, dt, dd, div"
 
@@ -38,7 +38,9 @@ def _entry(part: Tag) -> Iterator[dict[str, str]]:
         anchor = str(part.get("id") or heading["id"])
         title = anchor if heading.name == "dt" else _text(heading.extract())
         code = " ".join(_text(block.extract()) for block in part.select("pre"))
-        yield {"address": anchor, "title": title, "text": _text(part), "code": code}
+        # A lesson prints a term in bold where it defines it.
+        terms = " | ".join(map(_text, part.select("strong")))
+        yield {"address": anchor, "title": title, "text": _text(part), "code": code, "terms": terms}
 
 
 def _text(element: Tag) -> str:

@@ -9,6 +9,9 @@ from lmteach import LmteachError
 
 from .chapters import as_page
 from .docstrings import with_docstrings, with_whole_examples
+from .drills import drills_page
+from .lecturers import kit_section
+from .links import with_book_anchors
 from .markup import fenced, linked_paths, literal
 
 LANGUAGES = {".py": "python", ".toml": "toml", ".json": "json", ".yml": "yaml", ".R": "r"}
@@ -18,6 +21,7 @@ PARTS = {
     "For instructors": [
         "teaching",
         "planning",
+        "lecturing",
         "exams",
         "platforms",
         "sandbox",
@@ -46,7 +50,17 @@ def gather(repository: Path, folder: Path) -> None:
         text = path.read_text(encoding="utf-8")
         if path.name == "api.md":
             text = with_docstrings(with_whole_examples(text))
-        _write(folder / path.relative_to(repository), text)
+        if path.name == "lecturing.md":
+            text = text.replace("\n## ", f"\n{kit_section(repository)}\n\n## ", 1)
+        _write(folder / path.relative_to(repository), with_book_anchors(text))
+    _write(folder / "docs/drills.md", drills_page(chapters))
+    for path in repository.glob("notebooks/project/*"):
+        if path.suffix == ".md":
+            _write(folder / path.relative_to(repository), ASIDE + path.read_text(encoding="utf-8"))
+        elif path.suffix == ".ipynb":
+            report = as_page(path)
+            report.metadata.update(orphan=True, nosearch=True)
+            _write(folder / path.relative_to(repository), nbformat.writes(report))
     for path in pages:
         _add_linked_files(path, repository, folder)
 
@@ -55,6 +69,7 @@ def gather(repository: Path, folder: Path) -> None:
         "Appendices": [path for path in chapters if not path.name[0].isdigit()],
         **manual,
     }
+    parts["For learners"] = [repository / "docs/drills.md", *parts["For learners"]]
     index = [(Path(__file__).parent / "index.md").read_text(encoding="utf-8")]
     for caption, paths in parts.items():
         if names := [path.relative_to(repository).as_posix() for path in paths]:

@@ -34,9 +34,12 @@ class Part:
 
 
 class Words(Part):
-    """A part that is a letter, a name or a set of names, which either is a landmark or is not."""
+    """A part that is a letter, a name or a set of names, which either is a landmark or is not.
 
-    def __init__(self, landmarks: Sequence[Any]) -> None:
+    The page checks only names that it knows: those in the landmarks, and `other_names`.
+    """
+
+    def __init__(self, landmarks: Sequence[Any], other_names: Iterable[str]) -> None:
         super().__init__()
         is_set = isinstance(landmarks[0], frozenset)
 
@@ -50,7 +53,13 @@ class Words(Part):
             if isinstance(mark, type(landmarks[0]))
         }
         other = class_of(frozenset("?") if is_set else "?")
-        self.table = {"kind": "names" if is_set else "text", "known": known, "other": other}
+        names = {name for key in known for name in (key.split(",") if is_set else [key])}
+        self.table = {
+            "kind": "names" if is_set else "text",
+            "known": known,
+            "other": other,
+            "names": sorted(names.union(other_names)),
+        }
 
 
 class Number(Part):
@@ -73,7 +82,7 @@ class Number(Part):
             if (id := class_of(entry)) != classes[-1]:
                 starts.append(start)
                 classes.append(id)
-        self.table = {"kind": "number", "short": {"starts": starts, "classes": classes}}
+        self.table = {"kind": "number", "starts": starts, "classes": classes}
 
 
 def is_number(value: object) -> bool:

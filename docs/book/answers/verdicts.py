@@ -4,18 +4,21 @@ A case gives the classes that each part may be in, and the first case that fits 
 verdict is what the exercise itself said of an answer in that case.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 from typing import Any
 
+import lmteach as lt
 from lmteach.display.html import as_html
 from lmteach.practice.accepted import parts_of
-from lmteach.practice.checked import Exercise, Function
+from lmteach.practice.checked import Choice, Exercise, Function
 from lmteach.practice.compare import DISTORTIONS, Verdict
 from lmteach.practice.notes import OUTCOMES, paragraphs
 from lmteach.practice.plain import plain
 from lmteach.practice.rounding import Agreement
 
+from ..links import with_reread_link
 from .parts import Number, Part, Words, is_number
 
 Case = tuple[frozenset[int], ...]
@@ -32,8 +35,11 @@ def can_be_typed(exercise: Exercise) -> bool:
     return len(right) <= MOST_PARTS and all(is_number(x) or _is_words(x) for x in right)
 
 
-def verdict_table(exercise: Exercise) -> dict[str, Any]:
-    """The parts' tables, the verdicts, and the cases that lead from the one to the other."""
+def verdict_table(exercise: Exercise, labels: Sequence[str]) -> dict[str, Any]:
+    """The parts' tables, the verdicts, and the cases that lead from the one to the other.
+
+    The verdicts call the parts by their `labels`.
+    """
     rule = exercise.rule
     right = parts_of(rule.expected)
     wrong = (parts_of(value) for value, _ in rule.mistakes)
@@ -45,23 +51,49 @@ def verdict_table(exercise: Exercise) -> dict[str, Any]:
         orders = [[x] * len(right) for x in right]
     landmarks = zip(right, *mistakes, *others, *slips, *orders, strict=True)
     parts = [
-        Number(marks, rule.tolerance) if is_number(marks[0]) else Words(marks)
+        Number(marks, rule.tolerance) if is_number(marks[0]) else Words(marks, _names(exercise))
         for marks in landmarks
     ]
 
-    # A tuple's verdict says which parts are right, and a list's does not.
-    container = tuple if isinstance(exercise.right_answer(), tuple) else list
+    def judge(values: list[Any]) -> Verdict:
+        # A list, unlike a tuple, is not told which parts are right. The page marks each box.
+        return exercise.judge(values if len(parts) > 1 else values[0])
+
+    for place, part in enumerate(parts):
+        alone = (judge([*right[:place], entry, *right[place + 1 :]]) for entry in part.examples)
+        part.table["standing"] = [
+            _standing(part, id, verdict, len(mistakes)) for id, verdict in enumerate(alone)
+        ]
     cases: dict[Case, Verdict] = {}
     for case in dict.fromkeys(_cases(parts, len(mistakes), len(others), len(slips))):
         if (classes := _left_over(case, list(cases))) is not None:
-            values = container(part.examples[id] for part, id in zip(parts, classes, strict=True))
-            cases[case] = exercise.judge(values if len(parts) > 1 else values[0])
+            cases[case] = judge([p.examples[id] for p, id in zip(parts, classes, strict=True)])
     verdicts = list(dict.fromkeys(cases.values()))
     return {
         "parts": [part.table for part in parts],
-        "verdicts": [_shown(verdict) for verdict in verdicts],
+        "verdicts": [_shown(verdict, labels) for verdict in verdicts],
         "cases": [[_listed(case, parts), verdicts.index(said)] for case, said in cases.items()],
     }
+
+
+def _standing(part: Part, id: int, alone: Verdict, mistake_count: int) -> str:
+    """What a class is in its own box. `alone` is its verdict when every other box is right."""
+    if alone.status == "correct":
+        return "right"
+    if any(id in part.agreeing(1 + mistake, CLOSE) for mistake in range(mistake_count)):
+        return "mistake"
+    return "near" if id in part.agreeing(0, NEAR) else "wrong"
+
+
+def _names(exercise: Exercise) -> Iterator[str]:
+    """The names of the columns, rows and levels in the data sets that the solution loads."""
+    if isinstance(exercise, Choice):
+        return
+    for name in re.findall(r'lt\.load\("(\w+)"\)', exercise.code):
+        data = lt.load(name)
+        texts = data.select_dtypes(exclude="number").to_numpy().ravel()
+        read = map(plain, {*data.columns, *data.index, *texts})
+        yield from (text for text in read if isinstance(text, str))
 
 
 def _is_words(value: object) -> bool:
@@ -123,7 +155,10 @@ def _listed(case: Case, parts: Sequence[Part]) -> list[list[int] | None]:
     return [sorted(ids) if len(ids) < len(part.examples) else None for ids, part in pairs]
 
 
-def _shown(verdict: Verdict) -> dict[str, str]:
+def _shown(verdict: Verdict, labels: Sequence[str]) -> dict[str, str]:
     title, colour = OUTCOMES[verdict.status]
-    html = as_html([*paragraphs(verdict.message, maths=False)])
+    message = verdict.message
+    if verdict.mistake is None:
+        message = re.sub(r"^Part (\d)", lambda m: f"“{labels[int(m[1]) - 1]}”", message)
+    html = with_reread_link(as_html([*paragraphs(message, maths=False)]))
     return {"status": verdict.status, "title": title.capitalize(), "colour": colour, "html": html}

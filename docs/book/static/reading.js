@@ -4,12 +4,20 @@ document.addEventListener("DOMContentLoaded", async () => {
   const button = (className, properties) =>
     Object.assign(document.createElement("button"), { type: "button", className, ...properties });
 
+  // The page of drills fills itself with one question after another.
+  function forEachNowAndLater(selector, action) {
+    article.querySelectorAll(selector).forEach(action);
+    article.addEventListener("filled", ({ target }) =>
+      target.querySelectorAll(selector).forEach(action),
+    );
+  }
+
   function offerLargerFigures() {
     const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
     dialog.ariaLabel = "Enlarged figure";
     dialog.addEventListener("click", () => dialog.close());
     document.body.append(dialog);
-    for (const image of article.querySelectorAll("img:not(a img)")) {
+    const offer = (image) => {
       const enlarge = button("enlarge", { title: "Enlarge this figure" });
       image.replaceWith(enlarge);
       enlarge.append(image);
@@ -18,7 +26,8 @@ document.addEventListener("DOMContentLoaded", async () => {
         dialog.replaceChildren(button("close", { textContent: "Close" }), copy);
         dialog.showModal();
       });
-    }
+    };
+    forEachNowAndLater("img:not(a img, button img)", offer);
   }
 
   // The copy leaves out an example's prompts and outputs, so that it runs as it is pasted.
@@ -56,9 +65,8 @@ document.addEventListener("DOMContentLoaded", async () => {
         }
       }
     });
-    for (const box of article.querySelectorAll("pre, div.math, .pst-scrollable-table-container")) {
-      observer.observe(box);
-    }
+    const boxes = "pre, div.math, .pst-scrollable-table-container";
+    forEachNowAndLater(boxes, (box) => observer.observe(box));
   }
 
   // Paper cannot scroll, so print.css shrinks what would be too wide for it, given its least width.

@@ -5,6 +5,7 @@
   const EXCERPT = { before: 70, length: 240 };
   const MOST_SHOWN = 40;
   const LONGEST_QUERY = 200;
+  const CHAPTER = /^\s*(?:(?:chapter|chap|ch)\.?\s*(\d{1,2})|appendix\s+([a-z]))\s*$/i;
 
   const stemmer = new Stemmer();
   const stems = new Map();
@@ -33,6 +34,52 @@
   });
   index.addAll(SECTIONS.map((section, id) => ({ ...section, id })));
 
+  const uses = new Map();
+  for (const { title, text } of SECTIONS) {
+    for (const word of words(`${title} ${text}`.toLowerCase())) {
+      uses.set(word, (uses.get(word) ?? 0) + 1);
+    }
+  }
+
+  // How many letters must be added, dropped, changed or swapped to turn one word into the other.
+  function slips(from, to) {
+    const rows = [[...Array(to.length + 1).keys()]];
+    for (let i = 1; i <= from.length; i++) {
+      const row = (rows[i] = [i]);
+      for (let j = 1; j <= to.length; j++) {
+        const changed = rows[i - 1][j - 1] + (from[i - 1] === to[j - 1] ? 0 : 1);
+        row[j] = Math.min(rows[i - 1][j] + 1, row[j - 1] + 1, changed);
+        if (i > 1 && j > 1 && from[i - 1] === to[j - 2] && from[i - 2] === to[j - 1]) {
+          row[j] = Math.min(row[j], rows[i - 2][j - 2] + 1);
+        }
+      }
+    }
+    return rows[from.length][to.length];
+  }
+
+  // A word that starts none of the book's is taken for the nearest, and of those the commonest.
+  function respelt(typed) {
+    if (!/^\p{L}{4}/u.test(typed) || index.search(typed, { prefix: true }).length) return typed;
+    const word = typed.toLowerCase();
+    if ([...uses.keys()].some((known) => known.startsWith(word))) return typed;
+    const most = word.length > 4 ? 2 : 1;
+    const [nearest] = [...uses]
+      .filter(([known]) => Math.abs(known.length - word.length) <= most)
+      .map(([known, count]) => ({ known, count, distance: slips(word, known) }))
+      .filter(({ distance }) => distance <= most)
+      .sort((a, b) => a.distance - b.distance || b.count - a.count);
+    return nearest?.known ?? typed;
+  }
+
+  // For "chapter 8" or "appendix C", that page's sections in their order.
+  function sectionsOfChapter(query) {
+    const [, number, letter] = query.match(CHAPTER) ?? [];
+    const start = `notebooks/${number?.padStart(2, "0") ?? letter?.toUpperCase()}_`;
+    return SECTIONS.filter(
+      ({ address, title }) => address.startsWith(start) && !/^(Exercise|Problem) /.test(title),
+    ).map((section) => ({ section, find: () => [] }));
+  }
+
   // Where words that are in `terms` stand in a text, as runs of `length` words in order.
   function places(text, terms, length) {
     const all = [...text.matchAll(WORD)];
@@ -47,16 +94,17 @@
   }
 
   function search(query) {
+    const chapter = sectionsOfChapter(query);
+    if (chapter.length) return chapter;
     const phrase = words(query).map(stem);
     const telling = words(query).filter((word) => !stopwords.has(word.toLowerCase()));
-    // Only a word that the book lacks is taken for another spelling, or for the start of a word.
+    // Only a word that the book lacks is taken for the start of a word.
     const isUnknown = (term) =>
       /^\p{L}{3}/u.test(term) && !index.search(term, { processTerm: (t) => t }).length;
     const results = index.search(telling.join(" ") || query, {
       combineWith: "AND",
       boost: { title: 4, code: 0.3 },
       prefix: isUnknown,
-      fuzzy: (term) => term.length > 4 && isUnknown(term) && 0.2,
     });
     const found = results.map(({ id, score, terms }) => {
       const section = SECTIONS[id];
@@ -77,6 +125,8 @@
       const nearby = exact.filter((other) => other.section.page === section.page).length;
       if (phrases) result.score *= Math.log2(2 + phrases) * Math.sqrt(nearby);
       if (teaches(section)) result.score *= 3;
+      const defines = (term) => words(term).map(stem).join() === phrase.join();
+      if (teaches(section) && section.terms.split("|").some(defines)) result.score *= 5;
       const title = words(section.title.replace("lmteach.", "")).map(stem);
       if (title.join() === phrase.join()) result.score *= 10;
     }
@@ -120,10 +170,13 @@
     );
   }
 
-  function show(query) {
-    const results = search(query.slice(0, LONGEST_QUERY));
+  function show(typed) {
+    const asked = typed.slice(0, LONGEST_QUERY);
+    const query = asked.replace(WORD, respelt);
+    const results = search(query);
     let summary = results.length === 1 ? "1 section matches." : `${results.length} sections match.`;
     if (results.length > MOST_SHOWN) summary += ` Here are the best ${MOST_SHOWN}.`;
+    if (query !== asked) summary = `Searched for “${query}”. ${summary}`;
     if (!results.length)
       summary = query.trim() ? "Nothing matches. Try fewer words." : "Type what to look for.";
     document
