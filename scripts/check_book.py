@@ -1,8 +1,9 @@
 """Check the built book in headless Chromium, from file:// and with no network.
 
 On every page it looks for raw TeX, broken images, dead links, requests to other hosts, anything
-cut off on a screen or in print, and exercises that do not answer back. Then it searches, enlarges
-a figure, prints from both themes, and runs the API page's examples as they are copied.
+cut off on a screen or in print, and exercises or drills that do not answer back. Then it searches,
+reloads a solved exercise, enlarges a figure, prints from both themes, and runs the API page's
+examples as they are copied. The decks and tutorials are left to scripts/check_slides.py.
 """
 
 import argparse
@@ -17,22 +18,28 @@ from tqdm import tqdm
 REPOSITORY = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(REPOSITORY / "docs"))
 
-from book.checks import controls, pages, printing, searching  # noqa: E402
+from book.checks import controls, pages, printing, searching, studying  # noqa: E402
 from book.checks.browser import find_chromium, started, visit, watched  # noqa: E402
 
 # A chapter with figures, wide tables and much mathematics.
 SAMPLE = "notebooks/08_contrasts.html"
+DRILLS = "docs/drills.html"
+NOT_PAGES = ("_static", "slides")
 
 
 def check_pages(browser: Browser, site: Path, screenshots: Path | None = None) -> list[str]:
     """The faults that any page can have, each as a line that starts with its page."""
-    paths = [path for path in sorted(site.rglob("*.html")) if "_static" not in path.parts]
+    paths = [
+        x for x in sorted(site.rglob("*.html")) if x.relative_to(site).parts[0] not in NOT_PAGES
+    ]
     faults: dict[Path, list[str]] = defaultdict(list)
     links, anchors = {}, {}
     noticed: list[str] = []
     with watched(browser, noticed) as page:
         for path in tqdm(paths, unit="page", disable=None, leave=False):
             visit(page, path.as_uri())
+            if path == site / DRILLS:
+                faults[path] += studying.drill_faults(page)
             links[path] = page.evaluate(pages.LINKS)
             anchors[path] = set(page.evaluate(pages.ANCHORS))
             stem = screenshots and screenshots / "-".join(path.relative_to(site).parts)
@@ -57,6 +64,7 @@ def check_uses(browser: Browser, site: Path) -> list[str]:
     """The faults in what a reader does with this book's own pages."""
     uses = [
         ("search.html", lambda page: searching.landing_faults(page, site, searching.LANDINGS)),
+        (SAMPLE, studying.memory_faults),
         (SAMPLE, printing.theme_faults),
         (SAMPLE, controls.dialog_faults),
         ("docs/api.html", controls.example_faults),

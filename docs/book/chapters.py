@@ -41,7 +41,7 @@ ASKS_FOR_MODEL_ANSWER = re.compile(
     re.MULTILINE,
 )
 SOLUTION_CALL = re.compile(r'`lt\.solution\("(\w+\.\d+)"\)`')
-DRILLS = 'For more practice, try the <a href="../docs/drills.html?chapter={}">drills on this chapter</a>.'
+DRILLS = 'To practise, try <a href="../docs/drills.html?chapter={}">drills on this chapter</a>.'
 NEEDS_PYTHON = f"This exercise needs Python. To have your code checked, {HOW_TO_RUN}."
 NEEDS_DATA = f"Working this out needs Python and the data: {HOW_TO_RUN}. You can check it here."
 STILL = f"The picture shows where the sliders start. To move them, {HOW_TO_RUN}."

@@ -47,12 +47,12 @@ def gather(repository: Path, folder: Path) -> None:
     manual = _manual(repository)
     pages = [path for paths in manual.values() for path in paths]
     for path in pages:
-        text = path.read_text(encoding="utf-8")
+        text = with_book_anchors(path.read_text(encoding="utf-8"))
         if path.name == "api.md":
             text = with_docstrings(with_whole_examples(text))
         if path.name == "lecturing.md":
             text = text.replace("\n## ", f"\n{kit_section(repository)}\n\n## ", 1)
-        _write(folder / path.relative_to(repository), with_book_anchors(text))
+        _write(folder / path.relative_to(repository), text)
     _write(folder / "docs/drills.md", drills_page(chapters))
     for path in repository.glob("notebooks/project/*"):
         if path.suffix == ".md":

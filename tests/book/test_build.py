@@ -36,7 +36,7 @@ def repository_in(root, caption=CAPTION, studying=STUDYING):
     markdown = lt.explain(lt.lm("dist ~ speed", lt.load("cars")).summary())._repr_markdown_()
     explanation = new_output("display_data", {"text/markdown": markdown})
     cells = [
-        new_markdown_cell("# 1. One\n\n## Figures"),
+        new_markdown_cell("# 1. One\n\n## Two Figures"),
         new_code_cell("raise SystemExit('never run')", outputs=[figure]),
         new_markdown_cell(f"{caption}\n\nThe next paragraph."),
         new_code_cell("trees = lt.load('trees')\ntimber = lt.lm('Volume ~ Girth', trees)"),
@@ -60,7 +60,18 @@ def repository_in(root, caption=CAPTION, studying=STUDYING):
         ),
         "notebooks/assignments/a1.ipynb": "marking scheme",
         "docs/studying.md": studying,
-        "docs/teaching.md": "# Teaching",
+        "docs/teaching.md": "# Teaching\n\n[See](../notebooks/01_one.ipynb#Two-Figures)",
+        "docs/lecturing.md": "# Lectures\n\n## Presenting",
+        "notebooks/lectures/01_one.ipynb": nbformat.writes(
+            new_notebook(cells=[new_markdown_cell("# A talk")])
+        ),
+        "notebooks/project/README.md": "# Project\n\n[Report](report.ipynb)",
+        "notebooks/project/report.ipynb": nbformat.writes(
+            new_notebook(cells=[new_markdown_cell("# A report")])
+        ),
+        "slides/teacher/lectures/01_one.html": "the deck",
+        "slides/students/lectures/01_one.html": "the handout",
+        "slides/teacher/lectures/99_deleted.html": "stale",
         "docs/api.md": "# API\n\n| Call |\n|---|\n| `lt.rank(X)` |\n",
         "src/solve.py": "def back_substitute(): ...",
         "build/mathjax/tex-svg-full.js": "",
@@ -122,7 +133,7 @@ def test_the_search_has_each_section_once_and_no_solution(site):
     script = (site / "searchindex.js").read_text(encoding="utf-8")
     sections = {entry["address"]: entry for entry in json.loads(script[script.index("[") : -1])}
     assert sections["notebooks/01_one.html#exercise-0-1"]["text"].startswith("Find it.")
-    assert "slope β̂_1 ≤ 2" in sections["notebooks/01_one.html#figures"]["text"]
+    assert "slope β̂_1 ≤ 2" in sections["notebooks/01_one.html#two-figures"]["text"]
     assert "How many columns" in sections["docs/api.html#lmteach.rank"]["text"]
     assert script.count("Find it.") == 1
     assert "Solution to" not in script
@@ -151,7 +162,7 @@ def test_code_gets_only_the_earlier_lines_that_it_needs(builder):
 
 def test_the_navigation_numbers_the_chapters(site):
     titles = [link.text for link in read(site, "index.html").select("nav .toctree-l1 > a")]
-    assert titles == ["00 · Go", "01 · One", "Studying", "Teaching", "API"]
+    assert titles == ["00 · Go", "01 · One", "Drills", "Studying", "Teaching", "Lectures", "API"]
 
 
 def test_links_to_the_repository_lead_to_pages(site):
@@ -160,6 +171,20 @@ def test_links_to_the_repository_lead_to_pages(site):
     assert "def back_substitute" in code
     assert "solve.py" in folder
     assert "Find it." in chapter
+
+
+def test_a_link_with_jupyters_anchor_leads_to_its_section(site):
+    link = read(site, "docs/teaching.html").select_one("article p a")
+    assert link["href"] == "../notebooks/01_one.html#two-figures"
+
+
+def test_the_lecturers_page_leads_to_the_decks_and_the_project(site):
+    project, deck, handout = read(site, "docs/lecturing.html").select("article :is(p, td) a")
+    assert read(site, f"docs/{deck['href']}").text == "the deck"
+    assert read(site, f"docs/{handout['href']}").text == "the handout"
+    assert "A talk" in deck.find_parent("tr").text
+    assert read(site, f"docs/{project['href']}").select("article a[href='report.html']")
+    assert not list(site.rglob("99_deleted.html"))
 
 
 def test_the_api_table_leads_to_the_docstrings(site):
@@ -209,3 +234,9 @@ def test_each_chapter_gets_its_alt_text_and_solutions(builder, path, monkeypatch
     assert sorted(re.findall(r"<summary>Solution to ([\d.]+)", text)) == sorted(ids)
     assert text.count('"alt":') == text.count('"image/png":')
     assert "not answered yet" not in text
+    assert not [
+        c.source for c in page.cells if c.cell_type != "code" and "lt.solution(" in c.source
+    ]
+    if path.name.startswith("07"):
+        (form,) = (cell.source for cell in page.cells if 'data-exercise="7.1"' in cell.source)
+        assert "needs Python" not in form

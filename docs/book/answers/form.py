@@ -81,7 +81,7 @@ def boxes_form(exercise: Exercise, question: str, labels: Sequence[str]) -> str:
         f'<div class="box"><label><span>{escape(label)}</span>'
         f"{' (names, with commas between them)' if part['kind'] == 'names' else ''}"
         '<input type="text" autocapitalize="off" autocorrect="off" spellcheck="false"></label>'
-        '<span class="mark"></span></div>'
+        '<span class="outcome"></span></div>'
         for label, part in zip(labels, table["parts"], strict=True)
     )
     return _form(exercise, f'<div class="boxes">{boxes}</div>', table)

@@ -56,7 +56,6 @@ def verdict_table(exercise: Exercise, labels: Sequence[str]) -> dict[str, Any]:
     ]
 
     def judge(values: list[Any]) -> Verdict:
-        # A list, unlike a tuple, is not told which parts are right. The page marks each box.
         return exercise.judge(values if len(parts) > 1 else values[0])
 
     for place, part in enumerate(parts):
@@ -159,6 +158,8 @@ def _shown(verdict: Verdict, labels: Sequence[str]) -> dict[str, str]:
     title, colour = OUTCOMES[verdict.status]
     message = verdict.message
     if verdict.mistake is None:
+        # The page marks the right boxes itself, and calls a box by its label.
+        message = re.sub(r" Parts? [\d, and]+ (?:is|are) right\.$", "", message)
         message = re.sub(r"^Part (\d)", lambda m: f"“{labels[int(m[1]) - 1]}”", message)
     html = with_reread_link(as_html([*paragraphs(message, maths=False)]))
     return {"status": verdict.status, "title": title.capitalize(), "colour": colour, "html": html}

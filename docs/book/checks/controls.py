@@ -9,6 +9,7 @@ from playwright.sync_api import Page
 
 from lmteach.practice import catalogue
 from lmteach.practice.accepted import parts_of
+from lmteach.practice.checked import Exercise
 
 from .browser import SETTLED, view
 
@@ -40,11 +41,16 @@ def exercise_faults(page: Page) -> Iterator[str]:
     """Each exercise must accept its right answer, or else say that it needs Python."""
     for id, has_form, needs_python in page.evaluate(EXERCISES):
         if has_form:
-            entries = [as_typed(part) for part in parts_of(catalogue.find(id).right_answer())]
-            if page.evaluate(SUBMIT, [id, entries]) != "correct":
+            if not accepts_its_answer(page, catalogue.find(id)):
                 yield f"exercise {id} does not accept its right answer"
         elif not needs_python:
             yield f"exercise {id} neither answers back nor says that it needs Python"
+
+
+def accepts_its_answer(page: Page, exercise: Exercise) -> bool:
+    """Put the right answer in an exercise's form, and say whether the page calls it correct."""
+    entries = [as_typed(part) for part in parts_of(exercise.right_answer())]
+    return bool(page.evaluate(SUBMIT, [exercise.id, entries]) == "correct")
 
 
 def as_typed(part: object) -> str:

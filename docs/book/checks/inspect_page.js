@@ -117,8 +117,10 @@
     }
   }
   if (article.querySelector(".cell")) {
+    const needsKernel =
+      /Shift \+ Enter|Double-click|Restart Kernel and|lt\.solution\(|(Move|Drag) the [^.]*slider/;
     for (const paragraph of article.querySelectorAll("p")) {
-      if (/Shift \+ Enter|Double-click|Restart Kernel and/.test(paragraph.textContent)) {
+      if (needsKernel.test(paragraph.textContent)) {
         faults.push(`needs the tag notebook-only: ${describe(paragraph)}`);
       }
     }

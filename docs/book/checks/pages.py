@@ -11,7 +11,14 @@ from .browser import view
 
 INSPECT = Path(__file__).with_name("inspect_page.js").read_text(encoding="utf-8")
 OPEN_ALL = "document.querySelectorAll('article details').forEach(box => (box.open = true))"
-LINKS = "[...document.querySelectorAll('a[href]')].map(link => link.href)"
+# The links that a form's verdicts hold count too, though none is on the page until it is given.
+LINKS = """() => {
+    const verdicts = [...document.querySelectorAll("form.answer script")]
+        .flatMap(table => JSON.parse(table.textContent).verdicts);
+    const unsaid = document.createElement("div");
+    unsaid.innerHTML = verdicts.map(verdict => verdict.html).join("");
+    return [document, unsaid].flatMap(x => [...x.querySelectorAll("a[href]")].map(a => a.href));
+}"""
 ANCHORS = "[...document.querySelectorAll('[id]')].map(element => element.id)"
 # A change of theme and a change of width each cost a layout, so only one changes at a time. The
 # page ends in the dark theme, which is the harder one to print from.

@@ -12,10 +12,18 @@ from .browser import visit
 LANDINGS = {
     "Cook's distance": "notebooks/12_diagnostics.html#leverage-and-influence",
     "type III": "notebooks/10_anova.html#types-i-ii-and-iii",
-    "t-test": "notebooks/06_factors.html#the-two-sample-t-test",
+    "t-test": "notebooks/05_lm.html#testing-a-hypothesis",
+    "two-sample t-test": "notebooks/06_factors.html#the-two-sample-t-test",
     "F test": "notebooks/10_anova.html#",
     "8.4": "notebooks/08_contrasts.html#exercise-8-4",
     "heteroskedasticity": "notebooks/12_diagnostics.html#is-the-variance-constant",
+    "varaince inflation": "notebooks/11_collinearity.html#",
+    "chapter 8": "notebooks/08_contrasts.html#",
+    "ordinary least squares": "notebooks/02_least_squares_line.html#ordinary-least-squares",
+    "multicollinearity": "notebooks/11_collinearity.html#",
+    "link function": "notebooks/21_yes_or_no.html#link-functions",
+    "missing at random": "notebooks/19_causes_and_design.html#what-dropping-missing-rows",
+    "null hypothesis": "notebooks/05_lm.html#testing-a-hypothesis",
     "cross_validate": "docs/api.html#lmteach.cross_validate",
 }
 # A query that matches more of the book than this tells a reader nothing.

@@ -140,7 +140,7 @@ const answers = (() => {
       const [field, isRight] = [box.querySelector("input"), verdict?.right?.[place]];
       field.ariaInvalid = field === verdict?.unread;
       box.dataset.right = isRight ?? "";
-      box.querySelector(".mark").textContent = { true: "✓ right", false: "✗ not yet" }[isRight] ?? "";
+      box.querySelector(".outcome").textContent = { true: "✓ right", false: "✗ not yet" }[isRight] ?? "";
     });
   }
 

@@ -45,9 +45,28 @@ const kept = (() => {
     }
   }
 
-  function record(id, solved) {
-    kept.set(`solved:${id}`, solved || null);
+  function learn(changes) {
+    for (const [id, solved] of Object.entries(changes)) kept.set(`solved:${id}`, solved || null);
     markContents();
+  }
+
+  // Pages that are opened from a disk share what is solved through solved.html, which says why.
+  let sharedFrame;
+  async function share(changes) {
+    if (location.protocol !== "file:") return;
+    sharedFrame ??= new Promise((onload) => {
+      const src = new URL("_static/solved.html", root);
+      const frame = Object.assign(document.createElement("iframe"), { src, hidden: true });
+      frame.onload = () => onload(frame);
+      document.body.append(frame);
+      addEventListener("message", ({ source, data }) => source === frame.contentWindow && learn(data));
+    });
+    (await sharedFrame).contentWindow.postMessage(changes, "*");
+  }
+
+  function record(id, solved) {
+    learn({ [id]: solved });
+    share({ [id]: solved });
   }
 
   function offerToClear(forms) {
@@ -73,6 +92,9 @@ const kept = (() => {
     markContents();
   });
   // Back may show the page as it was left, and another tab may have solved more.
-  addEventListener("pageshow", markContents);
+  addEventListener("pageshow", () => {
+    markContents();
+    share({});
+  });
   addEventListener("storage", markContents);
 })();

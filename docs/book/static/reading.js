@@ -147,6 +147,9 @@ document.addEventListener("DOMContentLoaded", async () => {
   signWhatScrolls();
   // Typesetting and figures have moved everything since the browser went to the section.
   if (target && performance.getEntriesByType("navigation")[0]?.type === "navigate") {
-    requestAnimationFrame(() => target.scrollIntoView({ behavior: "instant" }));
+    // A glossary is long, so a search opens it at the term that matched.
+    const term = target.id === "glossary" && target.querySelector("strong mark");
+    const where = { behavior: "instant", block: term ? "center" : "start" };
+    requestAnimationFrame(() => (term || target).scrollIntoView(where));
   }
 });

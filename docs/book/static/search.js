@@ -14,7 +14,8 @@
       const bare = word
         .toLowerCase()
         .normalize("NFKD")
-        .replace(/\p{M}|['’]s$/gu, "");
+        .replace(/\p{M}|['’]s$/gu, "")
+        .replace("skedast", "scedast");
       // The stemmer knows only the American "-ize", and would take "standardize" for "standard".
       stems.set(word, stemmer.stemWord(bare.replace(/(?<=...[iy])z(?=e|ing|ation)/, "s")));
     }
@@ -74,10 +75,11 @@
   // For "chapter 8" or "appendix C", that page's sections in their order.
   function sectionsOfChapter(query) {
     const [, number, letter] = query.match(CHAPTER) ?? [];
+    const numbered = (title) => (title.includes(" · ") ? [[0, title.indexOf(" ")]] : []);
     const start = `notebooks/${number?.padStart(2, "0") ?? letter?.toUpperCase()}_`;
     return SECTIONS.filter(
       ({ address, title }) => address.startsWith(start) && !/^(Exercise|Problem) /.test(title),
-    ).map((section) => ({ section, find: () => [] }));
+    ).map((section) => ({ section, find: (text) => (text === section.title ? numbered(text) : []) }));
   }
 
   // Where words that are in `terms` stand in a text, as runs of `length` words in order.
