@@ -82,8 +82,8 @@ def typed(value):
     return ", ".join(value) if isinstance(value, frozenset) else str(value)
 
 
-@pytest.outcome.parametrize(
-    "label", [x if x in QUICK else pytest.param(x, marks=pytest.outcome.sweep) for x in LABELS]
+@pytest.mark.parametrize(
+    "label", [x if x in QUICK else pytest.param(x, marks=pytest.mark.sweep) for x in LABELS]
 )
 def test_the_page_agrees_with_the_tutor(show, label):
     can_be_typed = import_module("book.answers.verdicts").can_be_typed
@@ -103,7 +103,7 @@ def test_the_page_agrees_with_the_tutor(show, label):
         assert {status for status, _ in said} == {"correct", "incorrect"}
 
 
-@pytest.outcome.parametrize(
+@pytest.mark.parametrize(
     ("id", "entries", "status"),
     [
         ("2.4", [" 46. ", "2/5"], "correct"),
@@ -204,6 +204,6 @@ def test_the_keyboard_is_enough_and_a_verdict_goes_when_the_answer_changes(show)
     assert page.locator(".verdict").inner_text() == ""
 
 
-@pytest.outcome.parametrize("id", ["0.2", "6.8"])
+@pytest.mark.parametrize("id", ["0.2", "6.8"])
 def test_a_function_or_a_fit_cannot_be_typed(builder, id):
     assert not import_module("book.answers.verdicts").can_be_typed(catalogue.find(id))
