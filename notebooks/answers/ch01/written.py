@@ -1,13 +1,14 @@
 """Drawn questions on correlation that are answered in words."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import stdtr
 
 from lmteach.practice import exercise, exhibits
 
-from ..stories import SURVEYS, pick, whole
+from ..stories import SURVEYS, Measure, pick, whole
 
 
 def _strength_or_evidence(rng: np.random.Generator) -> dict[str, object]:
@@ -95,6 +96,14 @@ _SHAPES = {
 }
 
 
+# Each has the cases, a predictor, and a response that is highest for middle values of it.
+_PEAKS = (
+    ("fields", Measure("fertiliser", "kg", 120, 45), Measure("yield", "tonnes", 7, 1)),
+    ("days", Measure("temperature", "°C", 22, 9), Measure("park visitors", "hundreds", 30, 8)),
+    ("car journeys", Measure("speed", "km/h", 75, 30), Measure("economy", "km per litre", 16, 3)),
+)
+
+
 def _misleading_plot(rng: np.random.Generator) -> dict[str, object] | None:
     story, shape, n = pick(rng, SURVEYS), pick(rng, list(_SHAPES)), 2 * whole(rng, 12, 16)
     u, noise = np.linspace(-1.5, 1.5, n), rng.normal(size=n)
@@ -102,11 +111,13 @@ def _misleading_plot(rng: np.random.Generator) -> dict[str, object] | None:
         v = 0.6 * u + 0.2 * noise
         u[-1], v[-1] = 3.5, -3
     elif shape == "groups":
-        centres = np.repeat([-1.3, 1.3], n // 2)
-        u, v = centres + 0.35 * rng.normal(size=n), centres + 0.35 * noise
-        if max(abs(np.corrcoef(u[half], v[half])[0, 1]) for half in (u < 0, u > 0)) > 0.3:
-            return None
+        centres, within = np.repeat([-1.3, 1.3], n // 2), np.linspace(-0.6, 0.6, n // 2)
+        halves = noise.reshape(2, -1)
+        halves -= np.outer(halves @ within, within) / (within @ within)  # No trend in a group.
+        u, v = centres + np.tile(within, 2), centres + 0.35 * halves.ravel()
     else:
+        cases, x, y = pick(rng, _PEAKS)
+        story = replace(story, cases=cases, x=x, y=y, sign=1)
         v = 1 - u**2 + 0.2 * noise
     xs, ys = story.x.mean + story.x.sd * u, story.y.mean + story.sign * story.y.sd * v
     r = round(float(np.corrcoef(xs, ys)[0, 1]), 2)
