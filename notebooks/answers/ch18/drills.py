@@ -53,7 +53,7 @@ def price_of_shrinking(truth: float, error: float, factor: float) -> object:
 
 price_of_shrinking.mistake(
     lambda before, spread: (before, spread**2),
-    "That is only the variance. A shrunken estimate is also off centre, and pays for its bias.",
+    "That is only the variance. A shrunken estimate is also biased, so add its squared bias.",
     reread="Trading bias for variance",
 )
 price_of_shrinking.mistake(
@@ -204,7 +204,7 @@ one_lasso_sweep.mistake(
 )
 one_lasso_sweep.mistake(
     lambda beta1, left: (beta1, left),
-    "That is the slope on the partial residual. Each update must then pay the penalty too.",
+    "That is the slope on the partial residual. Each update must then soft-threshold it.",
     reread="The lasso",
 )
 
@@ -242,11 +242,11 @@ def _change_of_unit(rng: np.random.Generator) -> dict[str, object]:
     """,
     hints=[
         "Does the column that ridge sees change? If so, what coefficient would give the old fit?",
-        "The penalty charges for a coefficient's size, whatever its units.",
+        "The penalty depends on a coefficient's size, whatever its units.",
     ],
 )
 def units_under_ridge(numbers_grow: bool, is_standardised: bool) -> object:
-    """Ridge charges for the size of each coefficient, so what matters is the scale of the column
+    """Ridge penalises the size of each coefficient, so what matters is the scale of the column
     that it is given.
 
     [[reason]]
@@ -256,10 +256,10 @@ def units_under_ridge(numbers_grow: bool, is_standardised: bool) -> object:
         reason = "Standardising removes the unit, so ridge is given the same column both times."
     elif numbers_grow:
         outcome = _STRONGER
-        reason = "The numbers grow, so the same effect needs a smaller coefficient, and costs less."
+        reason = "The numbers grow, so the same effect needs a smaller, less penalised coefficient."
     else:
         outcome = _WEAKER
-        reason = "The numbers fall, so the same effect needs a larger coefficient, and costs more."
+        reason = "The numbers fall, so the same effect needs a larger, more penalised coefficient."
     needs = {
         _STRONGER: "the column that ridge sees had larger numbers than before",
         _WEAKER: "the column that ridge sees had smaller numbers than before",

@@ -103,7 +103,7 @@ raising_the_penalty.option(
 @exercise.value(
     "18.4",
     hints=[
-        "Use `.to_numpy()` first, so that `std` divides by n. Then use `standardise` and `ridge`.",
+        "Use `standardise` and `ridge`. After `.to_numpy()`, `std` divides by n, as they do.",
         "The coefficient is for one standard deviation of `wt`. Divide it by that.",
     ],
 )
@@ -118,6 +118,23 @@ def ridge_in_original_units() -> object:
     return per_sd[0] / raw[:, 0].std()
 
 
+def _ridge_with_sample_deviations(raw: Array, economy: Array) -> object:
+    spread = raw.std(axis=0, ddof=1)
+    scaled = (raw - raw.mean(axis=0)) / spread
+    return np.linalg.solve(scaled.T @ scaled + 5 * np.eye(3), scaled.T @ economy)[0] / spread[0]
+
+
+ridge_in_original_units.mistake(
+    _ridge_with_sample_deviations,
+    "You standardised with the divisor n − 1, as pandas does. This chapter divides by n.",
+    reread=OVERFITTING,
+)
+ridge_in_original_units.mistake(
+    lambda answer: answer * np.sqrt(31 / 32),
+    "In the last step, you divided by a standard deviation with the divisor n − 1, as pandas "
+    "gives. Use the same one that you standardised with, whose divisor is n.",
+    reread=SCALING,
+)
 ridge_in_original_units.mistake(
     lambda per_sd: per_sd[0],
     "That is for one standard deviation of weight, which is a little under 1,000 pounds.",
