@@ -53,7 +53,7 @@ def _two_by_three(rng: np.random.Generator) -> dict[str, object]:
 def simple_effect(intercept: float, main: float, step: float, product: float) -> object:
     """At “[[setting]]”, the mean for “[[baseline]]” is $[[intercept]] + [[step:()]] = [[lower]]$.
 
-    Moving to “[[level]]” switches on its own coefficient, and the interaction too. So the
+    Moving to “[[level]]” adds its own coefficient, and the interaction too. So the
     difference is $[[main]] + [[product:()]] = [[difference]]$.
 
     The mean for “[[level]]” is $[[lower]] + [[difference:()]] = [[mean]]$.
@@ -175,7 +175,7 @@ def _four_means(rng: np.random.Generator) -> dict[str, object]:
     labels=("difference of the gaps", "t statistic"),
     hints=[
         "The estimate adds and subtracts four independent means.",
-        r"Each mean of $m$ rows has variance $\sigma^2 / m$, and the variances add.",
+        r"A mean of $m$ observations has variance $\sigma^2 / m$, and the variances add.",
     ],
 )
 def difference_of_gaps(starts: list[float], ends: list[float], size: int, sigma: float) -> object:
@@ -201,7 +201,7 @@ difference_of_gaps.mistake(
 )
 difference_of_gaps.mistake(
     lambda estimate, t: (estimate, 4 * t),
-    "You used the standard error of the mean of all the rows. Each of the four means adds noise.",
+    "You used the standard error of the overall mean. But each of the four means adds noise.",
     reread="A difference of differences",
 )
 difference_of_gaps.mistake(

@@ -99,7 +99,7 @@ coefficients_from_means.mistake(
 )
 coefficients_from_means.mistake(
     lambda in_young: (in_young, 15 - 20, 32 - 20),
-    "You compared the last group with the baseline, but the main effects go part of that way.",
+    "You compared the last group with the baseline, but the main effects explain part of that.",
     reread=MEANS,
 )
 coefficients_from_means.mistake(
@@ -163,7 +163,7 @@ wool_at_medium_tension.mistake(
     ],
 )
 def double_difference(means: Array, counts: Array, sigma: float) -> object:
-    """The four means are independent, so their variances add, whatever signs they carry."""
+    """The four means are independent, so their variances add, whether we add or subtract them."""
     row_gaps = means[:, 1] - means[:, 0]
     return row_gaps[1] - row_gaps[0], sigma * np.sqrt((1 / counts).sum())
 
@@ -174,7 +174,7 @@ def _with_error(error: float, means: Array) -> object:
 
 double_difference.mistake(
     lambda means, counts, sigma: _with_error(sigma / np.sqrt(counts.sum()), means),
-    "That is the standard error of one mean of all the rows. Here there are four means.",
+    "That is the standard error of one overall mean. Here there are four means.",
     reread=DIFFERENCES,
 )
 double_difference.mistake(
@@ -320,7 +320,7 @@ recentre.mistake(
     "9.10",
     hints=[
         "Write out the fitted equation, and put 200 in place of hp.",
-        "Two of its terms hold wt. Collect them.",
+        "Two of its terms contain wt. Collect them.",
     ],
     tolerance=0.001,  # Learners work from the summary's rounded coefficients.
 )

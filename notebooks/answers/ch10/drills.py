@@ -126,12 +126,12 @@ nested_f.mistake(
 )
 nested_f.mistake(
     lambda gain, added, small, n: (gain / added) / ((1 - small) / (n - 3)),
-    "You took the noise from the smaller model, which counts any effect of the factor as noise.",
+    "You estimated σ² from the smaller model, whose residuals include any effect of the factor.",
     reread="Comparing nested models",
 )
 nested_f.mistake(
     lambda answer, added: answer * added,
-    "F uses the fall in RSS for each extra coefficient, since even useless ones lower it.",
+    "F uses the fall in RSS for each extra coefficient, since even irrelevant ones lower it.",
     reread="Comparing nested models",
 )
 nested_f.mistake(
@@ -187,7 +187,7 @@ def reverse_the_order(first_sum: int, second_sum: int, alone: int, rss: int, df:
 
 reverse_the_order.mistake(
     lambda first_sum, noise: first_sum / noise,
-    "The first row allows for nothing, so it gets the credit for all that the two terms share.",
+    "The first row allows for nothing, so it includes all the variation that the two terms share.",
     reread="A common mistake: ignoring the order of terms",
 )
 reverse_the_order.mistake(
@@ -197,7 +197,7 @@ reverse_the_order.mistake(
 )
 reverse_the_order.mistake(
     lambda gain, rss, df: gain / ((rss + gain) / (df + 1)),
-    "You divided by the smaller model's mean square. F takes its noise from the larger model.",
+    "You divided by the smaller model's mean square. F estimates σ² from the larger model.",
     reread="Comparing nested models",
 )
 
@@ -236,7 +236,7 @@ def _four_experiments(rng: np.random.Generator) -> dict[str, object]:
     [[picture]]
     """,
     hints=[
-        "$F$ weighs the spread between the group means against the spread within the groups.",
+        "$F$ compares the spread between the group means with the spread within the groups.",
         "The same gaps are stronger evidence when each mean rests on more observations.",
     ],
 )

@@ -11,7 +11,7 @@ QUESTION = "From many t-tests to one question"
 SPLIT = "Between plus within equals total"
 STATISTIC = "The F statistic"
 NESTED = "Comparing nested models"
-LADDER = "Three models in one table"
+SEQUENCE = "Three models in one table"
 EFFECTS = "One idea behind both tables"
 ORDER = "A common mistake: ignoring the order of terms"
 TYPES = "Types I, II and III"
@@ -34,7 +34,7 @@ def split_the_total() -> object:
 
 split_the_total.mistake(
     lambda ss_between, ss_within: (ss_between / 2, ss_within),
-    "You counted each group's mean once. It counts once for every row in the group.",
+    "You counted each group's mean once. It counts once for each of its observations.",
     reread=SPLIT,
 )
 split_the_total.mistake(
@@ -63,7 +63,7 @@ def _unequal_groups(rng: np.random.Generator) -> tuple[object, ...]:
     "10.2",
     inputs=_unequal_groups,
     hints=[
-        "`np.concatenate(groups)` gives all the rows, and so n and the overall mean.",
+        "`np.concatenate(groups)` gives all the observations, and so n and the overall mean.",
         "A group adds its size times its squared distance from the overall mean to ESS.",
         "Divide each sum of squares by its degrees of freedom before taking the ratio.",
     ],
@@ -97,12 +97,12 @@ one_way_f.mistake(
 )
 one_way_f.mistake(
     lambda groups: one_way_f(groups) * (len(groups) - 1) / len(groups),
-    "You divided ESS by k, but the overall mean has used up one degree of freedom.",
+    "You divided ESS by k, but k means about their own centre have k − 1 degrees of freedom.",
     reread=STATISTIC,
 )
 one_way_f.mistake(
     _about_the_mean_of_means,
-    "You averaged the group means. With unequal groups, that is not the mean of all the rows.",
+    "You averaged the group means. With unequal groups, that is not the overall mean.",
     reread=SPLIT,
 )
 
@@ -139,7 +139,7 @@ what_f_shows.option(
 )
 def f_from_two_fits() -> object:
     """Four levels add 3 coefficients, making 6 in all and leaving 44 degrees of freedom. The RSS
-    falls by 40 for each new coefficient, where a useless one would remove about 10."""
+    falls by 40 for each new coefficient, and an irrelevant one would remove about 10."""
     f_statistic = ((560 - 440) / 3) / (440 / 44)
     p_value = stats.f.sf(f_statistic, 3, 44)
     return f_statistic, p_value
@@ -157,7 +157,7 @@ f_from_two_fits.mistake(
 )
 f_from_two_fits.mistake(
     lambda: _f_test(3, 440 / 47, 47),
-    "You used the smaller model's degrees of freedom. The factor has used up some more.",
+    "You used the smaller model's degrees of freedom. The factor's coefficients reduce them.",
     reread=NESTED,
 )
 f_from_two_fits.mistake(
@@ -185,7 +185,7 @@ f_from_two_fits.mistake(
     ],
 )
 def is_a_line_enough() -> object:
-    """The factor spends one more coefficient than the line, and can bend at the middle dose. F is
+    """The factor has one more coefficient than the line, and can bend at the middle dose. F is
     far above 1, so a straight line is not enough: length rises less steeply at higher doses."""
     teeth = lt.load("toothgrowth")
     straight = lt.lm("len ~ supp + dose", teeth)
@@ -235,12 +235,12 @@ def height_in_a_shorter_table() -> object:
 height_in_a_shorter_table.mistake(
     lambda adults, height_ss: height_ss / lt.lm("weight ~ height * sex", adults).sigma ** 2,
     "That divides by the variance of f3, which plays no part in the new table.",
-    reread=LADDER,
+    reread=SEQUENCE,
 )
 height_in_a_shorter_table.mistake(
     lambda adults, height_ss: height_ss / lt.lm("weight ~ height", adults).sigma ** 2,
     "That divides by the variance of f1, but every row uses the table's largest model.",
-    reread=LADDER,
+    reread=SEQUENCE,
 )
 
 
@@ -281,12 +281,12 @@ sequential_ss.mistake(
 @exercise.choice(
     "10.8",
     hints=[
-        "Each row is a step on a ladder of models. Which models are on both ladders?",
+        "Each order builds a sequence of nested models. Which models are in both sequences?",
         "What is `b` tested after, in each order?",
     ],
 )
 def what_order_leaves_alone() -> str:
-    """Both ladders start at the intercept and end at the same full model, so the steps add up to
+    """Both orders start at the intercept and end at the same full model, so the sums add up to
     the same TSS − RSS. Order decides only how that total is shared out."""
     return "a"
 
@@ -330,5 +330,5 @@ status_after_authoritarianism.mistake(
         .iloc[1]
     ),
     "The sum of squares is right, but you divided by the additive model's variance.",
-    reread=LADDER,
+    reread=SEQUENCE,
 )

@@ -43,16 +43,16 @@ def _side_regression(rng: np.random.Generator) -> dict[str, object]:
     labels=("variance inflation factor", "standard error"),
     hints=[
         "The inflation depends on the predictors alone.",
-        "Find the variance that the slope would have with no overlap, and inflate that.",
+        "Find the variance that the slope would have with no collinearity, and multiply it.",
     ],
 )
 def inflated_error(side: float, sigma: float, spread: int) -> object:
     r"""The inflation comes from the regression among the predictors, so it is
     $1 / (1 - [[side]]) = [[vif:.5g]]$.
 
-    With no overlap, the slope's variance would be $[[sigma]]^2 / [[spread]] = [[alone:.6f]]$.
+    With no collinearity, the slope's variance would be $[[sigma]]^2 / [[spread]] = [[alone:.6f]]$.
 
-    The overlap multiplies that variance, and the standard error is the square root:
+    The VIF multiplies that variance, and the standard error is the square root:
 
     $$SE = \sqrt{[[alone:.6f]] \times [[vif:.5g]]} = [[error:.4g]]$$
     """
@@ -282,17 +282,17 @@ hidden_extrapolation.mistake(
     lambda beyond: beyond,
     "That case is a little beyond the data, but it keeps to the predictors' usual pattern, along "
     "which the errors in the two slopes largely cancel.",
-    reread="Vague coefficients, sharp predictions",
+    reread="Imprecise coefficients, precise predictions",
 )
 hidden_extrapolation.mistake(
     lambda end: end,
     "That case is far from the centre, but in the direction in which the data spread most, and so "
     "say most.",
-    reread="Vague coefficients, sharp predictions",
+    reread="Imprecise coefficients, precise predictions",
 )
 hidden_extrapolation.mistake(
     lambda centre: centre,
-    "Collinearity makes the separate slopes vague, but at the centre of the data the prediction "
+    "Collinearity makes the slopes imprecise, but at the centre of the data the prediction "
     "does not depend on them. It is at its most precise there.",
-    reread="Vague coefficients, sharp predictions",
+    reread="Imprecise coefficients, precise predictions",
 )

@@ -11,7 +11,7 @@ CONFOUNDED = "A confounded experiment"
 MISSING = "A common mistake: reading NA as no effect"
 ESTIMABLE = "What can still be estimated"
 INFLATION = "Near collinearity inflates variance"
-PREDICTIONS = "Vague coefficients, sharp predictions"
+PREDICTIONS = "Imprecise coefficients, precise predictions"
 REMEDIES = "What to do about it"
 
 
@@ -38,7 +38,7 @@ rank_of_temperatures.mistake(
 )
 rank_of_temperatures.mistake(
     lambda answer: answer + 1,
-    "You missed a dependence. A combination may use several columns, the intercept among them.",
+    "There is another dependence. A combination may use several columns, the intercept among them.",
     reread=RANK,
 )
 rank_of_temperatures.mistake(
@@ -186,7 +186,7 @@ is_estimable.mistake(
 )
 def cost_of_a_correlation() -> object:
     """The VIF is 1 / (1 − r²), a little over 10, and the standard error grows by its square root.
-    Winning that precision back would take about ten times as many rows."""
+    Recovering that precision would take about ten times as many observations."""
     variance_factor = 1 / (1 - 0.95**2)
     return np.sqrt(variance_factor)
 
@@ -201,7 +201,7 @@ cost_of_a_correlation.mistake(
 )
 cost_of_a_correlation.mistake(
     lambda: 1 / (1 - 0.95),
-    "Two slips: the formula has R², not r, and it gives the factor for the variance.",
+    "Two mistakes: the formula has R², not r, and it gives the factor for the variance.",
     reread=INFLATION,
 )
 
@@ -287,7 +287,7 @@ large_f_and_small_t.option(
     ],
 )
 def two_hands() -> object:
-    """The two spans are nearly equal, so each slope is vague. Their estimates have a large negative
+    """The two spans are nearly equal, so each slope is imprecise. They have a large negative
     covariance, and the sum is over three times as precise as either slope."""
     hands = lt.lm("Height ~ Wr.Hnd + NW.Hnd", lt.load("survey"))
     tests = lt.glht(hands, [[0, 1, 0], [0, 1, 1]], adjust="none")
@@ -302,6 +302,6 @@ two_hands.mistake(
 )
 two_hands.mistake(
     lambda hands, se_one: (se_one, hands.tidy()["std_error"].iloc[1:].sum()),
-    "Standard errors do not add. Errors in these two slopes tend to cancel.",
+    "Standard errors do not add. The two slopes' estimation errors tend to cancel.",
     reread=PREDICTIONS,
 )

@@ -63,7 +63,7 @@ def _four_residual_plots(rng: np.random.Generator) -> dict[str, object]:
     ],
 )
 def pick_the_residual_plot(wanted: str, letters: dict[str, str]) -> object:
-    """The middle of the band speaks of the mean, and its width speaks of the variance.
+    """The middle of the band shows the mean, and its width shows the variance.
 
     Plot ([[answer]]) shows [[look]], which suggests [[wanted]].
     """
@@ -186,7 +186,7 @@ def _far_row(rng: np.random.Generator) -> dict[str, object]:
     labels=("leverage", "leave-one-out prediction"),
     hints=[
         "Leverage is $1 / n$, plus the row's share of the predictor's squared deviations.",
-        "The fit without a row misses it by $e / (1 - h)$.",
+        "The leave-one-out prediction error is $e / (1 - h)$.",
     ],
 )
 def left_out_prediction(
@@ -196,10 +196,10 @@ def left_out_prediction(
 
     $$h = \frac{1}{[[n]]} + \frac{([[x]] - [[mean]])^2}{[[sxx]]} = [[h:.4f]]$$
 
-    The residual is [[e:.1f]]. Without the row's own pull, the miss grows to
+    The residual is [[e:.1f]]. The leave-one-out prediction error is
     $[[e:.1f]] / (1 - [[h:.4f]]) = [[miss:.3f]]$.
 
-    The prediction is the response less that miss:
+    The prediction is the response minus that error:
     $[[observed]] - [[miss:().3f]] = [[without:.2f]]$.
     """
     sxx = (n - 1) * sd**2
@@ -222,7 +222,7 @@ left_out_prediction.mistake(
 )
 left_out_prediction.mistake(
     lambda h, miss: (h, miss),
-    "Your second number is the amount by which the new line misses the row, not its prediction.",
+    "Your second number is the leave-one-out prediction error, and not the prediction.",
     reread="Leverage and influence",
 )
 left_out_prediction.mistake(

@@ -169,12 +169,12 @@ def spot_the_ozone() -> object:
 
 spot_the_ozone.mistake(
     lambda answer: answer - 1,
-    "That is a decoy. If you counted from 0, use the number printed above the panel.",
+    "That panel is simulated. If you counted from 0, use the number printed above the panel.",
     reread=NOISE,
 )
 spot_the_ozone.mistake(
     lambda smog: lt.plot.real_panel(smog),
-    "That is a decoy with this seed. Check that you passed `seed=3`, and look for a bend.",
+    "That panel is simulated. Check that you passed `seed=3`, and look for a bend.",
     reread=NOISE,
 )
 
@@ -219,20 +219,20 @@ lurking_insulation.mistake(
 @exercise.value(
     "12.7",
     hints=[
-        "The row pulled the fit towards itself. Without it, is the miss larger or smaller?",
-        "Find the left-out miss from the residual and the leverage, and take it from the response.",
+        "The observation pulled the fit towards itself. Without it, is the fit nearer or not?",
+        "Find the leave-one-out prediction error, and subtract it from the response.",
     ],
 )
 def left_out_prediction() -> object:
-    """The residual is 6, so the fit without this row misses it by 6 / (1 − 1/4) = 8, in the same
-    direction. The prediction is the response minus that miss."""
+    """The residual is 6, so the leave-one-out prediction error is 6 / (1 − 1/4) = 8. The
+    prediction is the response minus that error."""
     response, residual, hat = 30, 30 - 24, 1 / 4
     miss = residual / (1 - hat)
     return response - miss
 
 
 left_out_prediction.mistake(
-    lambda miss: miss, "That is the miss. The question asks for the prediction.", reread=INFLUENCE
+    lambda miss: miss, "That is the prediction error, not the prediction.", reread=INFLUENCE
 )
 left_out_prediction.mistake(
     lambda response, residual, hat: response - residual * (1 - hat),
@@ -241,12 +241,12 @@ left_out_prediction.mistake(
 )
 left_out_prediction.mistake(
     lambda response, miss: response + miss,
-    "A miss is the response minus the prediction, so the prediction lies below this response.",
+    "A prediction error is the response minus the prediction, so subtract it. You added it.",
     reread=INFLUENCE,
 )
 left_out_prediction.mistake(
     lambda response, residual, miss: response - residual - miss,
-    "The miss is measured from the response, and you measured it from the fitted value.",
+    "Subtract the prediction error from the response, and not from the fitted value.",
     reread=INFLUENCE,
 )
 
@@ -346,7 +346,7 @@ most_influential_car.mistake(
     ],
 )
 def a_credible_outlier() -> str:
-    """The row is real, so there is no ground for removing it, and it moves the fit a long way, so
+    """The row is real, so there is no reason for removing it, and it moves the fit a long way, so
     it cannot be ignored. Showing both fits tells the reader what rests on one observation."""
     return "b"
 
@@ -361,6 +361,6 @@ a_credible_outlier.option(
 )
 a_credible_outlier.option(
     "d",
-    "Choosing the rows that flatter the model makes every interval too narrow.",
+    "Keeping only the observations that fit well makes every interval too narrow.",
     reread=REMEDIES,
 )
