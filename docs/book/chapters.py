@@ -34,7 +34,7 @@ drop-downs, and there are [drills](../docs/drills.md) for revision. Your answers
 browser, and nothing is sent anywhere.
 To change the code, move the sliders or bring in data of your own, {HOW_TO_RUN}.
 :::"""
-MODEL_ANSWERS = "Under each problem is a model answer, with the points to mark yourself by."
+MODEL_ANSWERS = "Each model answer is in a drop-down under its problem."
 # A sentence that says how to see a problem's model answer in a notebook.
 ASKS_FOR_MODEL_ANSWER = re.compile(
     r'(?:^|(?<=[.?]\s))(?:[^.?\n]|\.(?=\S))*`lt\.solution\("P[^`]*`(?:[^.]|\.(?=\S))*\.',
