@@ -1,7 +1,7 @@
 """Build the lectures and tutorials into build/slides, and read them in headless Chromium.
 
-It fails on a slide that overflows, a figure too small for the back of a room, raw TeX, a request to
-another host, and a handout that does not print two slides to a page.
+It fails on a slide that overflows, a figure too small for the back of a room, raw TeX, a warning, a
+request to another host, and a handout that does not print two slides to a page.
 """
 
 import argparse
@@ -73,6 +73,8 @@ def page_faults(page: Page, path: Path, pictures: Path | None = None) -> list[st
     page.set_viewport_size({"width": 1280, "height": 720})
     visit(page, path.as_uri())
     faults = [f"shows raw TeX: {tex}" for tex in re.findall(r"\\[a-z]{2,}", page.evaluate(PROSE))]
+    if page.locator("pre", has_text="ipykernel").count():
+        faults.append("shows a warning")
     match page.evaluate("document.body.classList[0]"):
         case "deck":
             page.wait_for_function("Reveal.isReady()")

@@ -162,7 +162,7 @@ blocks_of_peas.mistake(
     "19.6",
     hints=[
         "The schools are blocks, so they go in the formula.",
-        "They are also the clusters: pass `vcov=lt.cluster(...)` to `tidy`.",
+        "They are also the clusters: pass `vcov=lt.cluster(...)` to `lt.contrast`.",
     ],
 )
 def small_classes_and_maths() -> object:
@@ -172,9 +172,8 @@ def small_classes_and_maths() -> object:
     pupils = lt.load("star").dropna(subset="math")
     pupils["small"] = np.where(pupils["class"] == "small", 1, 0)
     math_fit = lt.lm("math ~ small + school", pupils)
-    math_table = math_fit.tidy(vcov=lt.cluster(pupils.school)).set_index("term")
-    math_effect = math_table.estimate["small"]
-    math_error = math_table.std_error["small"]
+    math_gap = lt.contrast(math_fit, {"small": 1}, {"small": 0}, vcov=lt.cluster(pupils.school))
+    math_effect, math_error = math_gap.tidy().loc[0, ["estimate", "std_error"]]
     return math_effect, math_error
 
 
