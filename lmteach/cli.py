@@ -61,7 +61,7 @@ def _course(options: argparse.Namespace) -> int:
         require_extra("typst", "classroom")
         from lmteach.classroom.exam.command import exam
 
-        names = ("name", "chapters", "questions", "format", "variants")
+        names = ("name", "chapters", "questions", "written", "formulas", "format", "variants")
         print(exam(course, **{name: getattr(options, name) for name in names}))
     elif options.action == "slides":
         require_extra("sphinx_revealjs", "classroom")
@@ -123,6 +123,9 @@ def _parser() -> argparse.ArgumentParser:
     exam.add_argument("name", metavar="NAME", help="its title, and its folder's name in exams/")
     exam.add_argument("--chapters", help="such as 1-10 or 1-5,8 (default: all)")
     exam.add_argument("--questions", help="how many (default: 12), or ids such as D5.1,D7.2")
+    exam.add_argument("--written", type=int, help="how many are in words (default: a third)")
+    sheet = "attach the course's formula sheet, or your own in Markdown"
+    exam.add_argument("--formulas", metavar="FILE", nargs="?", const="", help=sheet)
     exam.add_argument("--format", choices=("pdf", "moodle", "canvas"), default="pdf")
     exam.add_argument("--variants", type=int, help="of each question in a pool (default: 30)")
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 from typing import Any
 
+import numpy as np
+
 from lmteach.practice.compare import Rule, Verdict
 from lmteach.practice.plain import plain
-from lmteach.practice.rounding import Agreement, Range, agreement, ranges
+from lmteach.practice.rounding import Agreement, Range, ranges
 
 
 def parts_of(answer: Any) -> list[Any]:
@@ -33,16 +35,17 @@ def verdict_ranges(rule: Rule, place: int) -> list[tuple[Range, Verdict]]:
     wrong = [(parts_of(value), feedback) for value, feedback in rule.mistakes]
     slips = [(parts[place], feedback) for parts, feedback in wrong if len(parts) == len(right)]
     alone = Rule(right[place], [x for x in slips if x[0] != right[place]], rule.tolerance)
-    values = [right[place], *(value for value, _ in slips)]
-    verdicts: dict[tuple[Agreement, ...], Verdict] = {}
-
-    def verdict(piece: Range) -> Verdict | None:
-        # Numbers that agree equally well with every value get the same verdict.
-        levels = tuple(agreement(piece.middle, value, rule.tolerance) for value in values)
-        if levels not in verdicts and max(levels) >= Agreement.CLOSE:
+    values = [x for x in (right[place], *(value for value, _ in slips)) if math.isfinite(x)]
+    found = pieces(values, rule.tolerance)
+    middles = np.mean(found, axis=1, keepdims=True)
+    tables = (np.array(list(ranges(value, rule.tolerance))).T for value in values)
+    levels = [(level * (low <= middles) * (middles <= high)).max(1) for low, high, level in tables]
+    # Numbers that agree equally well with every value get the same verdict.
+    keys = dict(zip(found, map(tuple, np.transpose(levels).tolist()), strict=True))
+    verdicts: dict[tuple[float, ...], Verdict] = {}
+    for piece, key in keys.items():
+        if key not in verdicts and max(key) >= Agreement.CLOSE:
             whole = rule.judge([*right[:place], piece.middle, *right[place + 1 :]])
-            verdicts[levels] = whole if whole.status == "correct" else alone.judge(piece.middle)
-        return verdicts.get(levels)
-
-    runs = [(said, list(run)) for said, run in groupby(pieces(values, rule.tolerance), verdict)]
+            verdicts[key] = whole if whole.status == "correct" else alone.judge(piece.middle)
+    runs = [(said, list(run)) for said, run in groupby(found, lambda x: verdicts.get(keys[x]))]
     return [(Range(run[0].low, run[-1].high), said) for said, run in runs if said]

@@ -82,7 +82,7 @@ class Kind:
     def program(self) -> CodeType:
         """The solver's body, compiled so that running it leaves its variables behind."""
         body = source.as_body(self.solver, needs_answer=not self.scheme)
-        return compile(body, f"<solution {self.id}>", "exec")
+        return compile(body, self.solver.__code__.co_filename, "exec")
 
     def candidates(self, seed: int) -> Iterator["DrawnValue"]:
         """Every draw that a seed leads to, in order, whether or not it is sound."""
@@ -183,12 +183,13 @@ class DrawnValue(Exercise):
         """What is asked, without the options."""
         return self._blocks(self.kind.question)
 
+    def model_answer(self) -> Page:
+        """The solver's docstring, with this draw's numbers."""
+        return self._blocks(self.kind.reasoning)
+
     def worked_solution(self) -> Page:
-        """The reasoning with this draw's numbers, and then the answer."""
-        return [
-            *self._blocks(self.kind.reasoning),
-            remark(f"Answer: {self.shown_answer}", maths=True),
-        ]
+        """The reasoning, and then the answer."""
+        return [*self.model_answer(), remark(f"Answer: {self.shown_answer}", maths=True)]
 
     @property
     def shown_answer(self) -> str:
@@ -230,15 +231,14 @@ class DrawnWritten(DrawnValue):
 
     suits_hand_working = is_sound
 
-    def model_answer(self) -> Page:
-        """The solver's docstring, with this draw's numbers."""
-        return self._blocks(self.kind.reasoning)
-
     def worked_solution(self) -> Page:
-        """The model answer, and then the scheme."""
+        return [*self.model_answer(), *self.mark_scheme()]
+
+    def mark_scheme(self) -> Page:
+        """A heading with the total, and a line for each thing that earns points."""
         lines = (f"({k} point{'s' * (k > 1)}) {' '.join(x.split())}" for k, x in self.scheme)
         scheme = Bullets([remark(line, maths=True) for line in lines])
-        return [*self.model_answer(), strong(f"Mark scheme, out of {self.points}"), scheme]
+        return [strong(f"Mark scheme, out of {self.points}"), scheme]
 
 
 class DrawnChoice(DrawnValue, Choice):

@@ -49,13 +49,16 @@ def figure(
 
     def png() -> bytes:
         import matplotlib as mpl
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
 
         from lmteach.plot.style import STYLE
 
-        with mpl.rc_context(STYLE), io.BytesIO() as file:
-            draw(canvas := Figure(size))
-            canvas.savefig(file, format="png", metadata={"Software": None})
+        dpi = mpl.rcParams["savefig.dpi"]
+        # A title at a fixed height needs no measuring, and `savefig` would draw everything twice.
+        with mpl.rc_context(STYLE | {"axes.titley": 1}), io.BytesIO() as file:
+            draw(canvas := Figure(size, None if dpi == "figure" else dpi))
+            FigureCanvasAgg(canvas).print_png(file, metadata={"Software": None})
             return file.getvalue()
 
     return Picture(png, description)

@@ -5,7 +5,7 @@ import functools
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any
 
@@ -38,25 +38,19 @@ def _formatted(value: Any, spec: str) -> str:
 
 def as_definition(function: Callable[..., object]) -> str:
     """The function without its decorator, docstring and annotations, after its imports."""
-    lines, node = _parsed(function)
-    signature = lines[node.lineno - 1 : node.body[0].lineno - 1]
-    body = lines[node.body[0].end_lineno :]
-    return _with_imports("".join(signature + body), function)
+    node, body = _plain_body(function)
+    return _with_imports(f"{_header(node)}{body}", function)
 
 
 def as_script(function: Callable[..., object]) -> str:
     """The function's body after its imports, with `answer =` for a final `return`."""
-    lines, node = _parsed(function)
-    if isinstance(node.body[-1], ast.Return):
-        last = node.body[-1].lineno - 1
-        lines[last] = lines[last].replace("return", "answer =", 1)
-    body = textwrap.dedent("".join(lines[node.body[0].end_lineno :]))
+    body = re.sub(r"(?m)^return\b", "answer =", textwrap.dedent(_plain_body(function)[1]))
     return _with_imports(body.removesuffix("answer = answer\n"), function)
 
 
 def as_body(function: Callable[..., object], *, needs_answer: bool = True) -> ast.Module:
     """The function's body, to run among its arguments, with `answer =` for the final `return`."""
-    steps = _parsed(function)[1].body
+    steps = ast.increment_lineno(_parsed(function)[0], function.__code__.co_firstlineno - 1).body
     if isinstance(last := steps[-1], ast.Return) and last.value:
         steps[-1] = ast.copy_location(
             ast.Assign([ast.Name("answer", ast.Store())], last.value), last
@@ -68,32 +62,35 @@ def as_body(function: Callable[..., object], *, needs_answer: bool = True) -> as
     return ast.fix_missing_locations(ast.Module(steps, []))
 
 
-def _parsed(function: Callable[..., object]) -> tuple[list[str], ast.FunctionDef]:
-    source = _without_annotations(textwrap.dedent(inspect.getsource(function)))
+def _parsed(function: Callable[..., object]) -> tuple[ast.FunctionDef, str]:
+    """The function's tree, with no annotation left to evaluate, and its source."""
+    source = textwrap.dedent(inspect.getsource(function))
     node = ast.parse(source).body[0]
     if not isinstance(node, ast.FunctionDef) or not ast.get_docstring(node):
         raise TypeError(f"The solution {function.__name__} needs its reasoning as a docstring.")
-    return LINTER_COMMENT.sub("", source).splitlines(keepends=True), node
+    for part in ast.walk(node):
+        for field in {"annotation", "returns"}.intersection(part._fields):
+            setattr(part, field, ast.Constant(None) if isinstance(part, ast.AnnAssign) else None)
+    return node, source
 
 
-def _without_annotations(source: str) -> str:
-    text = source.encode()  # The parser counts columns in bytes.
-    for start, end, replacement in sorted(_annotation_spans(text), reverse=True):
-        text = text[:start] + replacement + text[end:]
-    return text.decode()
-
-
-def _annotation_spans(text: bytes) -> Iterator[tuple[int, int, bytes]]:
-    lines = text.splitlines(keepends=True)
-    for node in ast.walk(ast.parse(text)):
-        annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        if annotation is None:
+def _plain_body(function: Callable[..., object]) -> tuple[ast.FunctionDef, str]:
+    """The tree, and the lines below the docstring. One that had annotations is written afresh."""
+    node, source = _parsed(function)
+    lines = LINTER_COMMENT.sub("", source).splitlines(keepends=True)
+    for part in ast.walk(node):
+        if isinstance(part, ast.FunctionDef):
+            new, end = _header(part), part.body[0].lineno - 1
+        elif isinstance(part, ast.AnnAssign):
+            new, end = ast.unparse(part).replace(": None", "", 1) + "\n", part.end_lineno or 0
+        else:
             continue
-        start = sum(map(len, lines[: annotation.lineno - 1])) + annotation.col_offset
-        end = sum(map(len, lines[: annotation.end_lineno - 1])) + annotation.end_col_offset
-        start = text.rindex(b" ->" if isinstance(node, ast.FunctionDef) else b":", 0, start)
-        has_default = isinstance(node, ast.arg) and text.startswith(b" = ", end)
-        yield (start, end + 3, b"=") if has_default else (start, end, b"")
+        lines[part.lineno - 1 : end] = [" " * part.col_offset + new, *[""] * (end - part.lineno)]
+    return node, "".join(lines[node.body[0].end_lineno :])
+
+
+def _header(node: ast.FunctionDef) -> str:
+    return f"def {node.name}({ast.unparse(node.args)}):\n"
 
 
 def _with_imports(code: str, function: Callable[..., object]) -> str:

@@ -1,22 +1,46 @@
 """Pools of variants as a Canvas quiz, in QTI 1.2: a question group for each question of the exam.
 
 A numerical question in Canvas has one blank, so each part of an answer has a group of its own.
+Students can be shown every comment on a question, so an essay's mark scheme is not in this file.
 """
 
 import io
+import math
 import zipfile
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from lmteach.classroom.exam.canvas_items import item, metadata
-from lmteach.classroom.exam.own_questions import blamed_on
-from lmteach.classroom.exam.platform_text import Figures, node, xml_file
-from lmteach.classroom.exam.question import Question, fingerprint
+from lmteach.classroom.exam import platform_text
+from lmteach.classroom.exam.platform_text import Figures, decimal, html, node, sentence, xml_file
+from lmteach.classroom.exam.question import (
+    HOW_TO_ROUND,
+    Question,
+    blamed_on,
+    fingerprint,
+    shown_number,
+)
+from lmteach.display.blocks import Page
+from lmteach.display.markup import remark, strong
+from lmteach.practice.rounding import Range
 
+DECIMALS = 4  # Canvas rounds whatever a student types to this many decimals.
+_FIGURES = "%24IMS-CC-FILEBASE%24/figures"
+_RESPONSE = "response1"
 _QTI = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
 _PACKAGE = "http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1"
 _CANVAS = "http://canvas.instructure.com/xsd/cccv1p0"
 _SETTINGS = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
+
+
+class _Marking(NamedTuple):
+    """What differs between the types of item. `feedback` is HTML, under Canvas's names."""
+
+    type: str
+    instructions: Page
+    response: Element
+    conditions: list[Element]
+    feedback: dict[str, str]
 
 
 def canvas_zip(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
@@ -31,16 +55,17 @@ def canvas_zip(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
     ]
     assessment = node(
         "assessment",
-        metadata(cc_maxattempts="1"),
+        _metadata(cc_maxattempts="1"),
         node("section", *groups, ident="root_section"),
         ident=quiz,
         title=title,
     )
+    points = sum(pool[0].points or 1 for pool in pools)
     images = {f"figures/{name}": png for name, png in figures.items()}
     contents = {
         "imsmanifest.xml": xml_file(_manifest(quiz, list(images))),
         f"{quiz}/{quiz}.xml": xml_file(node("questestinterop", assessment, xmlns=_QTI)),
-        f"{quiz}/assessment_meta.xml": xml_file(_settings(quiz, title, len(pools))),
+        f"{quiz}/assessment_meta.xml": xml_file(_settings(quiz, title, points)),
     }
     with io.BytesIO() as file:
         with zipfile.ZipFile(file, "w") as archive:
@@ -51,21 +76,20 @@ def canvas_zip(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
 
 
 def _groups(id: str, number: int, pool: Sequence[Question], figures: Figures) -> Iterator[Element]:
-    """One group for each part, which between them are worth one point."""
-    parts = max(len(question.values) or 1 for question in pool)
+    """One group for each part. They share the question's points."""
+    parts, total = max(len(question.values) or 1 for question in pool), pool[0].points or 1
     for part in range(parts):
-        name = f"Question {number:02} ({pool[0].kind.id})"
-        name += f", part {part + 1}" if parts > 1 else ""
-        points = f"{round((part + 1) / parts, 2) - round(part / parts, 2):.2f}"
+        name = platform_text.pool_name(number, pool[0]) + f", part {part + 1}" * (parts > 1)
+        points = f"{round(total * (part + 1) / parts, 2) - round(total * part / parts, 2):.2f}"
         worth = node("selection_extension", node("points_per_item", points))
         pick = node("selection_ordering", node("selection", node("selection_number", "1"), worth))
         group = node("section", pick, ident=f"{id}p{part}", title=name)
         for variant, question in enumerate(pool, 1):
             with blamed_on(question.kind):
-                element = item(question, part, points, figures)
-            element.set("ident", f"{id}p{part}v{variant}")
-            element.set("title", f"{name}, variant {variant:03}")
-            group.append(element)
+                item = _item(question, _marking(question, variant, part), points, figures)
+            item.set("ident", f"{id}p{part}v{variant}")
+            item.set("title", f"{name}, variant {variant:03}")
+            group.append(item)
         yield group
 
 
@@ -93,3 +117,105 @@ def _manifest(quiz: str, images: Sequence[str]) -> Element:
         identifier=f"{quiz}m",
         xmlns=_PACKAGE,
     )
+
+
+def _item(question: Question, marking: _Marking, points: str, figures: Figures) -> Element:
+    """One variant as an item. Its pictures are added to `figures`."""
+    text = html([*question.text, *marking.instructions], figures, _FIGURES)
+    said = {"general_fb": html(question.solution, figures, _FIGURES), **marking.feedback}
+    comments = [node("itemfeedback", node("flow_mat", _material(said[k])), ident=k) for k in said]
+    conditions = [_says(node("other"), "general_fb"), *marking.conditions]
+    score = node("decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
+    return node(
+        "item",
+        node("itemmetadata", _metadata(question_type=marking.type, points_possible=points)),
+        node("presentation", _material(text), marking.response),
+        node("resprocessing", node("outcomes", score), *conditions),
+        *comments,
+    )
+
+
+def _metadata(**fields: str) -> Element:
+    entries = ((node("fieldlabel", label), node("fieldentry", x)) for label, x in fields.items())
+    return node("qtimetadata", *(node("qtimetadatafield", *entry) for entry in entries))
+
+
+def _marking(question: Question, variant: int, part: int) -> _Marking:
+    if not question.scheme:
+        return _choice(question) if question.options else _number(question, part)
+    # The marker looks the scheme up by this number.
+    return _Marking("essay_question", [remark(f"(Variant {variant})")], _blank("String"), [], {})
+
+
+def _blank(type: str) -> Element:
+    blank = node("render_fib", node("response_label", ident="answer1"), fibtype=type)
+    return node("response_str", blank, ident=_RESPONSE, rcardinality="Single")
+
+
+def _choice(question: Question) -> _Marking:
+    labels, conditions, feedback = [], [], {}
+    for number, option in enumerate(question.options, 1):
+        label = _material(html([option.text], {}))
+        labels.append(node("response_label", label, ident=str(number)))
+        chosen = node("varequal", str(number), respident=_RESPONSE)
+        if option.is_right:
+            conditions.append(_scores(chosen))
+        else:
+            conditions.insert(0, _says(chosen, f"{number}_fb"))
+            feedback[f"{number}_fb"] = sentence(option.feedback)
+    choices = node("render_choice", *labels)
+    response = node("response_lid", choices, ident=_RESPONSE, rcardinality="Single")
+    return _Marking("multiple_choice_question", [], response, conditions, feedback)
+
+
+def _number(question: Question, part: int) -> _Marking:
+    part %= (count := len(question.values))
+    factor, title = _factor(question.values[part]), question.box_titles()[part]
+    asks = [f"Enter only one of the {count} numbers that are asked for: {title}."] * (count > 1)
+    if factor > 1:
+        asks.append(f"Multiply your answer by {factor:,} before you enter it.")
+    instructions: Page = [*map(strong, asks), remark(HOW_TO_ROUND)]
+    accepted = [piece for piece, verdict in question.verdicts(part) if verdict.status == "correct"]
+    conditions = [
+        _scores(
+            node("vargte", decimal(low), respident=_RESPONSE),
+            node("varlte", decimal(high), respident=_RESPONSE),
+        )
+        for low, high in _as_entered(accepted, factor)
+    ]
+    # The importer gives full marks to every range, so a mistake cannot have one of its own.
+    slips = [
+        sentence(f"If you found {shown_number(values[part])}: {feedback}")
+        for values, feedback in question.slips
+        if len(values) == count and not any(x.holds(values[part]) for x in accepted)
+    ]
+    feedback = {"general_incorrect_fb": "\n".join(slips)} if slips else {}
+    conditions += [_says(node("other"), name) for name in feedback]
+    return _Marking("numerical_question", instructions, _blank("Decimal"), conditions, feedback)
+
+
+def _factor(right: float) -> int:
+    """The power of 1,000 to multiply by, so that Canvas keeps three significant digits."""
+    short_by = 2 - DECIMALS - math.floor(math.log10(abs(right))) if right else 0
+    return int(1000 ** max(0, math.ceil(short_by / 3)))
+
+
+def _as_entered(ranges: list[Range], factor: int) -> list[Range]:
+    """The ranges, and whatever Canvas's own rounding makes of a number within them."""
+    scaled = [Range(low * factor, high * factor) for low, high in ranges]
+    rounded = sorted({round(end, DECIMALS) for piece in scaled for end in piece})
+    return scaled + [Range(x, x) for x in rounded if not any(piece.holds(x) for piece in scaled)]
+
+
+def _material(text: str) -> Element:
+    return node("material", node("mattext", text, texttype="text/html"))
+
+
+def _scores(*tests: Element) -> Element:
+    full_marks = node("setvar", "100", action="Set", varname="SCORE")
+    return node("respcondition", node("conditionvar", *tests), full_marks, **{"continue": "No"})
+
+
+def _says(test: Element, name: str) -> Element:
+    shown = node("displayfeedback", feedbacktype="Response", linkrefid=name)
+    return node("respcondition", node("conditionvar", test), shown, **{"continue": "Yes"})

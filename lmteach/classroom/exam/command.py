@@ -1,24 +1,30 @@
 """`lmteach course exam`: choose the kinds, draw them from the secret, and write what is missing."""
 
+import json
+import re
+import shlex
 import tempfile
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import zip_longest
 from operator import attrgetter
 from pathlib import Path
 
 from lmteach.classroom.course import Course, keep_out_of_git
+from lmteach.classroom.enrol import require_own_ids
+from lmteach.classroom.exam.bank import Bank, own_kinds, proofread, read_text
 from lmteach.classroom.exam.canvas import canvas_zip
 from lmteach.classroom.exam.folder import Folder, Output, Record
 from lmteach.classroom.exam.moodle import moodle_xml
-from lmteach.classroom.exam.own_questions import blamed_on, own_kinds
-from lmteach.classroom.exam.papers import Paper, Press
-from lmteach.classroom.exam.proofreading import proofread
-from lmteach.classroom.exam.question import Question, fingerprint
-from lmteach.classroom.exam.selection import Bank
+from lmteach.classroom.exam.papers import Paper, Press, total
+from lmteach.classroom.exam.question import Question, blamed_on, fingerprint, worth
 from lmteach.classroom.roster import Student, read_roster
 from lmteach.classroom.student import identity
 from lmteach.errors import LmteachError, listing, require_count
+from lmteach.files import shipped_folder
+from lmteach.practice.ids import Chapter
 
+Mark = Callable[[Question], str]
 USUAL_VARIANTS = 30
 MOST_VARIANTS = 500
 _asked, _answered = attrgetter("asked"), attrgetter("answered")
@@ -31,6 +37,8 @@ def exam(
     *,
     chapters: str | None = None,
     questions: str | None = None,
+    written: int | None = None,
+    formulas: str | None = None,
     format: str = "pdf",
     variants: int | None = None,
 ) -> str:
@@ -41,57 +49,92 @@ def exam(
             raise LmteachError("--variants goes with --format moodle or --format canvas.")
     keep_out_of_git(course.root / ".gitignore")
     folder = Folder(course.root, name)
-    with course.lock():
+    with course.lock(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         which = "The exam" if folder.path.exists() else "A new exam"
-        run = _Run(course, folder, chapters, questions)
+        run = _Run(course, folder, Path(scratch))
+        run.choose(chapters, questions, written)
+        kept = run.attach(formulas) if formulas is not None else []
         lines = run.pool(format, variants) if format in POOLS else run.papers()
-    kinds = [f"{n:>4}. {kind.id:<8} {kind.name}" for n, kind in enumerate(run.kinds, 1)]
-    return "\n".join([f"{which} is in {folder.shown}, with these questions:", *kinds, *lines])
+    kinds = [
+        f"{n:>4}. {x.kind.id:<8} {x.kind.name}" + f" ({worth(x.points)})" * bool(x.points)
+        for n, x in enumerate(run.trial, 1)
+    ]
+    opening = f"{which} is in {folder.shown}, with these questions:"
+    return "\n".join(filter(None, [opening, *kinds, total(run.trial), *lines, *kept]))
 
 
 class _Run:
     """One run of the command. An exam that exists keeps the questions that it was made with."""
 
-    def __init__(
-        self, course: Course, folder: Folder, chapters: str | None, questions: str | None
-    ) -> None:
-        self.course, self.folder = course, folder
-        bank = Bank(own_kinds(course.root))
+    def __init__(self, course: Course, folder: Folder, scratch: Path) -> None:
+        self.course, self.folder, self.scratch = course, folder, scratch
+        self.record = folder.read() or Record(folder.name, [], [])
+        self.is_new = not self.record.questions
+
+    def choose(self, chapters: str | None, questions: str | None, written: int | None) -> None:
+        """Settle the kinds and their points, and try each kind."""
+        bank, record = Bank(own_kinds(self.course.root)), self.record
         named = None if chapters is None else bank.read_chapters(chapters)
         count, ids = _count_or_ids(questions)
-        if ids and named:
-            raise LmteachError("Give either --chapters, or --questions with ids, and not both.")
-        earlier = folder.read()
-        self.record = record = earlier or Record(folder.name, [], [])
-        if earlier is None and ids:
+        if ids and (named or written is not None):
+            raise LmteachError("Give --chapters and --written, or --questions with ids, not both.")
+        if self.is_new and ids:
             record.questions = ids
-        elif earlier is None:
+        elif self.is_new:
             record.chapters = named or bank.chapters
-            chosen = bank.choose(record.chapters, count, partial(self._seed, "choice"))
+            chosen = bank.choose(record.chapters, count, written, partial(self._seed, "choice"))
             record.questions = [kind.id for kind in chosen]
-        given = [(named, record.chapters), (ids, record.questions), (count, len(record.questions))]
-        if any(now not in (None, then) for now, then in given):
-            raise self._other_options()
         self.own = {kind.id for kind in bank.own}
         self.kinds = [bank.find(id) for id in record.questions]
-        for first, again in zip(self._draw("trial"), self._draw("trial"), strict=True):
-            if first.answered != again.answered:
+        self.written = sum(bool(kind.scheme) for kind in self.kinds)
+        given = [(named, record.chapters), (ids, record.questions), (count, len(self.kinds))]
+        if any(now not in (None, then) for now, then in [*given, (written, self.written)]):
+            raise self._other_options()
+        first = self._draw("trial")
+        if self.is_new:
+            record.points = [question.usual_points for question in first]
+        self.trial = self._draw("trial")
+        for kind, one, other in zip(self.kinds, first, self.trial, strict=True):
+            if one.answered != other.answered:
                 raise LmteachError(
-                    f"Question {first.kind.id} differs each time that it is drawn, so its paper "
+                    f"Question {kind.id} differs each time that it is drawn, so its paper "
                     "could not be made again. Take all its random numbers from `rng`."
                 )
-        for kind in self.kinds:
             if kind in bank.own:
                 with blamed_on(kind):
                     proofread(kind)
+
+    def attach(self, file: str) -> list[str]:
+        """Give a new exam its formula sheet. Returns a line if an old exam keeps another one."""
+        chapters = self.record.chapters or [kind.chapter for kind in self.kinds]
+        if file and not file.lower().endswith(".md"):
+            raise LmteachError(f"--formulas takes a .md file of Markdown, not {file}.")
+        sheet = read_text(Path(file).expanduser()) if file else _course_formulas(chapters)
+        if self.is_new:
+            self.record.formulas = sheet
+        elif not self.record.formulas:
+            raise self._other_options()
+        return [] if sheet == self.record.formulas else ["It keeps its earlier formula sheet."]
+
+    @cached_property
+    def press(self) -> Press:
+        return Press(self.record.name, self.record.formulas, self.scratch)
+
+    def _write(self, outputs: list[Output]) -> list[str]:
+        if self.record.formulas:
+            outputs = [Output("formulas.pdf", [], self.press.formula_sheet), *outputs]
+        return self.folder.write(self.record, outputs, self.own)
 
     def _other_options(self) -> LmteachError:
         record = self.record
         options = f"--questions {','.join(record.questions)}"
         if record.chapters:
             chapters = ",".join(map(str, record.chapters))
-            options = f"--chapters {chapters} --questions {len(record.questions)}"
+            options = (
+                f"--chapters {chapters} --questions {len(self.kinds)} --written {self.written}"
+            )
         options += f" --variants {record.variants}" if record.variants else ""
+        options += " --formulas" if record.formulas else ""
         return LmteachError(
             f"{self.folder.shown} was made with {options}, and nothing was changed. Leave these "
             "options out to add to it. For other questions, give another name or delete it."
@@ -101,8 +144,12 @@ class _Run:
         """256 bits from the course's secret. Part of an exam's format: it must never change."""
         return self.course.secret_number("\n".join([f"exams/{self.record.name}", *labels]))
 
-    def _draw(self, *labels: str) -> list[Question]:
-        return [Question(kind, self._seed(*labels, kind.id)) for kind in self.kinds]
+    def _draw(self, *labels: str, printed: Sequence[str] = ()) -> list[Question]:
+        """One draw of each kind. `printed` has the fingerprints of a paper that was made before."""
+        return [
+            Question(kind, self._seed(*labels, kind.id), mark, points or 0)
+            for kind, mark, points in zip_longest(self.kinds, printed, self.record.points)
+        ]
 
     def pool(self, format: str, variants: int | None) -> list[str]:
         if variants and self.record.variants not in (None, variants):
@@ -110,42 +157,38 @@ class _Run:
         self.record.variants = variants = variants or self.record.variants or USUAL_VARIANTS
         drawn = [self._draw("variant", str(number)) for number in range(variants)]
         path, write = POOLS[format]
-        make = partial(write, self.record.name, list(zip(*drawn, strict=True)))
-        outputs = [Output(path, _fingerprints(drawn, _answered), make)]
-        added = self.folder.write(self.record, outputs, self.own)
-        state = "has" if added else "was there already, and has"
+        pools, marks = list(zip(*drawn, strict=True)), _fingerprints(drawn, _answered)
+        outputs = [Output(path, marks, partial(write, self.record.name, pools))]
+        if format == "canvas" and self.written:
+            outputs.append(Output("marking/canvas.pdf", marks, partial(self.press.schemes, pools)))
+        state = "has" if path in self._write(outputs) else "was there already, and has"
         return [
             f"{path} {state} the answers, so keep it private. Variants of each: {variants}.",
+            *(f"Give the markers {x.path}, which has the mark schemes." for x in outputs[1:]),
             *self.folder.outdated(self.record, outputs),
         ]
 
     def _paper(self, id: str, name: str) -> Paper:
         """A student's paper. If it was made before, it has the draws that were printed."""
-        printed = self.record.files.get(f"papers/{_file_name(id)}") or [""] * len(self.kinds)
-        questions = [
-            Question(kind, self._seed("paper", identity(id), kind.id), mark)
-            for kind, mark in zip(self.kinds, printed, strict=True)
-        ]
-        pairs = zip(questions, printed, strict=True)
-        return Paper(
-            id, name, questions, [x.kind.id for x, mark in pairs if mark and not x.fits(mark)]
-        )
+        printed = self.record.files.get(f"papers/{_file_name(id)}", [])
+        questions = self._draw("paper", identity(id), printed=printed)
+        lost = [x.kind.id for x, mark in zip(questions, printed, strict=False) if not x.fits(mark)]
+        return Paper(id, name, questions, lost)
 
     def papers(self) -> list[str]:
-        enrolled = self._enrol(read_roster(self.course.root))
+        students = read_roster(self.course.root)
+        enrolled = self._enrol(students)
         batches = [[self._paper(*pair) for pair in batch.items()] for batch in self.record.batches]
         papers = [paper for batch in batches for paper in batch if paper.id in enrolled]
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            press = Press(self.record.name, Path(scratch))
-            outputs = _pdf_files(press, papers, batches)
-            added = self.folder.write(self.record, outputs, self.own)
-            nameless = [paper.id for paper in papers if press.lacks(paper.name)]
+        outputs = [*_pdf_files(self.press, papers, batches)]
+        added = self._write(outputs)
         new = sum(path.startswith("papers/") for path in added)
         lines = [
             f"Papers added: {new}. Papers already there: {len(papers) - new}. "
             "Nothing was overwritten.",
             "Students may see their own file in papers/. keys/ and marking/ hold the answers.",
             *self.folder.outdated(self.record, outputs),
+            *filter(None, map(self._rename_advice, students)),
         ]
         if printable := [path for path in added if path.startswith("print/")]:
             lines.append(f"To print the new papers all at once: {listing(printable)}")
@@ -154,27 +197,26 @@ class _Run:
                 f"The roster now has other names for {listing(misnamed)}. To have those on the "
                 "papers, delete their files and their batch's, and run this again."
             )
-        if nameless:
+        if nameless := [paper.id for paper in papers if self.press.lacks(paper.name)]:
             lines.append(
                 f"No font on this computer has the names of {listing(nameless)}. "
                 "A paper made here shows their id, and a line to write the name on."
             )
         return lines
 
-    def _enrol(self, students: Sequence[Student]) -> dict[str, str]:
+    def _enrol(self, students: list[Student]) -> dict[str, str]:
         """Record newcomers as one more batch. Returns today's names, by the papers' ids."""
         newcomers: dict[str, str] = {}
         batches, enrolled = self.record.batches, {}
         known = {identity(id): (id, batch) for batch in batches for id in batch}
-        present = {identity(student.id) for student in students}
-        self.course.students.update(list(students))
-        # `rename` knows only saved ids. An older course's are first read from its gradebook.
+        require_own_ids(self.course, students)
+        self.course.students.update(students)
+        # An older course has its ids only in its gradebook, and `release` reads them from there.
         if self.course.students.path.exists() or not (self.course.root / "gradebook.db").exists():
             self.course.students.save()
         for student in students:
-            # A student whose id has changed keeps the paper that they were given.
-            former = map(identity, self.course.students.former_ids(student))
-            ids = [identity(student.id), *(x for x in former if x not in present)]
+            # A student whose id has changed keeps the first paper that they were given.
+            ids = map(identity, [*self.course.students.former_ids(student), student.id])
             id, batch = next((known[x] for x in ids if x in known), (student.id, newcomers))
             enrolled[id] = student.name
             if id not in batch or not (self.folder.path / "papers" / _file_name(id)).exists():
@@ -182,6 +224,28 @@ class _Run:
         if newcomers:
             batches.append(newcomers)
         return enrolled
+
+    def _rename_advice(self, student: Student) -> str:
+        """The question to put, if a student may be someone who was given a paper and has left."""
+        known = {identity(id) for batch in self.record.batches for id in batch}
+        others = [id for id in self.course.students.likely_ids(student) if identity(id) in known]
+        if not others:
+            return ""
+        ids = shlex.join([others[0] if len(others) == 1 else "OLD_ID", student.id])
+        return (
+            f"{student.id} gets a new paper. If this student used to be {' or '.join(others)}, "
+            f"they were given another: run `lmteach course rename {ids}`. "
+            f"If not, run `lmteach course confirm {shlex.quote(student.id)}`."
+        )
+
+
+def _course_formulas(chapters: Container[Chapter]) -> str:
+    """The parts of the reference appendix's formula sheet that belong to these chapters."""
+    notebook = json.loads((shipped_folder("notebooks") / "E_reference.ipynb").read_bytes())
+    text = "\n\n".join("".join(cell["source"]) for cell in notebook["cells"])
+    section = text.partition("\n## Formula sheet\n")[2].partition("\n## ")[0]
+    opening, *parts = re.split(r"\n(?=### \d\d)", section)
+    return "\n".join([opening, *(part for part in parts if int(part[4:6]) in chapters)])
 
 
 def _count_or_ids(questions: str | None) -> tuple[int | None, list[str] | None]:
@@ -199,26 +263,20 @@ def _file_name(id: str) -> str:
     return f"{Student(id).folder}.pdf"
 
 
-def _pdf_files(press: Press, papers: list[Paper], batches: list[list[Paper]]) -> list[Output]:
-    files = []
-
-    def add(
-        path: str, group: list[Paper], mark: Callable[[Question], str], make: Callable[[], bytes]
-    ) -> None:
+def _pdf_files(press: Press, papers: list[Paper], batches: list[list[Paper]]) -> Iterator[Output]:
+    def file(path: str, group: list[Paper], mark: Mark, make: Callable[..., bytes]) -> Output:
         lost = frozenset((paper.id, id) for paper in group for id in paper.lost)
-        files.append(Output(path, _fingerprints([x.questions for x in group], mark), make, lost))
+        marks = _fingerprints([paper.questions for paper in group], mark)
+        return Output(path, marks, partial(make, *group), lost)
 
     for paper in papers:
-        add(f"papers/{_file_name(paper.id)}", [paper], _asked, partial(press.papers, [paper]))
-        add(f"keys/{_file_name(paper.id)}", [paper], _answered, partial(press.key, paper))
+        yield file(f"papers/{_file_name(paper.id)}", [paper], _asked, press.papers)
+        yield file(f"keys/{_file_name(paper.id)}", [paper], _answered, press.key)
     for number, batch in enumerate(batches, 1):
-        add(f"print/batch-{number}.pdf", batch, _asked, partial(press.papers, batch))
-        add(f"marking/batch-{number}.pdf", batch, _answered, partial(press.marking_sheet, batch))
-    return files
+        yield file(f"print/batch-{number}.pdf", batch, _asked, press.papers)
+        yield file(f"marking/batch-{number}.pdf", batch, _answered, press.marking_sheet)
 
 
-def _fingerprints(
-    drawn: Sequence[Sequence[Question]], mark: Callable[[Question], str]
-) -> list[str]:
+def _fingerprints(drawn: Sequence[Sequence[Question]], mark: Mark) -> list[str]:
     """One for each question of the exam, over all its draws in a file."""
     return [fingerprint(map(mark, same_kind)) for same_kind in zip(*drawn, strict=True)]

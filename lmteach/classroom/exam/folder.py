@@ -1,4 +1,4 @@
-"""An exam's folder, and the record by which no file in it is ever replaced by a different one."""
+"""An exam's folder, and its record. A file in it is never replaced by a different one."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from lmteach.practice.ids import Chapter
 from lmteach.progress_bar import batches
 
 RECORD_FILE = "exam.json"
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -25,7 +25,8 @@ class Record:
     """What an exam was made from.
 
     `batches` holds the name for each id, for each run that added students. `files` holds each
-    file's fingerprints, one for each of `questions`.
+    file's fingerprints, one for each of `questions`. `formulas` is the formula sheet, as Markdown.
+    An exam of format 1 has no `points`.
     """
 
     name: str
@@ -34,6 +35,8 @@ class Record:
     variants: int | None = None
     batches: list[dict[str, str]] = field(default_factory=list)
     files: dict[str, list[str]] = field(default_factory=dict)
+    points: list[int] = field(default_factory=list)
+    formulas: str = ""
     format: int = FORMAT
 
 
@@ -76,7 +79,7 @@ class Folder:
             return None
         try:
             saved = json.loads((self.path / RECORD_FILE).read_bytes())
-            record = Record(**saved) if saved["format"] == FORMAT else None
+            record = Record(**saved) if saved["format"] <= FORMAT else None
         except (ValueError, TypeError, KeyError):
             raise LmteachError(
                 f"{self.shown}/{RECORD_FILE} is damaged. Restore it from your backup, or give "

@@ -3,12 +3,11 @@
 import base64
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from lmteach.classroom.exam.own_questions import blamed_on
+from lmteach.classroom.exam import platform_text
 from lmteach.classroom.exam.platform_text import Figures, decimal, html, node, sentence, xml_file
-from lmteach.classroom.exam.question import HOW_TO_ROUND, Question
+from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark
 
@@ -16,20 +15,11 @@ from lmteach.display.markup import remark
 _CLOZE_ESCAPES = {ord(sign): f"&#{ord(sign)};" for sign in "~{}\\"}
 
 
-class _Answer(NamedTuple):
-    """Moodle takes the first answer whose value is within its tolerance of the student's."""
-
-    percent: int
-    value: str
-    tolerance: str
-    feedback: str
-
-
 def moodle_xml(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
     """The file to import into a question bank."""
     quiz = node("quiz")
     for number, pool in enumerate(pools, 1):
-        name = f"Question {number:02} ({pool[0].kind.id})"
+        name = platform_text.pool_name(number, pool[0])
         category = node("category", node("text", f"$course$/top/{title}/{name}"))
         quiz.append(node("question", category, type="category"))
         for variant, question in enumerate(pool, 1):
@@ -40,10 +30,14 @@ def moodle_xml(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
 
 def _question(name: str, question: Question) -> Element:
     text, blanks = [*question.text, remark(HOW_TO_ROUND)], ""
-    if question.options:
+    if question.scheme:
+        # Moodle shows graderinfo only to someone who may mark the answer.
+        marking = _rich("graderinfo", [*question.solution, *question.scheme])
+        type, text, answers = "essay", question.text, [node("responseformat", "editor"), marking]
+    elif question.options:
         type, text, answers = "multichoice", question.text, _choices(question)
     elif len(question.values) == 1:
-        type, answers = "numerical", [*map(_numerical, _answers(question, 0))]
+        type, answers = "numerical", [_numerical(*x) for x in _answers(question, 0)]
     else:
         type, answers = "cloze", []
         blanks = "".join(_blank(question, part) for part in range(len(question.values)))
@@ -52,7 +46,7 @@ def _question(name: str, question: Question) -> Element:
         node("name", node("text", name)),
         _rich("questiontext", text, blanks),
         _rich("generalfeedback", question.solution),
-        node("defaultgrade", "1"),
+        node("defaultgrade", str(question.points or 1)),
         *answers,
         type=type,
     )
@@ -69,7 +63,7 @@ def _rich(tag: str, page: Page, ending: str = "") -> Element:
 
 
 def _feedback(text: str) -> Element:
-    return _rich("feedback", [remark(text)] if text else [])
+    return node("feedback", node("text", sentence(text) if text else ""), format="html")
 
 
 def _choices(question: Question) -> list[Element]:
@@ -84,19 +78,21 @@ def _choices(question: Question) -> list[Element]:
     return elements
 
 
-def _answers(question: Question, part: int) -> Iterator[_Answer]:
-    """The right answers for one part, and then those of each mistake that changes it."""
-    # Moodle shows the first as the right answer.
-    yield _Answer(100, decimal(question.values[part], 8), "0", "")
+def _answers(question: Question, part: int) -> Iterator[tuple[int, str, str, str]]:
+    """The percent, value, tolerance and feedback of one part's right answers, and then mistakes.
+
+    Moodle takes the first that fits, and shows the first of all as the right answer.
+    """
+    yield 100, decimal(question.values[part], 8), "0", ""
     for piece, verdict in sorted(question.verdicts(part), key=lambda x: x[1].status != "correct"):
         value, reach = decimal(piece.middle), decimal((piece.high - piece.low) / 2, 7)
         is_right = verdict.status == "correct"
-        yield _Answer(100 * is_right, value, reach, "" if is_right else verdict.message)
+        yield 100 * is_right, value, reach, "" if is_right else verdict.message
 
 
-def _numerical(answer: _Answer) -> Element:
-    parts = node("text", answer.value), node("tolerance", answer.tolerance)
-    return node("answer", *parts, _feedback(answer.feedback), fraction=str(answer.percent))
+def _numerical(percent: int, value: str, tolerance: str, feedback: str) -> Element:
+    parts = node("text", value), node("tolerance", tolerance)
+    return node("answer", *parts, _feedback(feedback), fraction=str(percent))
 
 
 def _blank(question: Question, part: int) -> str:
@@ -105,4 +101,6 @@ def _blank(question: Question, part: int) -> str:
         # Moodle undoes one round of escapes in a blank's feedback.
         said = f"#{escape(sentence(feedback)).translate(_CLOZE_ESCAPES)}" if feedback else ""
         alternatives.append(f"%{percent}%{value}:{tolerance}{said}")
-    return f"\n<p>Part {part + 1}: {{1:NUMERICAL:{'~'.join(alternatives)}}}</p>"
+    title = escape(question.box_titles()[part]).translate(_CLOZE_ESCAPES)
+    weight = question.points // len(question.values) or 1
+    return f"\n<p>{title}: {{{weight}:NUMERICAL:{'~'.join(alternatives)}}}</p>"

@@ -1,6 +1,7 @@
 """Papers, keys and marking sheets as PDF. papers.typ has their layout."""
 
 import hashlib
+import math
 import shutil
 from collections.abc import Sequence
 from importlib.resources import files
@@ -10,17 +11,17 @@ from typing import NamedTuple
 import matplotlib as mpl
 import typst
 
-from lmteach.classroom.exam.own_questions import blamed_on
-from lmteach.classroom.exam.question import HOW_TO_ROUND, Question
-from lmteach.classroom.exam.typst_maths import string
-from lmteach.classroom.exam.typst_page import PRELUDE, as_typst, inline
+from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on, worth
+from lmteach.classroom.exam.typst_source import as_typst, from_markdown, inline, string
 from lmteach.display.blocks import Bullets, Page, Picture
 from lmteach.display.markup import remark, strong
 from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
 
+LAYOUT = (files(__package__) / "papers.typ").read_text("utf-8")
 PRINT_DPI = 200
-_INSTRUCTIONS = f"Write each answer in its box, and your working below it. {HOW_TO_ROUND}"
+MINUTES_FOR_A_POINT = 2
+_INSTRUCTIONS = f"Write each number or letter in its box, and show your working. {HOW_TO_ROUND}"
 
 
 class Paper(NamedTuple):
@@ -35,35 +36,54 @@ class Paper(NamedTuple):
 class Press:
     """Typesets one exam's documents. `scratch` is an empty folder for their figures and font."""
 
-    def __init__(self, title: str, scratch: Path) -> None:
+    def __init__(self, title: str, formulas: str, scratch: Path) -> None:
         self._title, self._scratch = title, scratch
-        # This font adds Arabic, Hebrew and more to Typst's own, on any computer. It is taken from
-        # its folder, where another font would stand in for every missing letter with a box.
+        self._sheet = f"#formula-sheet[{from_markdown(formulas)}]" if formulas else ""
+        # This font adds Arabic, Hebrew and more to Typst's own, on any computer. It is copied, as
+        # its folder also has a font that would print every missing letter as a box.
         shutil.copy(Path(mpl.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), scratch)
         fonts = typst.Fonts(font_paths=[scratch])
         self._compiler = typst.Compiler(root=scratch, font_paths=fonts)
-        self._layout = PRELUDE + (files(__package__) / "papers.typ").read_text("utf-8")
         self._in_fonts: dict[str, bool] = {}
 
-    def papers(self, papers: Sequence[Paper]) -> bytes:
+    def papers(self, *papers: Paper) -> bytes:
         """What the students are handed."""
         booklets = []
         for place, paper in enumerate(papers):
             asked = [self._asked(n, x) for n, x in enumerate(paper.questions, 1)]
-            booklets += [self._booklet(place, self._title, paper, [inline(_INSTRUCTIONS), *asked])]
+            body = [inline(strong(total(paper.questions))), inline(_INSTRUCTIONS), *asked]
+            booklets.append(self._booklet(place, self._title, paper, [*body, self._sheet]))
         return self._pdf(booklets)
 
     def key(self, paper: Paper) -> bytes:
         """A paper's answers, and then each question with its worked solution and mistakes."""
-        solved = [self._solved(n, x) for n, x in enumerate(paper.questions, 1)]
-        return self._pdf(
-            [self._booklet(0, f"{self._title}: key", paper, [_answers(paper), *solved])]
-        )
+        solved = [self._solved(f"Question {n}", x) for n, x in enumerate(paper.questions, 1)]
+        body = [inline(strong(total(paper.questions))), _answers(paper), *solved]
+        return self._pdf([self._booklet(0, f"{self._title}: key", paper, body)])
 
-    def marking_sheet(self, papers: Sequence[Paper]) -> bytes:
-        """Everyone's answers, a few lines each."""
-        entries = [f"#marking({self._who(paper)})[{_answers(paper)}]" for paper in papers]
-        return self._pdf([f"#heading({string(f'{self._title}: answers')})", *entries])
+    def marking_sheet(self, *papers: Paper) -> bytes:
+        """Everyone's answers, with the model answer and the scheme of each written question."""
+        body = [f"#heading({string(f'{self._title}: answers')})"]
+        for paper in papers:
+            body.append(f"#marking({self._who(paper)})[{_answers(paper)}]")
+            for number, x in enumerate(paper.questions, 1):
+                if x.scheme:
+                    page = [strong(f"Question {number}, for {paper.id}"), *x.solution, *x.scheme]
+                    body.append(f"#small[{as_typst(page, self._saved)}]")
+        return self._pdf(body)
+
+    def schemes(self, pools: Sequence[Sequence[Question]]) -> bytes:
+        """Each variant of each written question, with its model answer and its scheme."""
+        solved = [
+            self._solved(f"Question {number}, variant {variant}", question)
+            for number, pool in enumerate(pools, 1)
+            for variant, question in enumerate(pool, 1)
+            if question.scheme
+        ]
+        return self._pdf([f"#heading({string(f'{self._title}: mark schemes')})", *solved])
+
+    def formula_sheet(self) -> bytes:
+        return self._pdf([self._sheet])
 
     def lacks(self, text: str) -> str:
         """The letters of `text` that no font on this computer has."""
@@ -86,15 +106,19 @@ class Press:
         return "\n\n".join([f"#booklet({place}, {string(title)}, {self._who(paper)})[", *body, "]"])
 
     def _asked(self, number: int, question: Question) -> str:
+        titles = ["Answer, as one letter"] if question.options else question.box_titles()
+        boxes = "".join(f"[{inline(remark(title, maths=True))}], " for title in titles)
+        sort = "written" if question.scheme else "choice" if question.options else "numbers"
         body = self._text(question, [])
-        return f'#question("Question {number}", {len(question.values)})[\n{body}\n]'
+        return f'#question("Question {number}", {question.points}, "{sort}", ({boxes}))[\n{body}\n]'
 
-    def _solved(self, number: int, question: Question) -> str:
-        page = [strong("Solution"), *question.solution]
+    def _solved(self, title: str, question: Question) -> str:
+        heading = strong("Model answer" if question.scheme else "Solution")
+        page = [heading, *question.solution, *question.scheme]
         if mistakes := [remark(f"{shown} → {why}") for shown, why in question.mistakes()]:
             page += [strong("Recognised mistakes"), Bullets(mistakes)]
-        title = string(f"Question {number} ({question.kind.id})")
-        return f"#titled({title})[\n{self._text(question, page)}\n]"
+        title = string(f"{title} ({question.kind.id})")
+        return f"#titled({title}, {question.points})[\n{self._text(question, page)}\n]"
 
     def _text(self, question: Question, after: Page) -> str:
         with blamed_on(question.kind):
@@ -118,7 +142,7 @@ class Press:
         return f"/{path.name}"
 
     def _pdf(self, body: Sequence[str]) -> bytes:
-        source = self._printable("\n\n".join([self._layout, *body]))
+        source = self._printable("\n\n".join([LAYOUT, *body]))
         try:
             pdf = self._compiler.compile(source.encode())
         except typst.TypstError as error:
@@ -127,7 +151,14 @@ class Press:
         return pdf
 
 
+def total(questions: Sequence[Question]) -> str:
+    """The exam's points and its suggested time, if it states points."""
+    points = sum(question.points for question in questions)
+    minutes = 5 * math.ceil(points * MINUTES_FOR_A_POINT / 5)
+    return f"Total: {worth(points)}. Suggested time: {minutes} minutes." if points else ""
+
+
 def _answers(paper: Paper) -> str:
     # An option's letter is enough to mark by.
-    shown = [x.shown_answer[:3] if x.options else x.shown_answer for x in paper.questions]
-    return f"#answers({', '.join(f'[{inline(x)}]' for x in shown)})"
+    shown = [(x.shown_answer[:3] if x.options else x.shown_answer, x) for x in paper.questions]
+    return f"#answers({', '.join(f'([{inline(text)}], {x.points})' for text, x in shown)})"

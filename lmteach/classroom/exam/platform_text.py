@@ -1,5 +1,6 @@
 """What Moodle's and Canvas's files share: XML that holds HTML, and numbers written in full."""
 
+import functools
 import hashlib
 import re
 from html import escape
@@ -8,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from lmteach.classroom.exam.question import Question, worth
 from lmteach.display.blocks import Equation, Page, Paragraph, Picture, Span
 from lmteach.display.equations import equation_tex
 from lmteach.display.html import as_html
@@ -27,6 +29,12 @@ def node(tag: str, *contents: Element | str, **attributes: str) -> Element:
     return element
 
 
+def pool_name(number: int, first: Question) -> str:
+    """The name of one question's variants, such as "Question 03 (D5.1), 2 points"."""
+    points = f", {worth(first.points)}" if first.points else ""
+    return f"Question {number:02} ({first.kind.id}){points}"
+
+
 def xml_file(root: Element) -> bytes:
     """The document, without the control characters that XML cannot hold."""
     ElementTree.indent(root, " ")
@@ -34,7 +42,7 @@ def xml_file(root: Element) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
 
 
-def html(page: Page, figures: Figures, address: str) -> str:
+def html(page: Page, figures: Figures, address: str = "") -> str:
     """The page as HTML. Its pictures are added to `figures`, and are looked for at `address`."""
     pieces = []
     for block in page:
@@ -52,9 +60,10 @@ def html(page: Page, figures: Figures, address: str) -> str:
     return "\n".join(pieces).replace('<p style="margin:.3em 0 0">', "<p>")
 
 
+@functools.lru_cache(256)
 def sentence(text: str) -> str:
     """A paragraph of plain text as HTML."""
-    return html([remark(text)], {}, "")
+    return html([remark(text)], {})
 
 
 def decimal(number: float, digits: int = 12) -> str:

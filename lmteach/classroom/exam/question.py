@@ -2,21 +2,28 @@
 
 import functools
 import hashlib
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmteach.classroom.exam.own_questions import blamed_on
 from lmteach.display.blocks import Block, Equation, Page, Paragraph, Picture, Table
 from lmteach.display.markup import remark
 from lmteach.errors import LmteachError
 from lmteach.practice.accepted import parts_of, verdict_ranges
 from lmteach.practice.compare import Verdict
-from lmteach.practice.drawn import DrawnValue, Kind
+from lmteach.practice.drawn import DrawnValue, DrawnWritten, Kind
 from lmteach.practice.rounding import Range
 
 HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
+POINTS_FOR_A_BOX = 2
+_RULES = (
+    "Its draw must return a dict. Its solver needs a docstring, and must end by returning a "
+    "number, a tuple of numbers or an option's text. A mistake may name only their variables."
+)
 
 
 class Option(NamedTuple):
@@ -28,22 +35,16 @@ class Option(NamedTuple):
     feedback: str
 
 
-class Slip(NamedTuple):
-    """The numbers that a recognised mistake leads to, and what it misunderstands."""
-
-    values: list[float]
-    feedback: str
-
-
 class Question:
-    """A draw whose answer is either one of its `options`, or its `values`.
+    """A draw that is answered by one of its `options`, by its `values`, or else in words.
 
     `printed` is the fingerprint of a paper that was made from this seed before. The draw is then
     the one on that paper, if the seed still leads to it, though today another might be preferred.
+    `points` is 0 in an exam that states none.
     """
 
-    def __init__(self, kind: Kind, seed: int, printed: str | None = None) -> None:
-        self.kind = kind
+    def __init__(self, kind: Kind, seed: int, printed: str | None = None, points: int = 0) -> None:
+        self.kind, self.points = kind, points
         with blamed_on(kind):
             drawn = kind.draw(seed)
             self.asked = _asked(drawn)
@@ -52,12 +53,27 @@ class Question:
                 drawn = next(found, drawn)
                 self.asked = _asked(drawn)
             self.text = [*map(_drawn_once, drawn.question())]
-            self.solution = [*map(_drawn_once, drawn.worked_solution())]
-            self.shown_answer, self.options = drawn.shown_answer, _options(drawn)
-            self.values = [] if self.options else _numbers(drawn.right_answer())
-            self.labels, self._rule = drawn.labels, drawn.rule
-            wrong = [] if self.options else self._rule.mistakes
-            self.slips = [Slip(_numbers(answer), feedback) for answer, feedback in wrong]
+            # A student may be shown the `solution` afterwards, but never the `scheme`.
+            self.scheme = drawn.mark_scheme() if isinstance(drawn, DrawnWritten) else []
+            solution = drawn.model_answer() if self.scheme else drawn.worked_solution()
+            self.solution = [*map(_drawn_once, solution)]
+            self.shown_answer = "in words" if self.scheme else drawn.shown_answer
+            self.options, self.labels, self._drawn = _options(drawn), drawn.labels, drawn
+            self.values = [] if self.options or self.scheme else _numbers(drawn.right_answer())
+            wrong = drawn.rule.mistakes if self.values else []
+            self.slips = [(_numbers(answer), feedback) for answer, feedback in wrong]
+
+    @property
+    def usual_points(self) -> int:
+        """What a new exam gives for it: the scheme's total, or the same for each box."""
+        return sum(x for x, _ in self.kind.scheme) or POINTS_FOR_A_BOX * (len(self.values) or 1)
+
+    def box_titles(self) -> list[str]:
+        """What goes in each number's box, with its points if there are several boxes."""
+        count = len(self.values)
+        if not self.points:
+            return ["Answer"] if count == 1 else [f"Part {k + 1}" for k in range(count)]
+        return [x if count == 1 else f"{x} ({worth(self.points / count)})" for x in self.labels]
 
     def fits(self, printed: str) -> bool:
         """Whether this is the draw on the paper that has this fingerprint."""
@@ -65,17 +81,22 @@ class Question:
 
     def verdicts(self, part: int) -> list[tuple[Range, Verdict]]:
         """The ranges in one box that are right or a known mistake, each with its verdict."""
-        return verdict_ranges(self._rule, part)
+        return verdict_ranges(self._drawn.rule, part)
 
     def mistakes(self) -> list[tuple[str, str]]:
         """Each wrong answer that is recognised, as a student would write it, with its feedback."""
-        numbers = [(", ".join(map(shown_number, x.values)), x.feedback) for x in self.slips]
+        numbers = [(", ".join(map(shown_number, values)), why) for values, why in self.slips]
         return numbers + [(f"({x.letter})", x.feedback) for x in self.options if not x.is_right]
 
     @functools.cached_property
     def answered(self) -> str:
         """A fingerprint of the question together with its solution and mistakes."""
-        return fingerprint([self.asked, *_contents(self.solution), *map(str, self.mistakes())])
+        solution = _contents([*self.solution, *self.scheme])
+        return fingerprint([self.asked, *solution, *map(str, self.mistakes())])
+
+
+def worth(points: float) -> str:
+    return f"{round(points, 2):g} point{'s' * (points != 1)}"
 
 
 def shown_number(value: float) -> str:
@@ -90,7 +111,7 @@ def fingerprint(texts: Iterable[str]) -> str:
 def _asked(drawn: DrawnValue) -> str:
     """A fingerprint of what the student sees, whatever its layout."""
     page = [*drawn.question(), *(option.text for option in _options(drawn))]
-    # What a figure shows is told by its data, as its bytes differ between versions.
+    # A figure is identified by its data, as its bytes differ between versions.
     has_figure = any(isinstance(block, Picture) for block in page)
     data = [_data(x) for x in drawn.givens.values()] if has_figure else []
     return fingerprint([*_contents(page), *filter(None, data)])
@@ -116,7 +137,7 @@ def _numbers(answer: Any) -> list[float]:
 
 
 def _drawn_once(block: Block) -> Block:
-    """A figure goes on the paper, in the key and in the file to print, and is slow to draw."""
+    """The block, with a figure cached: it is slow to draw, and goes in several files."""
     return block._replace(png=functools.cache(block.png)) if isinstance(block, Picture) else block
 
 
@@ -149,3 +170,25 @@ def _data(given: Any) -> str:
     if isinstance(given, float):
         return f"{round(given, 9):z.5g}"
     return str(given) if isinstance(given, int | str) else ""
+
+
+def blamed_on(kind: Kind) -> AbstractContextManager[None]:
+    """Turn any failure into a refusal that names the question."""
+    return failures_in(kind.solver.__code__.co_filename, f", question {kind.id}", _RULES)
+
+
+@contextmanager
+def failures_in(file: str, question: str = "", advice: str = "") -> Iterator[None]:
+    """Turn any failure into a refusal with the file's last line that ran, or else with `advice`."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next((x.lineno for x in reversed(frames) if x.filename == file), None)
+        cause = f"{type(error).__name__}: {str(error).strip().removesuffix('.')}."
+        if isinstance(error, SyntaxError):
+            line, cause = error.lineno, f"{error.msg}."
+        elif isinstance(error, LmteachError):
+            cause, advice = str(error), ""
+        place = f"{Path(file).name}, line {line}" if line else Path(file).name
+        raise LmteachError(f"{place}{question}: {cause} {'' if line else advice}".strip()) from None

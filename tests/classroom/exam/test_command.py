@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -9,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from lmteach.classroom.course import Course
 from lmteach.classroom.exam import folder
-from lmteach.classroom.exam.proofreading import proofread, proofread_source
+from lmteach.classroom.exam.bank import proofread, proofread_source
+from lmteach.classroom.roster import read_roster
 from lmteach.cli import main
 from lmteach.practice import catalogue
 
@@ -132,13 +135,23 @@ def test_a_student_whose_id_changes_keeps_their_paper(root):
     exam(*NUMBERS)
     before = files(root)
     edit(root / "roster.csv", "s001,", "new1,")
-    assert main(["course", "rename", "s001", "new1"]) == 0
+    register = Course(root).students
+    register.update(students := read_roster(root))
+    register.rename("s001", students[0])
+    register.save()
     assert exam() == 0
     assert files(root) == before
 
 
 @pytest.mark.parametrize(
-    "options", [("--questions", "1"), ("--chapters", "3"), ("--questions", "D3.101,D10.101")]
+    "options",
+    [
+        ("--questions", "1"),
+        ("--chapters", "3"),
+        ("--questions", "D3.101,D10.101"),
+        ("--written", "1"),
+        ("--formulas",),
+    ],
 )
 def test_other_options_are_refused(root, capsys, options):
     exam(*NUMBERS)
@@ -227,7 +240,7 @@ def test_an_interrupted_run_is_finished_by_the_next(root, monkeypatch, written):
 
 @pytest.mark.parametrize(
     ("record", "message"),
-    [(None, "does not list"), ("{", "is damaged"), ('{"format": 2}', "a later lmteach")],
+    [(None, "does not list"), ("{", "is damaged"), ('{"format": 3}', "a later lmteach")],
 )
 def test_without_its_record_nothing_is_replaced(root, capsys, record, message):
     exam(*NUMBERS)
@@ -245,16 +258,108 @@ def test_kinds_are_spread_over_the_chapters_and_the_instructors_come_first(root)
     assert len(set(ids)) == 12 and {"D1.101", "D3.101", "D10.101"} <= set(ids)
     counts = Counter(int(id[1:].split(".")[0]) for id in ids)
     assert sorted(counts) == list(range(1, 11)) and max(counts.values()) == 2
+    assert [is_written(id) for id in ids] == [False] * 8 + [True] * 4
+
+
+def is_written(id):
+    return not id.endswith(".101") and bool(catalogue.find_kind(id).scheme)
+
+
+@pytest.mark.parametrize("written", [0, 2])
+def test_an_option_says_how_many_are_written(root, written):
+    options = ["--chapters=2-5", "--questions=2", f"--written={written}", "--format=moodle"]
+    assert exam(*options, "--variants=1") == exam(*options) == 0
+    assert sum(map(is_written, questions_of(root))) == written
+
+
+@needs_poppler
+def test_a_paper_states_its_points_and_only_the_markers_have_the_scheme(root):
+    edit(root / "questions.py", '"D3.101",', '"D3.101", labels=["product", "mean", "ratio"],')
+    (root / "roster.csv").write_text("id,name\ns1,João Conceição\n", "utf-8")
+    assert exam("--questions", "D3.101,D5.21") == exam("--format=canvas", "--variants=2") == 0
+    paper = " ".join(text_of(root / "exams/mid/papers/s1.pdf").split())
+    assert "João Conceição" in paper and "Total: 11 points. Suggested time: 25 minutes." in paper
+    for shown in ("Question 1 6 points", "mean (2 points)", "Question 2 5 points"):
+        assert shown in paper
+    for path, count in [
+        ("papers/s1", 0),
+        ("keys/s1", 1),
+        ("marking/batch-1", 1),
+        ("marking/canvas", 2),
+    ]:
+        text = " ".join(text_of(root / f"exams/mid/{path}.pdf").split())
+        assert text.count("Finds the interval") == text.count("does not follow.") == count
+
+
+@needs_poppler
+def test_the_formula_sheet_is_cut_to_the_chapters(root):
+    assert exam(*NUMBERS, "--formulas") == 0
+    for path in ("papers/s001.pdf", "formulas.pdf"):
+        text = text_of(root / "exams/mid" / path)
+        assert re.findall(r"\b(\d\d)\. [A-Z]", text) == ["03", "10"]
+
+
+@needs_poppler
+def test_a_latecomer_gets_the_formula_sheet_that_the_others_had(root, capsys):
+    sheet = "# Mine\n\n- **Half** is $\\frac12$ #a `b`\n\n"
+    sheet += "$$x^2$$\n\n|df|t|\n|-|-|\n|9|2.262|\n<!-- no -->"
+    (root / "mine.md").write_text(sheet)
+    assert exam(*NUMBERS, "--formulas", "mine.md") == 0
+    (root / "mine.md").write_text("Another.")
+    edit(root / "roster.csv", "s001,", "late,Late,\ns001,")
+    assert exam("--formulas", "mine.md") == 0
+    assert "keeps its earlier formula sheet" in capsys.readouterr().out
+    text = text_of(root / "exams/mid/papers/late.pdf").partition("Formula sheet")[2]
+    assert all(x in text for x in ("Mine", "Half", "#a b", "2.262")) and "no" not in text.split()
+
+
+def test_it_is_refused_while_another_command_runs(root, capsys):
+    with Course(root).lock():
+        assert exam(*NUMBERS) == 1
+    assert "Another lmteach command" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["(x, y)->float:", "(x:list=(),y : 'a' =0,) -> (\n  float\n) :", "(x, y):\n  # ->"],
+)
+def test_a_solver_is_read_however_it_is_spaced(root, header):
+    edit(root / "questions.py", "def products(x, y):", f"def products{header}")
+    edit(root / "questions.py", "    return int(x @ y),", "    z:Absent=x@y\n    return int(z),")
+    assert exam("--questions=D3.101", "--format=moodle", "--variants=1") == 0
+
+
+def test_an_unanswered_change_of_id_gets_a_paper_and_a_question(root, capsys):
+    exam(*NUMBERS)
+    edit(root / "roster.csv", "s001,", "new1,")
+    assert exam() == 0
+    assert "run `lmteach course rename s001 new1`" in capsys.readouterr().out
+    assert "papers/new1.pdf" in files(root)
+    register = Course(root).students
+    register.confirm(read_roster(root)[0])
+    register.save()
+    assert exam() == 0
+    assert "rename" not in capsys.readouterr().out
+
+
+def test_swapped_ids_are_refused(root, capsys):
+    exam(*NUMBERS)
+    for old, new in [("s001,", "x,"), ("s002,", "s001,"), ("x,", "s002,")]:
+        edit(root / "roster.csv", old, new)
+    assert exam() == 1
+    assert "passes ids to other people" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("format", ["pdf", "moodle", "canvas"])
-@pytest.mark.parametrize("step", [14, pytest.param(1, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("step", [25, pytest.param(1, marks=pytest.mark.sweep)])
 def test_the_whole_bank_can_be_set(root, format, step):
-    ids = [kind.id for chapter in catalogue.bank_chapters() for kind in catalogue.kinds(chapter)]
+    ids = [
+        kind.id for chapter in catalogue.bank_chapters() for kind in catalogue.all_kinds(chapter)
+    ]
     ids = ids[::step]
     (root / "roster.csv").write_text("id\ns1\n")
     variants = [] if format == "pdf" else ["--variants", "1"]
-    assert exam("--questions", ",".join(ids), "--format", format, *variants) == 0
+    assert exam("--questions", ",".join(ids), "--formulas", "--format", format, *variants) == 0
     assert questions_of(root) == ids
 
 
@@ -283,7 +388,11 @@ def test_it_works_in_a_folder_of_the_first_release(root, tmp_path, monkeypatch):
         (["mid", "--questions", "D3.102"], "Did you mean 'D3.101'"),
         (["mid", "--questions", "D3.101,d3.101"], "twice"),
         (["mid", "--questions", "D3.101", "--chapters", "3"], "not both"),
-        (["mid", "--questions", "D5.21"], "is answered in words"),
+        (["mid", "--questions", "D5.21", "--written", "1"], "not both"),
+        (["mid", "--chapters", "5", "--questions", "2", "--written", "3"], "--written must be"),
+        (["mid", "--written", "-1"], "--written must be"),
+        (["mid", *NUMBERS, "--formulas", "roster.csv"], "takes a .md file"),
+        (["mid", *NUMBERS, "--formulas", "absent.md"], "absent.md: No such file"),
         (["mid", "--variants", "5"], "goes with --format"),
         (["mid", "--format", "canvas", "--variants", "501"], "500"),
     ],

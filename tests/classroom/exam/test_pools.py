@@ -10,10 +10,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+from lmteach.classroom.exam.bank import own_kinds
 from lmteach.classroom.exam.canvas import canvas_zip
 from lmteach.classroom.exam.moodle import moodle_xml
-from lmteach.classroom.exam.own_questions import own_kinds
 from lmteach.classroom.exam.question import Question
+from lmteach.practice import catalogue
 
 SEEDS = range(6)
 
@@ -119,7 +120,7 @@ def test_canvas_accepts_every_right_answer_and_no_mistake(kinds, name):
         for seed, item in zip(SEEDS, group.iterfind("{*}item"), strict=True):
             question, text = Question(kinds[name], seed), item.findtext(".//{*}mattext")
             assert len(groups) == len(question.values)
-            assert (f"Enter only part {part + 1} " in text) == (len(groups) > 1)
+            assert (f"asked for: Part {part + 1}." in text) == (len(groups) > 1)
             asked = re.search(r"Multiply your answer by ([\d,]+)", text)
             factor = int(asked[1].replace(",", "")) if asked else 1
             right, drawn = question.values[part], kinds[name].draw(seed)
@@ -129,10 +130,10 @@ def test_canvas_accepts_every_right_answer_and_no_mistake(kinds, name):
                     assert marked_by_canvas(item, typed * factor)
             assert not marked_by_canvas(item, right * factor * 1.07)
             said = html.unescape("".join(item.itertext()))
-            for slip in question.slips:
-                if slip.values[part] != right:
-                    assert not marked_by_canvas(item, slip.values[part] * factor)
-                    assert slip.feedback in said
+            for values, feedback in question.slips:
+                if values[part] != right:
+                    assert not marked_by_canvas(item, values[part] * factor)
+                    assert feedback in said
 
 
 def test_canvas_has_the_options_and_the_figure_and_hides_the_solutions(kinds):
@@ -148,3 +149,33 @@ def test_canvas_has_the_options_and_the_figure_and_hides_the_solutions(kinds):
     assert archive.read(figure).startswith(b"\x89PNG")
     [settings] = [archive.read(x) for x in archive.namelist() if x.endswith("meta.xml")]
     assert b"<hide_results>always<" in settings
+
+
+def test_moodle_shows_a_scheme_only_to_the_marker():
+    kind = catalogue.find_kind("D5.21")
+    _, essay = ElementTree.fromstring(moodle_xml("Q", [[Question(kind, 1, points=5)]]))
+    assert (essay.get("type"), essay.findtext("defaultgrade")) == ("essay", "5")
+    marking = essay.find("graderinfo")
+    assert "out of 5" in marking.findtext("text") and "Finds the int" in marking.findtext("text")
+    essay.remove(marking)
+    assert not re.search("scheme|Finds the int", "".join(essay.itertext()))
+
+
+def test_canvas_has_an_essay_and_no_scheme():
+    kind = catalogue.find_kind("D5.21")
+    archive = zipfile.ZipFile(BytesIO(canvas_zip("Q", [[Question(kind, 1, points=5)]])))
+    text = b"".join(map(archive.read, archive.namelist())).decode()
+    for expected in ("essay_question", "(Variant 1)", "per_item>5.00<", "<points_possible>5<"):
+        assert expected in text
+    assert not re.search("scheme|Finds the int|setvar", text)
+
+
+def test_each_part_has_its_label_and_its_points(kinds):
+    kinds["products"].labels = ("x <&> {y}", "mean", "ratio")
+    pools = [[Question(kinds["products"], 1, points=6)]]
+    _, cloze = ElementTree.fromstring(moodle_xml("Q", pools))
+    text = cloze.findtext("questiontext/text")
+    assert "x &lt;&amp;&gt; &#123;y&#125; (2 points): {2:NUMERICAL:" in text
+    archive = zipfile.ZipFile(BytesIO(canvas_zip("Q", pools)))
+    quiz = archive.read(archive.namelist()[1]).decode()
+    assert quiz.count("per_item>2.00<") == 3 and "asked for: mean (2 points)." in quiz

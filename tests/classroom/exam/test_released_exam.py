@@ -1,7 +1,9 @@
 """An exam that 0.2.0 made, in which s001 has a draw of D19.3 that would not be chosen today."""
 
 import json
+import re
 import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -67,3 +69,14 @@ def test_no_key_is_made_for_a_paper_that_can_no_longer_be_drawn(exam, monkeypatc
     assert run() == 1
     assert "Nothing was written" in capsys.readouterr().err
     assert files(exam) == before
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler-utils")
+def test_a_latecomer_has_no_points_or_labels_that_the_others_lack(exam):
+    with Path("roster.csv").open("a", encoding="utf-8") as roster:
+        roster.write("late,Late Student\n")
+    assert run() == 0
+    for path in ("papers/s002.pdf", "papers/late.pdf"):
+        text = subprocess.check_output(["pdftotext", exam / path, "-"]).decode()
+        assert text.count("Question ") == 5 and "Part 2" in text
+        assert not re.search(r"(?m)^\d points?$|\(\d points?\)|Suggested time", text)

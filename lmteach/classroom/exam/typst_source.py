@@ -1,14 +1,30 @@
-"""TeX mathematics as Typst's. math-core parses the TeX into MathML, whose few elements map over."""
+"""Blocks, Markdown and TeX as Typst's source, for a document that starts with papers.typ.
+
+math-core parses the TeX into MathML, and each of MathML's few elements has a form in Typst.
+"""
 
 import functools
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from math_core import LatexError, LatexToMathML
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from lmteach.display import blocks
+from lmteach.display.blocks import Block, Cell, Page, Picture, spans_of
+from lmteach.display.equations import equation_tex
 from lmteach.display.markup import printable
+from lmteach.display.maths import typeset
+from lmteach.display.text import flowing, paragraphs_of
 from lmteach.errors import LmteachError
 
+# On a photocopy, a hyphen is too short to be seen as a number's sign.
+_MINUS = re.compile(r"(?<![^\s(\[])-(?=\.?\d)")
 _JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t"}
 _SCRIPTS |= {"munderover": "bt"}
@@ -17,6 +33,12 @@ _ACCENTS = {"ˆ": "hat", "\u0302": "hat", "˜": "tilde", "\u0303": "tilde", "¯"
 _ACCENTS |= {"˙": "dot", "¨": "dot.double", "\u20d7": "arrow", "ˇ": "caron"}
 _ABOVE = _ACCENTS | {"\u0332": "overline", "‾": "overline", "⏞": "overbrace"}
 _BELOW = {"\u0332": "underline", "_": "underline", "⏟": "underbrace"}
+# What is written round the contents of each element of Markdown.
+_MARKDOWN = dict.fromkeys(["root", "inline", "thead", "tbody", "link"], "{}")
+_MARKDOWN |= dict.fromkeys(["list_item", "th", "td"], "[{}], ") | {"tr": "({}), "}
+_MARKDOWN |= {"paragraph": "{}\n\n", "heading": "#topic[{}]", "softbreak": " ", "hr": ""}
+_MARKDOWN |= {"strong": "#strong[{}]", "em": "#emph[{}]", "hardbreak": "#linebreak()"}
+_MARKDOWN |= {"bullet_list": "#list({})", "ordered_list": "#enum({})", "table": "#rows({})"}
 
 
 def string(text: str) -> str:
@@ -29,6 +51,84 @@ def string(text: str) -> str:
     return '"' + shown.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
+def from_markdown(text: str) -> str:
+    """Markdown with mathematics between dollars, and without its comments."""
+    parser = MarkdownIt("js-default").use(dollarmath_plugin, allow_digits=False, double_inline=True)
+    return _markdown(SyntaxTreeNode(parser.parse(re.sub(r"(?s)<!--.*?-->", "", text))))
+
+
+def _markdown(node: SyntaxTreeNode) -> str:
+    if node.type in _MARKDOWN:
+        return _MARKDOWN[node.type].format("".join(map(_markdown, node.children)))
+    if node.type.startswith("math"):
+        maths = typst_maths(node.content)
+        return f"${maths}$" if node.type == "math_inline" else f"#fitted($ {maths} $)"
+    if node.type not in ("text", "code_inline"):
+        raise LmteachError(f"A formula sheet cannot hold Markdown's {node.type}. Take it out.")
+    return f"#{'text' if node.type == 'text' else 'raw'}({string(node.content)})"
+
+
+def as_typst(page: Page, path_of: Callable[[Picture], str]) -> str:
+    """The page as Typst markup. `path_of` saves a picture, and says where."""
+    return "\n\n".join(_block(block, path_of) for block in flowing(page))
+
+
+def inline(cell: Cell) -> str:
+    """A paragraph or a cell as Typst markup. Its text goes in strings, so it stays text."""
+    pieces = []
+    for kind, text in spans_of(cell):
+        if kind == "maths":
+            pieces.append(f"${typst_maths(typeset(text)) or 'zws'}$")
+        elif kind in ("text", "strong"):
+            pieces.append(f"#{kind}({string(_MINUS.sub('−', text))})")
+        else:
+            pieces.append(f"#raw({string(text)})")
+    return "".join(pieces)
+
+
+def _block(block: Block, path_of: Callable[[Picture], str]) -> str:
+    match block:
+        case str():
+            return "\n\n".join(" \\\n".join(map(inline, lines)) for lines in paragraphs_of(block))
+        case blocks.Table():
+            return f"#fitted({_table(block)})"
+        case blocks.Paragraph() if [span.kind for span in block.spans] == ["strong"]:
+            return _heading(block)
+        case blocks.Paragraph():
+            return inline(block)
+        case blocks.Equation():
+            return f"#fitted($ {typst_maths(equation_tex(block))} $)"
+        case blocks.Bullets():
+            return f"#list({_cells(block.items)})"
+        case Picture():
+            return f"#fitted(image({string(path_of(block))}, alt: {string(block.description)}))"
+        case blocks.Code():
+            lines = "".join(f"{string(line)}, " for line in block.text.split("\n"))
+            return f'#raw(block: true, ({lines}).join("\\n"))'
+    assert isinstance(block, blocks.Panel)
+    return f"{_heading(block.title)}\n\n{as_typst(list(block.blocks), path_of)}"
+
+
+def _heading(cell: Cell) -> str:
+    """A line in bold, which stays on the page of what follows it."""
+    return f'#block(sticky: true, text(weight: "bold")[{inline(cell)}])'
+
+
+def _cells(cells: Iterable[Cell]) -> str:
+    return "".join(f"[{inline(cell)}], " for cell in cells)
+
+
+def _table(table: blocks.Table) -> str:
+    """A table with a journal's three rules."""
+    headings, *rows = map(_cells, table.grid())
+    sides = ["left, " if is_left else "right, " for is_left in table.flush_left()]
+    rule = "table.hline(stroke: 0.6pt), "
+    return (
+        f"table(columns: {len(sides)}, align: ({''.join(sides)}), stroke: none, "
+        f"inset: (x: 7pt, y: 4pt), {rule}{headings}{rule}{''.join(rows)}{rule})"
+    )
+
+
 @functools.lru_cache(maxsize=4096)
 def typst_maths(tex: str) -> str:
     r"""What stands between Typst's dollar signs.
@@ -36,8 +136,6 @@ def typst_maths(tex: str) -> str:
     >>> print(typst_maths(r"\frac{\hat\beta_1}{2.5}"))
     frac(attach(hat(β), b: 1), 2.5)
     """
-    from math_core import LatexError, LatexToMathML
-
     # math-core would print the extra space that a line break asks for.
     source = re.sub(r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\", tex)
     try:
@@ -78,7 +176,7 @@ def _element(element: Element) -> str:
         case "mroot":
             return f"root({_argument(element[1])}, {_argument(element[0])})"
         case "mtable":
-            return _table(element)
+            return _matrix(element)
         case "mphantom":
             return f"std.hide({_row(element) or 'zws'})"
         case tag if tag in _SCRIPTS:
@@ -117,7 +215,7 @@ def _scripted(element: Element) -> str:
     return f"attach({base}, {', '.join(f'{place}: {script}' for place, script in places)})"
 
 
-def _table(element: Element) -> str:
+def _matrix(element: Element) -> str:
     if element.get("displaystyle") == "true":  # These are the lines of an aligned equation.
         return r" \ ".join(" & ".join(map(_row, row)) for row in element)
     rows = "; ".join(", ".join(map(_argument, row)) for row in element)

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 import lmteach as lt
-from lmteach.classroom.exam.typst_maths import typst_maths
-from lmteach.classroom.exam.typst_page import PRELUDE, as_typst
+from lmteach.classroom.exam.papers import LAYOUT
+from lmteach.classroom.exam.typst_source import as_typst, typst_maths
 from lmteach.display.blocks import Bullets, Code, Equation, Matrix, Panel, Table
 from lmteach.display.markup import remark
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pop
 
 
 def printed(*page):
-    source = PRELUDE + as_typst(list(page), lambda picture: "")
+    source = LAYOUT + as_typst(list(page), lambda picture: "")
     pdf = typst.compile(source.encode(), ignore_system_fonts=True)
     done = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True)
     return "".join(done.stdout.decode().split())
