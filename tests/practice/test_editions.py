@@ -199,7 +199,7 @@ def test_the_chapters_keep_the_ids_by_which_released_cells_are_placed():
 
 
 # These exercises now come before some names that 0.2.0 defined above them.
-MOVED_UP = {"17.5", "18.8", "18.9", "20.10"}
+MOVED_UP = {"17.5", "20.10"}
 
 
 @pytest.mark.parametrize("file", NAMES)
