@@ -116,9 +116,8 @@ def median_and_mean(intercept: float, slope: float, x: int, sigma: float) -> obj
     The errors are symmetric, so that is the middle log, and the median is
     $\exp([[log_y:.3f]]) = [[median:.2f]]$.
 
-    Errors upwards gain more than errors downwards lose, by a factor of
-    $\exp([[sigma]]^2 / 2) = [[factor:.4f]]$ on average.
-
+    Undoing the log stretches the upper tail, which raises the mean by a factor of
+    $\exp([[sigma]]^2 / 2) = [[factor:.4f]]$.
     So the mean is $[[median:.2f]] \times [[factor:.4f]] = [[mean:.1f]]$.
     """
     log_y = intercept + slope * x
@@ -266,7 +265,7 @@ def read_a_profile(power: float) -> object:
     r"""The curve is above the dashed line from about [[low:z.1f]] to [[high:z.1f]], which is the
     95% interval for $\lambda$.
 
-    Of the powers on offer, only [[power]] lies inside it.
+    Of the powers in the options, only [[power]] lies inside it.
 
     A power $\lambda$ stands for $y^\lambda$, except that 0 stands for the logarithm. So the plot
     supports [[answer]].

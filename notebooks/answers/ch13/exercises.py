@@ -29,7 +29,7 @@ def steadying_the_spread() -> str:
 
 steadying_the_spread.option(
     "a",
-    "The log suits an SD in proportion to the mean. Here it would overdo the squeezing.",
+    "The log suits an SD in proportion to the mean. Here it would compress too much.",
     reread=POWERS,
 )
 steadying_the_spread.option(
@@ -167,8 +167,8 @@ brains_and_bodies.mistake(
     ],
 )
 def predicted_mean(log_prediction: float, residuals: Array) -> object:
-    """Each residual stands for a factor by which a row missed its fit. The mean of those factors
-    turns the back-transformed prediction into an estimate of the mean."""
+    """Each residual stands for a factor by which an observation differs from its fitted value. The
+    mean of those factors turns the back-transformed prediction into an estimate of the mean."""
     return 10**log_prediction * np.mean(10**residuals)
 
 
@@ -193,7 +193,7 @@ predicted_mean.mistake(
     "13.6",
     inputs=lambda rng: (rng.uniform(1, 20, 6), float(rng.choice([0, 0, -1, 0.5, 2]))),
     hints=[
-        "The formula divides by the power, so zero needs a branch of its own.",
+        "The formula divides by the power, so zero must be treated as a separate case.",
         "As the power nears zero, the formula nears the natural logarithm.",
     ],
 )
@@ -210,7 +210,7 @@ box_cox.mistake(
 )
 box_cox.mistake(
     lambda y, power: y**power if power else np.log(y),
-    "That is the plain ladder. Box and Cox shift and rescale it, so that it meets the log.",
+    "That is the plain power. Box and Cox shift and rescale it, so that it tends to the log.",
     reread=BOX_COX,
 )
 
@@ -218,7 +218,7 @@ box_cox.mistake(
 @exercise.value(
     "13.7",
     hints=[
-        "Fit the untransformed model, and hand the fit to `lt.boxcox`.",
+        "Fit the untransformed model, and pass the fit to `lt.boxcox`.",
         "Only one of the five powers lies between Lower and Upper.",
     ],
 )
@@ -279,13 +279,14 @@ rise_and_fall.mistake(
 @exercise.value(
     "13.9",
     hints=[
-        "`.influence()` gives each row's residual and leverage.",
+        "`.influence()` gives each observation's residual and leverage.",
         "Divide each residual by 1 − h. Then square, average, and take the root.",
     ],
 )
 def reciprocal_cross_validated() -> object:
-    """The left-out misses are e / (1 − h). Their root mean square almost matches the parabola's,
-    with one coefficient fewer, and this curve levels off where the parabola turns up."""
+    """The leave-one-out prediction errors are e / (1 − h). Their root mean square almost matches
+    the parabola's, with one coefficient fewer, and this curve levels off where the parabola turns
+    up."""
     cars_left_out = lt.lm("mpg ~ I(1 / hp)", lt.load("mtcars")).influence()
     left_out = cars_left_out["resid"] / (1 - cars_left_out["hat"])
     return np.sqrt((left_out**2).mean())
@@ -293,12 +294,12 @@ def reciprocal_cross_validated() -> object:
 
 reciprocal_cross_validated.mistake(
     lambda cars_left_out: np.sqrt((cars_left_out["resid"] ** 2).mean()),
-    "That is the error on the model's own rows. Left-out rows are missed by more.",
+    "That uses the residuals. The leave-one-out prediction errors are larger.",
     reread=POLYNOMIALS,
 )
 reciprocal_cross_validated.mistake(
     lambda left_out: left_out.abs().mean(),
-    "That is the mean size of the misses. Square them, average, and take the root.",
+    "That is the mean size of the prediction errors. Square them, average, and take the root.",
     reread=POLYNOMIALS,
 )
 reciprocal_cross_validated.mistake(
@@ -315,7 +316,7 @@ reciprocal_cross_validated.mistake(
 )
 def comparing_r_squared() -> str:
     """B contains A, so its R² could not be lower, and C's R² is a share of the variation in log y.
-    To choose, compare the misses on left-out rows, all in the units of y."""
+    To choose, compare the prediction errors on left-out observations, all in the units of y."""
     return "a"
 
 

@@ -42,13 +42,13 @@ def _unequal_groups(rng: np.random.Generator) -> dict[str, object]:
     ],
 )
 def robust_difference(n1: int, n2: int, rss1: int, rss2: int) -> object:
-    r"""The usual error pools the groups, with
+    r"""The usual standard error pools the groups, with
     $\hat\sigma^2 = ([[rss1]] + [[rss2]]) / [[df]] = [[variance:.3f]]$:
 
     $$\sqrt{[[variance:.3f]] \times (1 / [[n1]] + 1 / [[n2]])} = [[usual:.3f]]$$
 
-    HC3 multiplies each residual by $1 / m$ and divides it by $1 - 1 / m$, which comes to dividing
-    it by $m - 1$. Square these and add:
+    HC3 multiplies each residual by $1 / m$ and divides it by $1 - 1 / m$, which is the same as
+    dividing it by $m - 1$. Square these and add:
 
     $$\sqrt{[[rss1]] / ([[n1]] - 1)^2 + [[rss2]] / ([[n2]] - 1)^2} = [[robust:.3f]]$$
 
@@ -280,7 +280,7 @@ def _faulty_study(rng: np.random.Generator) -> dict[str, object]:
 def choose_a_remedy(remedy: str, others: list[str]) -> object:
     """Start from what is known. [[finding]]
 
-    The step that meets this fault is the one that [[does]].
+    The step that corrects this fault is the one that [[does]].
     """
     does = _REMEDIES[remedy][1]
     first, second, third = (_REMEDIES[other][1] for other in others)
@@ -289,16 +289,16 @@ def choose_a_remedy(remedy: str, others: list[str]) -> object:
 
 choose_a_remedy.mistake(
     lambda others: others[0],
-    "That step [[first]]. Another suits these rows better.",
+    "That step [[first]]. Another step suits these data better.",
     reread="Choosing a remedy",
 )
 choose_a_remedy.mistake(
     lambda others: others[1],
-    "That step [[second]]. Another suits these rows better.",
+    "That step [[second]]. Another step suits these data better.",
     reread="Choosing a remedy",
 )
 choose_a_remedy.mistake(
     lambda others: others[2],
-    "That step [[third]]. Another suits these rows better.",
+    "That step [[third]]. Another step suits these data better.",
     reread="Choosing a remedy",
 )

@@ -9,7 +9,7 @@ import lmteach as lt
 from lmteach.practice import exercise
 from lmteach.practice.exercise import Array
 
-BENCH = "A test bench for intervals"
+COVERAGE = "Measuring coverage by simulation"
 ROBUST = "Robust standard errors"
 WEIGHTS = "Weighted least squares"
 BOOTSTRAP = "The bootstrap"
@@ -33,19 +33,22 @@ def coverage_of_half() -> object:
 
 coverage_of_half.mistake(
     lambda: 0.95 / 2,
-    "Half the width keeps more than half the coverage: a bell is highest in the middle.",
-    reread=BENCH,
+    "Half the width keeps more than half the coverage: the normal density is highest at its "
+    "centre.",
+    reread=COVERAGE,
 )
 coverage_of_half.mistake(
     lambda reach: stats.norm.cdf(reach),
-    "You removed one tail, but the interval can miss on either side.",
-    reread=BENCH,
+    "You removed one tail, but the true value can lie on either side of the interval.",
+    reread=COVERAGE,
 )
 coverage_of_half.mistake(
-    lambda answer: 100 * answer, "That is a percentage. Give it as a proportion.", reread=BENCH
+    lambda answer: 100 * answer, "That is a percentage. Give it as a proportion.", reread=COVERAGE
 )
 coverage_of_half.mistake(
-    lambda answer: 1 - answer, "That is how often the interval misses.", reread=BENCH
+    lambda answer: 1 - answer,
+    "That is how often the interval excludes the true value.",
+    reread=COVERAGE,
 )
 
 
@@ -57,23 +60,25 @@ coverage_of_half.mistake(
     ],
 )
 def hc0_by_hand() -> object:
-    """The multipliers are (−2, −1, 0, 1, 2) / 10, so the sum of a²e² is 34/100. The middle row's
-    residual does not count at all, because that row has no say in the slope."""
+    """The multipliers are (−2, −1, 0, 1, 2) / 10, so the sum of a²e² is 34/100. The middle residual
+    does not count at all, because its multiplier is zero."""
     multipliers = np.array([-2, -1, 0, 1, 2]) / 10
-    misses = np.array([2, -1, -2, -1, 2])
-    return np.sqrt((multipliers**2 * misses**2).sum())
+    residuals = np.array([2, -1, -2, -1, 2])
+    return np.sqrt((multipliers**2 * residuals**2).sum())
 
 
 hc0_by_hand.mistake(
     lambda answer: answer**2, "That is the variance. Take its square root.", reread=ROBUST
 )
 hc0_by_hand.mistake(
-    lambda multipliers, misses: np.sqrt(misses @ misses / 3 * multipliers @ multipliers),
+    lambda multipliers, residuals: np.sqrt(residuals @ residuals / 3 * multipliers @ multipliers),
     "That is the usual standard error, which pools the residuals. Pair each with its own a.",
     reread=ROBUST,
 )
 hc0_by_hand.mistake(
-    lambda multipliers, misses: np.linalg.norm(multipliers * misses / (0.8 - 10 * multipliers**2)),
+    lambda multipliers, residuals: np.linalg.norm(
+        multipliers * residuals / (0.8 - 10 * multipliers**2)
+    ),
     "That is HC3. HC0 makes no correction for leverage.",
     reread=ROBUST,
 )
@@ -95,12 +100,12 @@ def _sandwich(X: Array, y: Array, power: float) -> object:
     inputs=_fan,
     hints=[
         "Find the matrix A first. The coefficients are Ay, and the hat matrix is XA.",
-        "Each variance is a row of A, squared, times the squared leave-one-out misses.",
+        "Each variance is a row of A, squared, times the squared leave-one-out prediction errors.",
     ],
 )
 def hc3_errors(X: Array, y: Array) -> object:
     """With X = QR, the multipliers are A = R⁻¹Qᵀ. Only the sandwich's diagonal is needed, and each
-    entry of it is the sum of a² times the squared leave-one-out miss."""
+    entry of it is the sum of a² times the squared leave-one-out prediction error."""
     Q, R = np.linalg.qr(X)
     A = np.linalg.solve(R, Q.T)
     e = y - X @ (A @ y)
@@ -147,7 +152,7 @@ robust_income_interval.mistake(
 )
 robust_income_interval.mistake(
     lambda earnings: tuple(earnings.confint(vcov="HC0").tidy().iloc[1][["conf_low", "conf_high"]]),
-    "That is the HC0 interval, which runs a little narrow.",
+    "That is the HC0 interval, which tends to be a little too narrow.",
     reread=ROBUST,
 )
 
@@ -178,7 +183,7 @@ three_instruments.mistake(
 )
 three_instruments.mistake(
     lambda readings: readings.mean(),
-    "That is the plain mean, which trusts all three equally.",
+    "That is the plain mean, which gives all three the same weight.",
     reread=WEIGHTS,
 )
 
@@ -226,8 +231,8 @@ means_with_weights.mistake(
     ],
 )
 def bootstrap_of_cars() -> object:
-    """Resampling cases keeps each car whole. The result is well above the usual standard error,
-    since the slope depends heavily on whether the most powerful car is drawn."""
+    """Resampling cases keeps each car's values together. The result is well above the usual
+    standard error, since the slope depends heavily on whether the most powerful car is drawn."""
     economy = lt.lm("mpg ~ hp", lt.load("mtcars"))
     return lt.bootstrap(economy, 5000, kind="cases", seed=1).draws["hp"].std()
 
@@ -283,7 +288,7 @@ exact_permutation.mistake(
 @exercise.choice(
     "14.9",
     hints=[
-        "Which world of the test bench is this?",
+        "Which of the chapter's simulated worlds is like this experiment?",
         "What was assigned at random: fish, or tanks?",
     ],
 )
@@ -297,10 +302,12 @@ fish_in_tanks.option(
     "a", "HC3 allows unequal variances, but still needs uncorrelated errors.", reread=CHOOSING
 )
 fish_in_tanks.option(
-    "b", "Drawing fish one at a time treats tank-mates as independent.", reread=CHOOSING
+    "b", "Drawing fish one at a time treats those in one tank as independent.", reread=CHOOSING
 )
 fish_in_tanks.option(
-    "c", "A shuffle must mimic the real draw, which gave diets to whole tanks.", reread=PERMUTATION
+    "c",
+    "A shuffle must imitate the real assignment, which gave diets to whole tanks.",
+    reread=PERMUTATION,
 )
 
 
@@ -312,8 +319,9 @@ fish_in_tanks.option(
     ],
 )
 def what_the_sandwich_mends() -> str:
-    """HC3 changes only the standard errors. With randomly sampled rows they describe how the best
-    straight line varies between samples, but that line is as far from the curve as before."""
+    """HC3 changes only the standard errors. With randomly sampled observations, they describe how
+    the best straight line varies between samples, but that line is as far from the curve as
+    before."""
     return "b"
 
 
@@ -324,5 +332,7 @@ what_the_sandwich_mends.option(
     "c", "The intervals surround a line, and more data will shrink them onto it.", reread=ROBUST
 )
 what_the_sandwich_mends.option(
-    "d", "HC3 concerns the coefficients. It gives no variance for a new row's error.", reread=ROBUST
+    "d",
+    "HC3 concerns the coefficients. It gives no variance for a new observation's error.",
+    reread=ROBUST,
 )

@@ -46,17 +46,17 @@ def _small_and_large(rng: np.random.Generator) -> dict[str, object] | None:
     labels=("difference in AIC", "difference in BIC"),
     hints=[
         r"Both criteria are $n \log(RSS / n)$ plus a penalty, with natural logs.",
-        r"For each coefficient, AIC charges 2 and BIC charges $\log n$.",
+        r"For each coefficient, AIC adds 2 and BIC adds $\log n$.",
     ],
 )
 def criteria_differences(n: int, few: int, many: int, rss_small: int, rss_large: int) -> object:
     r"""B's closer fit changes both criteria by
     $[[n]] \times \log([[rss_large]] / [[rss_small]]) = [[gain:.4f]]$.
 
-    B has [[extra]] more coefficients. AIC charges 2 for each, so its difference is
+    B has [[extra]] more coefficients. AIC adds 2 for each, so its difference is
     $[[gain:.4f]] + 2 \times [[extra]] = [[aic:.3f]]$.
 
-    BIC charges $\log [[n]] = [[price:.4f]]$ for each, so its difference is
+    BIC adds $\log [[n]] = [[price:.4f]]$ for each, so its difference is
     $[[gain:.4f]] + [[price:.4f]] \times [[extra]] = [[bic:.3f]]$.
 
     Lower is better, so AIC prefers [[by_aic]], and BIC prefers [[by_bic]].
@@ -77,7 +77,7 @@ criteria_differences.mistake(
 )
 criteria_differences.mistake(
     lambda gain, price: (gain + 2, gain + price),
-    "The penalty is charged for each coefficient, and B has [[extra]] more than A.",
+    "The penalty is added for each coefficient, and B has [[extra]] more than A.",
     reread="Cp, AIC and BIC",
 )
 criteria_differences.mistake(
@@ -132,8 +132,8 @@ def corrected_training_error(n: int, p: int, rss: int, p_all: int, rss_all: int)
 
 corrected_training_error.mistake(
     lambda training, gap: (training, training + gap / 2),
-    "The noise that a fit absorbs counts twice: it flatters the fit on its own rows, and harms it "
-    "on new ones.",
+    "Following the noise has two effects: it lowers the training error, and it raises the test "
+    "error by as much.",
     reread="Cp, AIC and BIC",
 )
 corrected_training_error.mistake(
@@ -201,7 +201,7 @@ def one_standard_error(chosen: int) -> object:
 
 one_standard_error.mistake(
     lambda lowest: f"The one with {lowest} predictors",
-    "That has the lowest score, but another deal of the folds could change the winner. The rule "
+    "That has the lowest score, but other random folds could change which is lowest. The rule "
     "prefers a simpler model that is nearly as good.",
     reread="k-fold cross-validation",
 )
@@ -261,13 +261,13 @@ def _panel_task(rng: np.random.Generator) -> dict[str, object]:
     error in that job?
     """,
     hints=[
-        "What will the model have seen, when it meets a real case?",
-        "The held-out rows must stand to the training rows as the real cases will.",
+        "In the real task, which related observations will have been used in the fit?",
+        "Predicting the held-out rows must be like the real task.",
     ],
 )
 def imitate_the_task(split: str) -> object:
-    """A check is fair when the fit knows as much about a held-out row as it will about a real case,
-    and no more.
+    """A check is fair when the fit has the same information about a held-out row as it will have
+    about a real case.
 
     The real cases are [[task]]. So the check must test [[tests]].
     """
@@ -276,17 +276,17 @@ def imitate_the_task(split: str) -> object:
 
 imitate_the_task.mistake(
     lambda rival: rival,
-    "That tests [[rival_tests]], which is not this job.",
+    "That tests [[rival_tests]], which is a different task.",
     reread="k-fold cross-validation",
 )
 imitate_the_task.mistake(
     lambda other: other,
-    "That tests [[other_tests]], which is not this job.",
+    "That tests [[other_tests]], which is a different task.",
     reread="k-fold cross-validation",
 )
 imitate_the_task.mistake(
     lambda: "Fit to all the rows, and average the squared residuals.",
-    "That is the training error. It is too low, because the fit has seen every row that it is "
-    "scored on.",
+    "That is the training error. It is too low, because the model is scored on the rows that it "
+    "was fitted to.",
     reread="Training error and test error",
 )

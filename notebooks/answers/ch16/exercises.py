@@ -8,7 +8,7 @@ from lmteach.practice.exercise import Array
 
 PURPOSE = "Prediction or explanation?"
 TEST_ERROR = "Training error and test error"
-UPTURN = "Why the test error turns upwards"
+TRADE_OFF = "The bias-variance trade-off"
 LEAVE_ONE_OUT = "Leave-one-out cross-validation"
 FOLDS = "k-fold cross-validation"
 CRITERIA = "Cp, AIC and BIC"
@@ -25,8 +25,8 @@ SPLITTING = "Splitting the sample"
     ],
 )
 def job_for_a_search() -> str:
-    """Only the guesses matter in (b), so any column that improves them is welcome. The other two
-    ask about one coefficient, whose meaning depends on what is held fixed."""
+    """Only the predictions matter in (b), so any predictor that improves them may be used. The
+    other two ask about one coefficient, whose meaning depends on what is held fixed."""
     return "b"
 
 
@@ -51,14 +51,14 @@ def two_samples(rng: np.random.Generator) -> tuple[Array, Array, Array, Array]:
     inputs=two_samples,
     hints=[
         "Find the coefficients from the training arrays alone, as in chapter 03.",
-        "The predictions are `X_test @ beta`. Average their squared misses.",
+        "The predictions are `X_test @ beta`. Average their squared prediction errors.",
     ],
 )
 def held_out_mse(X_train: Array, y_train: Array, X_test: Array, y_test: Array) -> object:
     """The training rows fix the coefficients, and the test rows only score the predictions."""
     beta = np.linalg.solve(X_train.T @ X_train, X_train.T @ y_train)
-    misses = y_test - X_test @ beta
-    return np.mean(misses**2)
+    prediction_errors = y_test - X_test @ beta
+    return np.mean(prediction_errors**2)
 
 
 held_out_mse.mistake(
@@ -81,8 +81,8 @@ held_out_mse.mistake(
     ],
 )
 def cost_of_useless_columns() -> object:
-    """The bias is still zero, and there are now 15 coefficients. Each costs σ²/n, on top of the
-    noise σ² that no model escapes."""
+    """The bias is still zero, and there are now 15 coefficients. Each adds σ²/n to the irreducible
+    error, σ²."""
     noise_variance = 2**2
     return noise_variance + noise_variance * 15 / 50
 
@@ -90,15 +90,15 @@ def cost_of_useless_columns() -> object:
 cost_of_useless_columns.mistake(
     lambda noise_variance: noise_variance * (1 - 15 / 50),
     "That is the expected training error. On new rows, each coefficient adds to the error.",
-    reread=UPTURN,
+    reread=TRADE_OFF,
 )
 cost_of_useless_columns.mistake(
     lambda noise_variance: noise_variance * (1 + 10 / 50),
     "The first five coefficients are estimated too, so they count in p.",
-    reread=UPTURN,
+    reread=TRADE_OFF,
 )
 cost_of_useless_columns.mistake(
-    lambda answer: answer / 2, "The formula has the variance σ², not σ.", reread=UPTURN
+    lambda answer: answer / 2, "The formula has the variance σ², not σ.", reread=TRADE_OFF
 )
 
 
@@ -147,7 +147,7 @@ def a_new_sleeper() -> object:
 
 a_new_sleeper.mistake(
     lambda slowing: lt.cross_validate(slowing).tidy().loc[0, "mse"],
-    "You left out one row at a time, so the fit had already met each person.",
+    "You left out one row at a time, so each fit still used that person's other rows.",
     reread=FOLDS,
 )
 a_new_sleeper.mistake(
@@ -195,7 +195,7 @@ criteria_by_hand.mistake(
 )
 def forward_on_cars() -> object:
     """Forward selection takes weight, then cylinders, then power. Backward selection ends with
-    weight and two quite different predictors: the answer depends on the route."""
+    weight and two quite different predictors: the answer depends on the direction of the search."""
     terms = "cyl + disp + hp + drat + wt + qsec + vs + am + gear + carb"
     largest = lt.lm("mpg ~ " + terms, lt.load("mtcars"))
     forward = lt.step(largest, direction="forward").fit
@@ -231,10 +231,14 @@ screened_genes.option(
     "a", "Each was held out of the regression, but not out of the choice of genes.", reread=P_VALUES
 )
 screened_genes.option(
-    "b", "The leak comes before the folds are dealt, so no number of them helps.", reread=P_VALUES
+    "b",
+    "The leakage happens before the folds are made, so more folds do not help.",
+    reread=P_VALUES,
 )
 screened_genes.option(
-    "d", "The genes were picked for looking good, which spoils their p-values.", reread=P_VALUES
+    "d",
+    "The genes were chosen for their strong correlations, so their p-values are too small.",
+    reread=P_VALUES,
 )
 
 

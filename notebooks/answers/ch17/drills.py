@@ -109,7 +109,7 @@ def _additive_model(rng: np.random.Generator) -> dict[str, object]:
     labels=("numerator df", "denominator df"),
     hints=[
         "Besides the intercept, a cubic has three columns, and each inner knot adds one.",
-        "A natural spline gives up two columns, to be straight beyond its boundary knots.",
+        "A natural spline has two columns fewer, since it is straight beyond its boundary knots.",
     ],
 )
 def count_spline_columns(n: int, cubic_knots: int, natural_knots: int, levels: int) -> object:
@@ -202,22 +202,22 @@ lack_of_fit.mistake(
 )
 lack_of_fit.mistake(
     lambda rss, n, p, pure, df_pure: (rss / (n - p)) / (pure / df_pure),
-    "The RSS holds the pure error too. Take that out, to leave the curve's misses of the means.",
+    "The RSS holds the pure error too. Take that out, to leave the lack of fit.",
     reread="Lack of fit against pure error",
 )
 lack_of_fit.mistake(
     lambda answer, df_lack, m: answer * df_lack / (m - 1),
-    "The curve has used [[p]] coefficients to follow the [[m]] means, and each costs lack of fit a "
-    "degree of freedom.",
+    "The curve has used [[p]] coefficients to follow the [[m]] means, and each takes one degree "
+    "of freedom from the lack of fit.",
     reread="Lack of fit against pure error",
 )
 
 _WAVES = [("Hour", "Traffic"), ("Week", "Pollen"), ("Depth", "Oxygen"), ("Time", "Hormone")]
 # What is asked for, the knots of the fit that has it, and how that fit looks.
 _FLEXIBILITIES = {
-    "has the largest bias": (2, "is too stiff to follow the rise and fall of the points"),
+    "has the largest bias": (2, "is not flexible enough to follow the rise and fall of the points"),
     "should predict new rows best": (6, "follows the broad shape, and ignores single points"),
-    "would change most in a new sample": (26, "is so flexible that it chases single points"),
+    "would change most in a new sample": (26, "is so flexible that it follows single points"),
 }
 
 
@@ -260,8 +260,9 @@ def _three_splines(rng: np.random.Generator) -> dict[str, object]:
     ],
 )
 def judge_flexibility(wanted: str, letters: dict[str, str]) -> object:
-    """A stiff curve misses the truth in the same way in every sample, which is bias. A wiggly one
-    follows the noise, which is new in each sample. The best predictions come from between the two.
+    """A curve with too few columns differs from the true mean in the same way in every sample,
+    which is bias. One with too many follows the noise, which is new in each sample. The best
+    predictions come from between the two.
 
     Fit ([[answer]]) [[look]], so it [[wanted]].
     """

@@ -149,16 +149,16 @@ beyond_the_boundary.option(
     ],
 )
 def left_out_prestige() -> object:
-    """Each row pulls the curve towards itself, so its residual understates the miss that a new row
-    would have. Dividing by 1 − h undoes the pull."""
+    """Each observation pulls the curve towards itself, so its residual is smaller than its
+    prediction error would be if it were left out. Dividing by 1 − h corrects for that."""
     by_income = lt.lm("prestige ~ ns(income, df = 3)", lt.load("prestige"))
-    misses = by_income.residuals / (1 - by_income.influence()["hat"])
-    return np.sqrt(np.mean(misses**2))
+    left_out = by_income.residuals / (1 - by_income.influence()["hat"])
+    return np.sqrt(np.mean(left_out**2))
 
 
 left_out_prestige.mistake(
     lambda by_income: np.sqrt(np.mean(by_income.residuals**2)),
-    "That is the error on the fit's own rows. Divide each residual by 1 − h first.",
+    "That uses the residuals. Divide each residual by 1 − h first.",
     reread=CHOOSING,
 )
 left_out_prestige.mistake(
@@ -176,7 +176,8 @@ left_out_prestige.mistake(
 )
 def two_rises() -> object:
     """A curve has no single slope, so we report differences between chosen values. The same 5,000
-    dollars go with far more prestige at low incomes than at high ones, where the rows are few."""
+    dollars go with far more prestige at low incomes than at high ones, where there are few
+    observations."""
     by_income = lt.lm("prestige ~ ns(income, df = 3)", lt.load("prestige"))
     heights = by_income.predict({"income": [5000, 10000, 15000, 20000]}).to_numpy()
     poorer = heights[1] - heights[0]
@@ -204,8 +205,8 @@ two_rises.mistake(
     ],
 )
 def lack_of_fit_by_hand() -> object:
-    """Every row is 1 from its own mean, so the pure error is 6. The means miss the line by −1, 2
-    and −1, and each counts for two rows, so the lack of fit is 12."""
+    """Every row is 1 from its own mean, so the pure error is 6. The means differ from the line by
+    −1, 2 and −1, and each counts for two rows, so the lack of fit is 12."""
     pure = 6 * 1**2
     lack = 2 * (1**2 + 2**2 + 1**2)
     return (lack / (3 - 2)) / (pure / (6 - 3))
@@ -213,7 +214,7 @@ def lack_of_fit_by_hand() -> object:
 
 lack_of_fit_by_hand.mistake(
     lambda answer: answer / 2,
-    "The sum runs over rows, so each mean's miss counts twice.",
+    "The sum runs over rows, so each mean's distance from the line counts twice.",
     reread=LACK_OF_FIT,
 )
 lack_of_fit_by_hand.mistake(
@@ -231,8 +232,8 @@ lack_of_fit_by_hand.mistake(
     ],
 )
 def juice_lack_of_fit() -> object:
-    """Ten animals at each dose give a good estimate of pure error. The line misses their means by
-    far more than that explains, because the gain slows at the highest dose."""
+    """Ten animals at each dose give a good estimate of pure error. The line is much further from
+    their means than noise can explain, because the gain slows at the highest dose."""
     animals = lt.load("toothgrowth")
     juice = animals[animals["supp"] == "OJ"]
     as_line = lt.lm("len ~ dose", juice)
