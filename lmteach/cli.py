@@ -20,7 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "verify":
             return verify.run(options)
-        return _start(options) if options.command == "start" else _course(options)
+        if options.command == "start":
+            folder = options.folder.expanduser().resolve()
+            return start.start(folder, update=options.update, open_lab=not options.no_launch)
+        return _course(options)
     except LmteachError as error:
         print(f"lmteach: {error}", file=sys.stderr)
     except OSError as error:
@@ -30,11 +33,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("lmteach: Interrupted. Run the same command again to go on.", file=sys.stderr)
         return 130
     return 1
-
-
-def _start(options: argparse.Namespace) -> int:
-    folder = options.folder.expanduser().resolve()
-    return start.start(folder, update=options.update, open_lab=not options.no_launch)
 
 
 def _course(options: argparse.Namespace) -> int:

@@ -46,6 +46,7 @@ def verdict_ranges(rule: Rule, place: int) -> list[tuple[Range, Verdict]]:
     for piece, key in keys.items():
         if key not in verdicts and max(key) >= Agreement.CLOSE:
             whole = rule.judge([*right[:place], piece.middle, *right[place + 1 :]])
-            verdicts[key] = whole if whole.status == "correct" else alone.judge(piece.middle)
+            is_settled = whole.status == "correct" or len(right) == 1
+            verdicts[key] = whole if is_settled else alone.judge(piece.middle)
     runs = [(said, list(run)) for said, run in groupby(found, lambda x: verdicts.get(keys[x]))]
     return [(Range(run[0].low, run[-1].high), said) for said, run in runs if said]

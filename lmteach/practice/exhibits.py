@@ -58,6 +58,8 @@ def figure(
         # A title at a fixed height needs no measuring, and `savefig` would draw everything twice.
         with mpl.rc_context(STYLE | {"axes.titley": 1}), io.BytesIO() as file:
             draw(canvas := Figure(size, None if dpi == "figure" else dpi))
+            for axes in canvas.axes:
+                axes.spines[:].set_in_layout(False)  # They need no room, and are slow to measure.
             FigureCanvasAgg(canvas).print_png(file, metadata={"Software": None})
             return file.getvalue()
 

@@ -11,15 +11,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from lmteach.classroom.exam import platform_text
-from lmteach.classroom.exam.platform_text import Figures, decimal, html, node, sentence, xml_file
-from lmteach.classroom.exam.question import (
-    HOW_TO_ROUND,
-    Question,
-    blamed_on,
-    fingerprint,
-    shown_number,
-)
+from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name, sentence, xml_file
+from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on, decimal, fingerprint
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark, strong
 from lmteach.practice.rounding import Range
@@ -79,7 +72,7 @@ def _groups(id: str, number: int, pool: Sequence[Question], figures: Figures) ->
     """One group for each part. They share the question's points."""
     parts, total = max(len(question.values) or 1 for question in pool), pool[0].points or 1
     for part in range(parts):
-        name = platform_text.pool_name(number, pool[0]) + f", part {part + 1}" * (parts > 1)
+        name = pool_name(number, pool[0]) + f", part {part + 1}" * (parts > 1)
         points = f"{round(total * (part + 1) / parts, 2) - round(total * part / parts, 2):.2f}"
         worth = node("selection_extension", node("points_per_item", points))
         pick = node("selection_ordering", node("selection", node("selection_number", "1"), worth))
@@ -185,7 +178,7 @@ def _number(question: Question, part: int) -> _Marking:
     ]
     # The importer gives full marks to every range, so a mistake cannot have one of its own.
     slips = [
-        sentence(f"If you found {shown_number(values[part])}: {feedback}")
+        sentence(f"If you found {decimal(values[part], 5)}: {feedback}")
         for values, feedback in question.slips
         if len(values) == count and not any(x.holds(values[part]) for x in accepted)
     ]

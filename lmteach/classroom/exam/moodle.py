@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from xml.etree.ElementTree import Element
 
-from lmteach.classroom.exam import platform_text
-from lmteach.classroom.exam.platform_text import Figures, decimal, html, node, sentence, xml_file
-from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on
+from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name, sentence, xml_file
+from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on, decimal
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark
 
@@ -19,7 +18,7 @@ def moodle_xml(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
     """The file to import into a question bank."""
     quiz = node("quiz")
     for number, pool in enumerate(pools, 1):
-        name = platform_text.pool_name(number, pool[0])
+        name = pool_name(number, pool[0])
         category = node("category", node("text", f"$course$/top/{title}/{name}"))
         quiz.append(node("question", category, type="category"))
         for variant, question in enumerate(pool, 1):

@@ -1,4 +1,4 @@
-"""What Moodle's and Canvas's files share: XML that holds HTML, and numbers written in full."""
+"""What Moodle's and Canvas's files share: their questions' names, and XML that holds HTML."""
 
 import functools
 import hashlib
@@ -6,8 +6,6 @@ import re
 from html import escape
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-
-import numpy as np
 
 from lmteach.classroom.exam.question import Question, worth
 from lmteach.display.blocks import Equation, Page, Paragraph, Picture, Span
@@ -64,12 +62,3 @@ def html(page: Page, figures: Figures, address: str = "") -> str:
 def sentence(text: str) -> str:
     """A paragraph of plain text as HTML."""
     return html([remark(text)], {})
-
-
-def decimal(number: float, digits: int = 12) -> str:
-    """A number with no exponent.
-
-    >>> decimal(1.5e-7), decimal(0.1 + 0.2), decimal(120)
-    ('0.00000015', '0.3', '120')
-    """
-    return np.format_float_positional(float(f"{number:z.{digits}g}"), trim="-")

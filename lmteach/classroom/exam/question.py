@@ -85,7 +85,7 @@ class Question:
 
     def mistakes(self) -> list[tuple[str, str]]:
         """Each wrong answer that is recognised, as a student would write it, with its feedback."""
-        numbers = [(", ".join(map(shown_number, values)), why) for values, why in self.slips]
+        numbers = [(", ".join(decimal(x, 5) for x in values), why) for values, why in self.slips]
         return numbers + [(f"({x.letter})", x.feedback) for x in self.options if not x.is_right]
 
     @functools.cached_property
@@ -99,9 +99,13 @@ def worth(points: float) -> str:
     return f"{round(points, 2):g} point{'s' * (points != 1)}"
 
 
-def shown_number(value: float) -> str:
-    """A mistake's result, to five significant digits and with no exponent."""
-    return np.format_float_positional(float(f"{value:z.5g}"), trim="-")
+def decimal(number: float, digits: int = 12) -> str:
+    """A number with no exponent.
+
+    >>> decimal(1.5e-7), decimal(0.1 + 0.2), decimal(120)
+    ('0.00000015', '0.3', '120')
+    """
+    return np.format_float_positional(float(f"{number:z.{digits}g}"), trim="-")
 
 
 def fingerprint(texts: Iterable[str]) -> str:
