@@ -179,8 +179,8 @@ def _trend_in_time(rng: np.random.Generator) -> dict[str, object]:
 
     Show that $d \approx 2 - 2r$, where $r = \sum e_t e_{t-1} / \sum e_t^2$, and estimate $r$. Is
     the slope's usual standard error too small or too large? Explain why, from the variance of its
-    estimation error, $\sum a_t \varepsilon_t$, where $a_t$ is proportional to $t - \bar t$. Name one
-    remedy.
+    estimation error, $\sum a_t \varepsilon_t$, where $a_t$ is proportional to $t - \bar t$.
+    Name one remedy.
     """,
     hints=[
         "Expand the square in the numerator.",
