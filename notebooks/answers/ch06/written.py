@@ -21,7 +21,7 @@ def _one_significant_row(rng: np.random.Generator) -> dict[str, object]:
     gaps = [clear_gap if level == clear else unclear_gap for level in others]
     intercept = near(rng, story.y.mean)
     p_values = [f"{2 * stdtr(3 * size - 3, -abs(gap / error)):.3f}" for gap in gaps]
-    columns = {
+    columns: dict[str, list[float | str]] = {
         "Estimate": [intercept, *gaps],
         "Std. Error": [round(error / math.sqrt(2), 2), error, error],
         "Pr(>|t|)": ["< 0.001", *p_values],

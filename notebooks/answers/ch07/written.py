@@ -30,7 +30,10 @@ def _two_estimates(rng: np.random.Generator) -> dict[str, object]:
     third, account = thirds[0 if is_confounder else 1]
     direct, per_unit = near(rng, typical, share=0.3), near(rng, 0.4 * typical, share=0.3)
     d = whole(rng, 12, 30) / 10
-    columns = {"coefficient of x": [direct, d], "coefficient of z": [per_unit, None]}
+    columns: dict[str, list[float | None]] = {
+        "coefficient of x": [direct, d],
+        "coefficient of z": [per_unit, None],
+    }
     table = exhibits.table(columns, ["y ~ x + z", "z ~ x"])
     return locals()
 

@@ -25,8 +25,7 @@ def variance_of_a_combination() -> object:
     """With A = (2, −1), the product A Var(z) Aᵀ is 2² × 4 + (−1)² × 9 + 2 × 2 × (−1) × 3."""
     covariance = np.array([[4, 3], [3, 9]])
     a = np.array([2, -1])
-    variance = a @ covariance @ a
-    return variance
+    return a @ covariance @ a
 
 
 variance_of_a_combination.mistake(
@@ -172,8 +171,7 @@ def f_from_coordinates() -> object:
     last four give the RSS of the larger model."""
     tested = np.array([6, -3])
     residual = np.array([1, -2, 2, 3])
-    f_statistic = (np.sum(tested**2) / 2) / (np.sum(residual**2) / 4)
-    return f_statistic
+    return (np.sum(tested**2) / 2) / (np.sum(residual**2) / 4)
 
 
 f_from_coordinates.mistake(
