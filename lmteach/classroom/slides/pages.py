@@ -24,6 +24,8 @@ from lmteach.verify.notebook import slide_type
 
 TITLE = re.compile(r"^#{1,2} +(.+)", re.MULTILINE)
 FIGURE_TEXT = re.compile(r"^# Figure: (.+(?:\n# .+)*)\n?")
+# math-core has neither equation numbers, which a chapter's formulas have, nor space after a row.
+TEX_LAYOUT = re.compile(r"\\tag\{.*?\}|(?<=\\\\)\[[\d.]+[a-z]{2}\]")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -140,7 +142,8 @@ class _WithMathML(IPythonRenderer):
 
 def _mathml(tex: str, *, displayed: bool) -> str:
     try:
-        return LatexToMathML().convert_with_local_state(tex, displaystyle=displayed)
+        formula = TEX_LAYOUT.sub("", tex)
+        return LatexToMathML().convert_with_local_state(formula, displaystyle=displayed)
     except LatexError as error:
         raise LmteachError(f"Mend the formula ${' '.join(tex.split()):.200}$: {error}") from None
 

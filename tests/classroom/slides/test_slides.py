@@ -25,7 +25,7 @@ def code(*arguments):
 CELLS = [
     code("private = 'SKIPPED'\nprint(private)", "skip"),
     text("## The slope is $\\hat\\beta_1$\n\n<!-- COMMENT -->", "slide", "poll"),
-    text("A fragment", "fragment"),
+    text(r"A fragment: $$\begin{aligned} a \\[0.5em] b \end{aligned} \tag{5.1}$$", "fragment"),
     text("ANSWER in words", "-", "answer"),
     code("print('ANSWER' + ' from code')", "-", "Answer"),
     text("NOTE to self", "notes"),
@@ -73,6 +73,8 @@ def test_only_the_teacher_gets_notes_and_answers(built, name):
 def test_a_deck_is_typeset_and_needs_no_other_file(built):
     deck = page(built, "teacher/lectures/05_lm.html")
     assert "<mover" in deck
+    assert "<mi>b</mi>" in deck
+    assert "<mn>0.5</mn>" not in deck
     assert "<pre>&lt;b&gt; &amp;</pre>" in deck
     assert set(re.findall(r'(?:src="|href="|url\()(\w+):', deck)) == {"data"}
 
