@@ -64,7 +64,7 @@
 
 // Three ruled lines for each point. A long answer may run on to the next page.
 #let ruled(points) = for k in range(3 * points) {
-  block(spacing: 0mm, width: 100%, height: 8mm, stroke: (bottom: 0.4pt + gray))
+  block(spacing: 0mm, width: 100%, height: 8mm, stroke: (bottom: (thickness: 0.5pt, dash: "dotted")))
 }
 
 // A page's spare room is shared out among its calculations, for working.

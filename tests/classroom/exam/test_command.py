@@ -93,6 +93,8 @@ def test_a_name_that_no_font_has_is_left_for_the_student_to_write(root, capsys):
 
 @pytest.mark.parametrize("format", ["pdf", "moodle", "canvas"])
 def test_the_same_secret_gives_the_same_bytes_and_another_does_not(root, format):
+    (root / "roster.csv").write_text("id\ns001\n")
+
     def made():
         shutil.rmtree(root / "exams", ignore_errors=True)
         variants = [] if format == "pdf" else ["--variants", "2"]
@@ -154,7 +156,7 @@ def test_a_student_whose_id_changes_keeps_their_paper(root):
     ],
 )
 def test_other_options_are_refused(root, capsys, options):
-    exam(*NUMBERS)
+    exam(*NUMBERS, "--format=canvas", "--variants=1")
     before = files(root)
     assert exam(*options) == exam(*options, "--format", "moodle") == 1
     assert "was made with --questions D10.101,D3.101" in capsys.readouterr().err
@@ -194,10 +196,11 @@ def test_a_pool_keeps_its_number_of_variants(root, capsys):
     ],
 )
 def test_a_changed_question_stops_the_run(root, capsys, id, file, old, new):
+    (root / "roster.csv").write_text("id,name\ns001,One\n")
     exam("--questions", id)
     before = files(root)
     edit(root / file, old, new)
-    edit(root / "roster.csv", "s001,", "late,Late,\ns001,")
+    edit(root / "roster.csv", "s001,", "late,Late\ns001,")
     assert exam() == 1
     assert f"other versions of {id}" in capsys.readouterr().err
     assert files(root) == before
@@ -219,7 +222,9 @@ def test_a_mended_solution_needs_only_the_keys_to_be_moved_away(root, capsys):
     assert files(root)["keys/s001.pdf"] != before["keys/s001.pdf"]
 
 
-@pytest.mark.parametrize("written", [0, 1, 4])
+@pytest.mark.parametrize(
+    "written", [1, *(pytest.param(k, marks=pytest.mark.sweep) for k in (0, 4))]
+)
 def test_an_interrupted_run_is_finished_by_the_next(root, monkeypatch, written):
     exam(*NUMBERS)
     whole = files(root)
@@ -243,6 +248,7 @@ def test_an_interrupted_run_is_finished_by_the_next(root, monkeypatch, written):
     [(None, "does not list"), ("{", "is damaged"), ('{"format": 3}', "a later lmteach")],
 )
 def test_without_its_record_nothing_is_replaced(root, capsys, record, message):
+    (root / "roster.csv").write_text("id\ns001\n")
     exam(*NUMBERS)
     path = root / "exams/mid/exam.json"
     path.unlink() if record is None else path.write_text(record)
@@ -451,3 +457,14 @@ def test_proofreading_finds_nothing_in_sound_questions(chapter):
     for kind in catalogue.kinds(chapter):
         proofread(kind)
     proofread_source(inspect.getsource(inspect.getmodule(kind.solver)))
+
+
+def test_an_instructors_written_question_is_set_and_its_scheme_is_followed(root, capsys):
+    edit(root / "questions.py", '"D1.101",', '"D1.101", scheme=[(3, "Says so.")],')
+    edit(root / "questions.py", 'return f"$r = {r:.2f}$"', "")
+    options = ["--chapters=1", "--questions=1", "--format=moodle", "--variants=1"]
+    assert exam(*options) == 0
+    assert "guess_r (3 points)" in capsys.readouterr().out
+    edit(root / "questions.py", "Says so.", "Says why.")
+    assert exam(*options) == 0
+    assert "an earlier version of D1.101" in capsys.readouterr().out
