@@ -44,9 +44,6 @@ def cell_text(cell: Cell, space: str = " ") -> str:
     return "".join(pieces)
 
 
-plain = cell_text  # The name that other packages import.
-
-
 def flowing(blocks: Sequence[Block]) -> Iterator[Block]:
     """Console blocks, regrouped for a format that lays out its own lines.
 

@@ -62,7 +62,8 @@ def read_in_bulk(text: str, separator: str, sample: Table, notation: Notation) -
         inside = sum("".join(c).count(separator) for c in columns if isinstance(c, list))
         if rows * (width - 1) + inside != _count(body, separator):
             return None
-    return replace(sample, columns=columns, lines=range(first, first + rows))
+    starts = range(first, first + rows + 1)
+    return replace(sample, columns=columns, lines=starts[:-1], starts=starts)
 
 
 def _looks_numeric(cells: Sequence[str]) -> bool:

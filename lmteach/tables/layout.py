@@ -1,6 +1,7 @@
 """From a file's rows to a data frame: which rows are data, and what the columns are called."""
 
 import csv
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -28,6 +29,7 @@ class Table:
     names: list[str]
     columns: Sequence[Column] = ()
     lines: Sequence[int] = ()  # where each row starts
+    starts: Sequence[int] = ()  # where any of the file's rows starts, be it data or not
     left_out: list[int] = field(default_factory=list)  # titles and notes
     doubtful: list[int] = field(default_factory=list)  # what only the learner may leave out
     doubts: list[str] = field(default_factory=list)
@@ -45,7 +47,7 @@ def cut_table(grid: Grid, header: Header, options: Options) -> Table:
     require_within(width, MAX_COLUMNS, "columns")
     titles = [i for i in range(header.top) if "".join(grid.rows[i]).strip()]
     table = Table(header.names, left_out=[line for i in titles for line in grid.lines_of(i)])
-    table.has_row_names = header.has_row_names
+    table.has_row_names, table.starts = header.has_row_names, grid.lines
     start = header.top if options.header is False else header.top + 1
     if titles and options.header is False:
         table.remarks.append(f"The text above line {grid.lines[start]} was left out, as a title.")
@@ -146,14 +148,16 @@ def build_frame(table: Table, notation: Notation, options: Options) -> pd.DataFr
         name: typed_column(name, table.columns[j], table.lines, notation, options)
         for name, j in zip(names, kept, strict=True)
     }
-    if options.skip is None and (line := _start_of_another_table(given, typed, table.lines)):
+    line = _start_of_another_table(given, typed, table.lines) or _row_of_years(typed, table.lines)
+    if options.skip is None and line:
         table.is_data_at_fault = True
         table.doubts.append(
             f"A second table seems to start at line {line}, which looks like a header. "
             "Save each table in a file of its own."
         )
     if options.skip is None and (rows := summary_rows(list(typed.values()), table.lines)):
-        table.doubtful += [table.lines[row] for row in rows]
+        for line in (table.lines[row] for row in rows):
+            table.doubtful += range(line, table.starts[bisect(table.starts, line)])
         table.doubts.append(
             f"Line {table.lines[rows[0]]} seems to sum up the other rows, and a model would count "
             "it as one more observation."
@@ -188,6 +192,17 @@ def _start_of_another_table(names: Row, typed: dict[str, Any], lines: Sequence[i
             if is_apart or row[0] == header[0] or (len(row) > 1 and not any(rows[place - 1][1:])):
                 return lines[place]
     return None
+
+
+def _row_of_years(typed: dict[str, Any], lines: Sequence[int]) -> int | None:
+    """The line of a row that follows a blank one, and has years over numbers of another kind."""
+    numbers = [x for x in typed.values() if isinstance(x, np.ndarray) and x.dtype.kind in "if"]
+    if len(numbers) < 2 or lines[-1] - lines[0] < len(lines):
+        return None
+    are_years = np.all([(x >= 1900) & (x < 2100) & (x == np.floor(x)) for x in numbers], axis=0)
+    is_apart = np.diff(lines[:-1]) > np.diff(lines).min()
+    found = np.flatnonzero(is_apart & are_years[1:-1] & ~are_years[:-2] & ~are_years[2:])
+    return lines[found[0] + 1] if len(found) else None
 
 
 def _refuse_packed_rows(name: str, cells: Column) -> None:

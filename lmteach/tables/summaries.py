@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -13,12 +14,6 @@ from numpy.typing import NDArray
 SUMS = "total totals subtotal sum summe gesamt ergebnis somme suma totale totaal soma razem итого"
 SUM_WORDS = frozenset([*SUMS.split(), "всего", "合計", "合计", "gesamtergebnis", "result", "all"])
 WORDS = SUM_WORDS | {"mean", "means", "average", "avg", "mittelwert", "moyenne", "promedio"}
-SUMS_OR_MEANS = frozenset(
-    case(word) + end
-    for word in [*WORDS, "grand total"]
-    for case in (str.lower, str.capitalize, str.title, str.upper)
-    for end in ("", ":")
-)
 Formula = Callable[[NDArray[Any]], Any]
 SPREADS = {"sd": np.std, "stdev": np.std, "variance": np.var}
 FORMULAS: dict[str, Formula] = {name: partial(f, ddof=1) for name, f in SPREADS.items()}
@@ -37,7 +32,7 @@ def summary_rows(columns: Sequence[Any], lines: Sequence[int]) -> list[int]:
         found = {row for column in labels for row in _labelled_rows(column, columns)}
         found = found or set(_closing_rows(columns, lines))
     last = range(max(len(lines) - LAST_ROWS, 2), len(lines))
-    named = {row for row in last if any(_tidy(column[row]) in STATISTICS for column in labels)}
+    named = {row for row in last for column in labels if _is_statistic(column[row], column)}
     while beside := {row for row in named - found if {row - 1, row + 1} & found}:
         found |= beside
     return sorted(found)
@@ -63,6 +58,11 @@ def _tidy(label: object) -> str:
     return str(label).lower().rstrip(":")
 
 
+def _is_statistic(label: object, labels: list[Any]) -> bool:
+    """Whether a label such as N or Max occurs once. If it recurs, it is a level or a name."""
+    return _tidy(label) in STATISTICS and labels.count(label) == 1
+
+
 def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> list[int]:
     """The rows whose numbers bear out their label. A label that ever fails to is a level."""
     if not (formulas := _summary_labels(labels)):
@@ -71,7 +71,9 @@ def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> list[int]:
     texts = (pd.Series(c).astype(str).str.replace(",", ".") for c in columns)
     numbers = [pd.to_numeric(c, errors="coerce").to_numpy(float, na_value=np.nan) for c in texts]
     rows = [row for row, label in enumerate(labels) if label in formulas]
-    data = np.array([x not in formulas and _tidy(x) not in STATISTICS for x in labels])
+    counts = Counter(labels)
+    closing = {x for x in labels[-LAST_ROWS:] if _is_statistic(x, labels)}
+    data = np.array([x not in formulas and x not in closing for x in labels])
     failed: set[str] = set()
     for start, row, end in zip([0, *rows], rows, [*rows[1:], None], strict=False):
         if len(failed) > 50 or labels[row] in failed:
@@ -80,12 +82,15 @@ def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> list[int]:
         # It may sum up the whole table, the group above it or the group below it.
         for group in (slice(start, row), slice(row, end), slice(None)):
             parts = [(c[row], c[group][data[group] & np.isfinite(c[group])]) for c in numbers]
-            fewest = 1 if " " in labels[row] else 2  # East Total may have one row to add up.
             matches = [
-                len(part) >= fewest and _is_rounding(value, formula(part), formula is np.sum)
+                len(part) > 0 and _is_rounding(value, formula(part), formula is np.sum)
                 for value, part in parts
                 if np.isfinite(value)
             ]
+            # East Total, or one Subtotal of several, may have one row above it, which it repeats.
+            is_subtotal = " " in labels[row] or counts[labels[row]] > 1
+            if data[group].sum() == 1 and not (is_subtotal and all(matches)):
+                continue
             # "average" is also a level, as in poor, average, good. So it needs an extra digit,
             # unless it has a capital and ends the table.
             if labels[row] == "average" or (labels[row] == "Average" and data[row:].any()):

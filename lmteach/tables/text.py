@@ -17,6 +17,8 @@ INVISIBLE = re.compile("[\u200b\ufeff]")
 ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 # This turns digits and punctuation into spaces. They are never part of a longer character.
 WORD_BREAKS = bytes.maketrans(bytes(range(64)), 64 * b" ")
+# Short units and prices in Windows-1252, such as m³, °C and £. They belong to no language.
+UNIT = re.compile(rb"[A-Za-z]?[\x80\xa3\xb0-\xb2\xb5][A-Za-z]?|[ckm]?m[\xb2\xb3]")
 FOREIGN_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f]\w{0,20}")
 
 
@@ -27,6 +29,7 @@ def decode(content: bytes, encoding: str | None = None) -> str:
         _evidence(content),
         include_encodings=UNICODE + WINDOWS,
         compat_names=False,
+        empty_input_encoding="cp1252",
         max_bytes=len(content) + 1,
     ).get("encoding")
     try:
@@ -61,7 +64,7 @@ def _evidence(content: bytes) -> bytes:
     if b"\0" in content or content.isascii():
         return content
     words = dict.fromkeys(content.translate(WORD_BREAKS).split())
-    return b" ".join(word for word in words if not word.isascii())
+    return b" ".join(word for word in words if not (word.isascii() or UNIT.fullmatch(word)))
 
 
 def _warn_of_guess(text: str, western: str, encoding: str) -> None:

@@ -278,3 +278,33 @@ def test_a_cell_too_many_is_a_row_name_only_on_request(read, content):
 def test_stacked_tables_are_refused(read, second):
     with pytest.raises(LmteachError, match="second table"):
         read(LABELLED + second + LABELLED[6:])
+
+
+@pytest.mark.parametrize("second", ["2021,2022\n", "2020,2020\n"])
+def test_a_second_table_headed_by_years_is_refused(read, second):
+    with pytest.raises(LmteachError, match="second table seems to start at line 7"):
+        read(f"2019,2020\n{ROWS}\n{second}{ROWS}")
+
+
+def test_years_after_a_blank_line_are_data_among_other_years(read):
+    assert len(read("born,died\n1901,1980\n1920,1999\n\n1930,2001\n1940,2020\n")) == 4
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        ("N,10,1\nN,20,2\nN Total,30,3\nS,5,4\nS,7,2\nS Total,12,6\nAll,42,9\n", [4, 7, 8]),
+        ("S,5,4\nS,7,2\nS Total,12,6\nN,10,1\nN,20,2\nN Total,30,3\n", [4, 7]),
+        ("a,10,1\nb,20,2\nSubtotal,30,3\nc,5,4\nSubtotal,5,4\n", [4, 6]),
+        ('a,10,1\nb,20,2\nc,4,4\n"Total\nof all",34,7\n', [5, 6]),
+    ],
+)
+def test_every_line_of_every_subtotal_is_named(read, rows, lines):
+    assert advice(read, "g,x,y\n" + rows)[0] == {"skip": lines}
+
+
+@pytest.mark.parametrize(
+    "names", [["PM µg/m³", "T °C"], ["price €", "cost £"], ["km²", "±"], ["a – b’s", "cost £"]]
+)
+def test_units_alone_are_read_as_windows_1252(read, names):
+    assert list(read(f"{','.join(names)}\n1,2\n3,5\n".encode("cp1252"))) == names
