@@ -16,7 +16,12 @@ from lmteach.formula.values import Factor
 from lmteach.habits import WrongArgumentsError, with_advice
 from lmteach.inference.covariance import Vcov, covariance
 from lmteach.inference.diagnostics import dfbetas, influence
-from lmteach.inference.hypothesis import Intervals, coefficient_estimates, t_multiplier
+from lmteach.inference.hypothesis import (
+    Intervals,
+    coefficient_estimates,
+    t_multiplier,
+    warn_of_selection,
+)
 from lmteach.inference.prediction import predict
 from lmteach.inference.summary import Summary, call_lines, glance
 from lmteach.model import Fitted, Model
@@ -99,6 +104,7 @@ class Fit(Fitted, Result):
     @with_advice
     def tidy(self, vcov: Vcov = None) -> pd.DataFrame:
         """The coefficient table at full precision. R's `broom::tidy`."""
+        warn_of_selection(self._model)
         return coefficient_estimates(self._model, covariance(self._model, vcov)).table()
 
     @with_advice

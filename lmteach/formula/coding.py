@@ -20,12 +20,6 @@ class Coding(NamedTuple):
     def columns(self, codes: Integers) -> Floats:
         return self.matrix.take(codes, axis=1)
 
-    def write(self, zeros: Floats, codes: Integers) -> None:
-        if self.kind == "treatment":  # only the ones need writing
-            zeros[codes - 1, np.arange(len(codes))] = codes > 0
-        else:
-            zeros += self.columns(codes)
-
 
 def code_factor(levels: list[str], kind: str) -> Coding:
     """R's `contr.treatment`, `contr.sum`, `contr.helmert` or `contr.poly`, transposed.

@@ -151,13 +151,9 @@ class Design:
         """The design matrix itself, for `size` rows."""
         out = np.zeros((len(self.names), size))
         out[: self.first_slope] = 1
-        for term in self.terms:
-            if factor := term.lone_factor(variables):
-                coding, codes = factor
-                coding.write(out[term.columns], codes[rows])
-            else:
-                with np.errstate(all="ignore"):
-                    out[term.columns] += term.block(variables, rows)  # adding turns -0 into 0
+        with np.errstate(all="ignore"):
+            for term in self.terms:
+                out[term.columns] += term.block(variables, rows)  # adding turns -0 into 0
         return out.T
 
     def table(self, frame: Frame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from lmteach.display.tables import variance_table
 from lmteach.errors import LmteachError, listing, require_choice, warn
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import f_statistic, f_tail, selection_note
+from lmteach.inference.hypothesis import f_statistic, f_tail, selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.projection import is_nested
 from lmteach.model.submodels import Gain, directions_beyond, gain, sequential_gains
@@ -51,6 +51,7 @@ class ModelComparison(Result):
         self.columns["p_value"] = f_tail(statistic, np.abs(df), self.largest.df_residual)
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(*self.models)
         return pd.DataFrame(self.columns | {"df_residual": self.columns["df_residual"].astype(int)})
 
     def page(self) -> Page:
@@ -167,6 +168,7 @@ class AnovaTable(Result):
         return f_statistic(rows, rows @ self.tested.effects, self.errors, interactions.shape[1])
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
         df = self.columns["df"].astype(int)
         return pd.DataFrame({"term": self.terms, **self.columns, "df": df})
 

@@ -21,7 +21,7 @@ from lmteach.formula.design import CodedTerm
 from lmteach.formula.values import Basis
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import coefficient_estimates, selection_note
+from lmteach.inference.hypothesis import coefficient_estimates, selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, model_of
 
 MAX_FITS = 20
@@ -58,6 +58,7 @@ class SideBySide(Result):
 
     def tidy(self) -> pd.DataFrame:
         """Every coefficient, omitted or not. `model` is the fit's name, or else its number."""
+        warn_of_selection(*self.models)
         keys = self.names or range(1, len(self.models) + 1)
         tables = dict(zip(keys, (part.table() for part in self.estimates), strict=True))
         return pd.concat(tables, names=["model"]).reset_index(0).reset_index(drop=True)

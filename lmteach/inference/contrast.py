@@ -17,7 +17,12 @@ from lmteach.formula.frame import Columns
 from lmteach.formula.values import is_missing, label
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import HypothesisResult, LinearHypothesis, t_multiplier
+from lmteach.inference.hypothesis import (
+    HypothesisResult,
+    LinearHypothesis,
+    t_multiplier,
+    warn_of_selection,
+)
 from lmteach.model import Fitted, Model, model_of
 
 MAX_SETTINGS = 100_000
@@ -35,10 +40,14 @@ class Contrast(HypothesisResult):
         self.limits = self.estimates.interval(self.multiplier)
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
+        return self._table()
+
+    def _table(self) -> pd.DataFrame:
         return self.estimates.table(df=self.estimates.df_column, **self.limits)
 
     def page(self) -> Page:
-        tidy = self.tidy().round({"statistic": 2})
+        tidy = self._table().round({"statistic": 2})
         columns = {heading: tidy[name] for name, heading in _HEADINGS.items()}
         table = plain_table(self.estimates.labels, columns)
         return ["lm model parameter contrast", "", table, *self.footnotes]

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,10 +92,16 @@ def kendall(x: Floats, y: Floats, exact: bool | None) -> Association:
     tau, discordant = score / scale, (pairs - x_pairs - y_pairs + both - score) // 2
     counts = PairCounts(discordant + score, discordant, x_pairs, y_pairs)
     if _use_exact(exact, n <= KENDALL_COUNTED, x_pairs + y_pairs > 0):
-        at_most, t = _inversions_at_most(n), pairs - discordant
-        return Association(
-            tau, float(t), float(at_most[t]), float(at_most[discordant]), True, counts
+        if n > KENDALL_LIMIT:
+            raise LmteachError(
+                f"Kendall's exact test takes at most {KENDALL_LIMIT} pairs, not {n}. "
+                "Leave out exact=True: with so many, the normal approximation is close."
+            )
+        less, greater = (
+            float(kendalltau(a, side, method="exact", alternative="less").pvalue)
+            for side in (b, -b)
         )
+        return Association(tau, float(counts.concordant), less, greater, True, counts)
     # Kendall's variance under ties, written as a product for pairs plus one for triples.
     triples = math.comb(n, 3)
     variance = (pairs - x_pairs) * (pairs - y_pairs) / pairs
@@ -112,11 +118,7 @@ def _use_exact(asked: bool | None, default: bool, ties: bool) -> bool:
 
 def _tie_groups(values: Floats | Integers) -> tuple[Integers, Integers]:
     """Each value's place among the distinct values, and how often each of those occurs."""
-    order = values.argsort()
-    ordered = values[order]
-    places = np.zeros(len(values), dtype=np.intp)
-    places[order[1:]] = (ordered[1:] != ordered[:-1]).cumsum()
-    return places, np.bincount(places)
+    return np.unique(values, return_inverse=True, return_counts=True)[1:]
 
 
 def _centred_ranks(values: Floats) -> tuple[Floats, bool]:
@@ -129,21 +131,6 @@ def _tied(sizes: Integers) -> tuple[int, float]:
     """How many pairs, and how many triples, lie within groups of these sizes."""
     pairs = sizes * (sizes - 1) // 2
     return int(pairs.sum()), float(pairs @ (sizes - 2.0)) / 3
-
-
-@lru_cache(maxsize=64)
-def _inversions_at_most(n: int) -> Floats:
-    """The distribution function of the number of inversions in a random ordering of n things."""
-    if n > KENDALL_LIMIT:
-        raise LmteachError(
-            f"Kendall's exact test takes at most {KENDALL_LIMIT} pairs, not {n}. "
-            "Leave out exact=True: with so many, the normal approximation is close."
-        )
-    at_most = np.ones(1)
-    for m in range(2, n + 1):  # The m-th thing adds 0 to m − 1 inversions, each equally likely.
-        sums = np.append(at_most, np.ones(m - 1)).cumsum()
-        at_most = (sums - np.append(np.zeros(m), sums[:-m])) / m
-    return np.minimum(at_most, 1)
 
 
 @cache

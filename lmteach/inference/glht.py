@@ -18,7 +18,13 @@ from lmteach.formula.syntax import MAX_LENGTH, Brackets, Chain, Constant, Name, 
 from lmteach.habits import with_advice
 from lmteach.inference.anova import comparison_table
 from lmteach.inference.covariance import Vcov, covariance
-from lmteach.inference.hypothesis import HypothesisResult, Intervals, LinearHypothesis, f_tail
+from lmteach.inference.hypothesis import (
+    HypothesisResult,
+    Intervals,
+    LinearHypothesis,
+    f_tail,
+    warn_of_selection,
+)
 from lmteach.inference.multiplicity import STEPWISE, Family, require_single_step_size
 from lmteach.model import Fitted, model_of
 
@@ -40,6 +46,7 @@ class SimultaneousTests(HypothesisResult):
         return Intervals(self.model, self.estimates, level, self._family.multiplier(level))
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
         return self.estimates.table(p_value=self.p_value)
 
     def page(self) -> Page:
@@ -71,6 +78,7 @@ class JointTest(HypothesisResult):
         self.p_value = float(f_tail(self.statistic, self.df, self.df_residual))
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
         return self._one_row("df", "df_residual", "statistic", "p_value")
 
     def page(self) -> Page:

@@ -17,7 +17,7 @@ from scipy import special
 from lmteach.arrays import Floats, Integers
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
-from lmteach.errors import LmteachError, listing, require_level
+from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.inference.covariance import Covariance
 from lmteach.model import Model
 from lmteach.model.rank_rule import independent_columns
@@ -97,6 +97,12 @@ def selection_note(*models: Model, names: Sequence[str] = ()) -> list[str]:
         f"Note: {terms} were selected using the same rows. Standard errors,",
         "tests and intervals ignore that selection, so they overstate the evidence.",
     ]
+
+
+def warn_of_selection(*models: Model) -> None:
+    """Give that note as a warning, for a data frame, which has no place to print it."""
+    if note := selection_note(*models):
+        warn(" ".join(note))
 
 
 def coefficient_estimates(model: Model, errors: Covariance) -> Estimates:

@@ -13,7 +13,7 @@ from lmteach.errors import LmteachError, listing, require_choice, suggestion
 from lmteach.formula.values import label
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov
-from lmteach.inference.hypothesis import Estimates, LinearHypothesis
+from lmteach.inference.hypothesis import Estimates, LinearHypothesis, warn_of_selection
 from lmteach.inference.means import MarginalMeans, Names, emmeans_table, named_columns
 from lmteach.inference.multiplicity import (
     STEPWISE,
@@ -113,6 +113,11 @@ class PairwiseDifferences(Result):
         return np.full(len(names) - 1, found[0]), np.delete(np.arange(len(names)), found[0])
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
+        return self.table()
+
+    def table(self) -> pd.DataFrame:
+        """The tidy table with no warning, for a page or a plot that prints its own note."""
         tests, shown = self.estimates, self.limits
         if self.means.is_undone and (base := self.means.scale.log_base):
             logarithms = shown | {"estimate": tests.estimate}
@@ -123,7 +128,7 @@ class PairwiseDifferences(Result):
 
     def page(self) -> Page:
         means, count = self.means, self.most_tests
-        table = self.tidy()
+        table = self.table()
         page: Page = [
             emmeans_table(table[:MAX_PRINTED], "ratio" if means.is_undone else "estimate")
         ]

@@ -10,7 +10,7 @@ from lmteach.errors import LmteachError, listing, require_choice, require_level,
 from lmteach.formula.columns import Data, as_table
 from lmteach.formula.response_scale import reversible_scale
 from lmteach.inference.covariance import Covariance, Vcov, covariance
-from lmteach.inference.hypothesis import selection_note, t_multiplier
+from lmteach.inference.hypothesis import t_multiplier, warn_of_selection
 from lmteach.model import Model
 from lmteach.model.weights import Weights
 
@@ -47,8 +47,7 @@ def predict(
     lower, upper = fit - margin, fit + margin
     if back:
         fit, spread, lower, upper = back.undo_estimates(fit, spread, lower, upper)
-    if note := selection_note(model):  # A data frame has no place to print it.
-        warn(" ".join(note))
+    warn_of_selection(model)
     columns = {"fit": fit} | ({"lower": lower, "upper": upper} if interval else {})
     if std_error:
         columns["std_error"] = spread

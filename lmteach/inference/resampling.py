@@ -11,7 +11,7 @@ from lmteach.display.page import Page, Result
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, listing, refuse_column, require_choice, require_level, warn
 from lmteach.habits import with_advice
-from lmteach.inference.hypothesis import selection_note
+from lmteach.inference.hypothesis import selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.refits import Sampler, Seed
 from lmteach.model.submodels import directions_beyond, gain
@@ -111,6 +111,7 @@ class PermutationTest(Result):
         self.p_value = float((1 + as_large) / (1 + len(draws)))
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
         return self._one_row("term", "df", "statistic", "p_value")
 
     def page(self) -> Page:

@@ -18,7 +18,13 @@ from lmteach.display.page import NamedVector, Page, Result
 from lmteach.display.tables import COEFFICIENT_HEADINGS, coefficient_table
 from lmteach.errors import listing
 from lmteach.inference.covariance import Covariance, Vcov, covariance
-from lmteach.inference.hypothesis import coefficient_estimates, f_statistic, f_tail, selection_note
+from lmteach.inference.hypothesis import (
+    coefficient_estimates,
+    f_statistic,
+    f_tail,
+    selection_note,
+    warn_of_selection,
+)
 from lmteach.model import Model
 
 
@@ -58,6 +64,7 @@ class Summary(Result):
         self.statistic, self.df, self.p_value = overall_test(model, self.errors)
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
         return self.estimates.table()
 
     def page(self) -> Page:

@@ -1,16 +1,13 @@
 """Regressing other columns on a model's design, which also shows whether two models are nested."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from lmteach.arrays import EPSILON, Floats, are_close, lengths
-from lmteach.formula.values import Factor, Value
 from lmteach.model.folding import fold_all
 from lmteach.model.model import Model
 from lmteach.model.rank_rule import ALIASING_TOLERANCE, Precision, Triangle
-from lmteach.model.rows import SMALLEST_BLOCK
 from lmteach.model.solution import Solution
 from lmteach.model.weights import Weights
 
@@ -19,13 +16,7 @@ class Projection:
     """The regression of any other columns on a model's design, with its weights."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._rows = model, model.rows
-        # A small design is built once, for callers that project again and again.
-        is_small = self._rows.size <= SMALLEST_BLOCK and len(model.design.names) <= 64
-        self._built = list(model.solution.blocks(self._rows)) if is_small else None
-
-    def _blocks(self) -> Iterable[tuple[slice, Floats]]:
-        return self._built or self._model.solution.blocks(self._rows)
+        self._model = model
 
     def residuals(self, columns: Floats) -> Floats:
         """What the design leaves of some columns. Both arrays hold one column in each row."""
@@ -34,9 +25,11 @@ class Projection:
         if model.design.intercept:
             left -= left.mean(axis=-1, keepdims=True)
         weighted = model.weights.times(left)
-        products = sum(weighted[..., stretch] @ X.T for stretch, X in self._blocks())
+        products = sum(
+            weighted[..., stretch] @ X.T for stretch, X in model.solution.blocks(model.rows)
+        )
         coef = products @ inverse @ inverse.T
-        for stretch, X in self._blocks():
+        for stretch, X in model.solution.blocks(model.rows):
             left[..., stretch] -= coef @ X
         return left
 
@@ -68,7 +61,7 @@ def is_nested(small: Model, large: Model) -> bool:
     if not are_close(small.offset, large.offset):
         probes.append(np.zeros(small.weights.size) + small.offset - large.offset)
         noise.append(0.0)
-    if small.rank and not _shares_columns(small, large):
+    if small.rank:
         # If any column lies outside the large model, so does almost every random mix of them.
         mixes = np.random.default_rng(0).normal(size=(3, small.rank)) @ small.solution.inverse.T
         probes += list(np.hstack([mixes @ X for _, X in small.solution.blocks(small.rows)]))
@@ -80,25 +73,3 @@ def is_nested(small: Model, large: Model) -> bool:
     solution = large.solution
     blur = (solution.triangle.noise[solution.kept] @ np.abs(solution.inverse)).max(initial=0)
     return bool((left <= (ALIASING_TOLERANCE + blur) * sizes + noise).all())
-
-
-def _shares_columns(small: Model, large: Model) -> bool:
-    """Whether the large model has all the small one's terms, coded alike, on the same values."""
-
-    def terms(model: Model) -> set[frozenset[tuple[str, str]]]:
-        codings = (term.codings.items() for term in model.design.terms)
-        return {frozenset((name, c.kind if c else "") for name, c in term) for term in codings}
-
-    ours, theirs = small.rows.variables, large.rows.variables
-    return (
-        large.design.has_whole_terms
-        and small.design.intercept <= large.design.intercept
-        and terms(small) <= terms(large)
-        and all(_is_same(ours[name], theirs[name]) for name in small.source.formula.predictors)
-    )
-
-
-def _is_same(a: Value, b: Value) -> bool:
-    if isinstance(a, Factor) or isinstance(b, Factor):
-        return isinstance(a, Factor) and isinstance(b, Factor) and np.array_equal(a.codes, b.codes)
-    return np.array_equal(a.array, b.array)

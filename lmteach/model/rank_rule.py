@@ -153,9 +153,6 @@ def rank(X: Any) -> int:
     >>> lt.rank([[1, 1, 2], [1, 2, 3], [1, 3, 4], [1, 5, 6]])
     2
     """
-    is_plain = isinstance(X, np.ndarray) and X.dtype == float and X.ndim == 2 and X.size
-    if is_plain and X.shape[1] <= MAX_COLUMNS and np.isfinite(X).all():
-        return len(independent_columns(np.asarray(X)))
     try:
         table = pd.DataFrame(from_polars(X))
     except (ValueError, TypeError):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmteach.arrays import Floats, Integers
+from lmteach.arrays import Floats
 from lmteach.formula.design import Design
 from lmteach.formula.values import Value
 from lmteach.model.weights import Weights
@@ -52,11 +52,6 @@ class Rows:
                 np.subtract(term.block(self.variables, rows), x_shifts[place], out=X[place])
             np.subtract(self.target[rows], shifts[-1], out=block[-1])
             yield rows, block
-
-    def kept_blocks(self, shift: Floats, kept: Integers) -> Blocks:
-        """Blocks of the shifted X alone, without its aliased columns."""
-        for rows, block in self.blocks(shift):
-            yield rows, block[kept] if len(kept) < len(block) - 1 else block[:-1]
 
     def times(self, shift: Floats, coef: Floats) -> Floats:
         """The shifted X times a coefficient for each column, worked out a term at a time."""

@@ -91,7 +91,8 @@ class Solution:
 
     def blocks(self, rows: Rows) -> Blocks:
         """Blocks of X as this solution saw it: shifted, and without the aliased columns."""
-        return rows.kept_blocks(self.triangle.shift, self.kept)
+        for stretch, block in rows.blocks(self.triangle.shift):
+            yield stretch, block[self.kept] if len(self.aliased) else block[:-1]
 
     def shifted_fit(self, rows: Rows) -> Floats:
         """Xβ̂ on any rows, less the shift of y."""

@@ -19,16 +19,15 @@ from lmteach.display.tables import variance_table
 from lmteach.errors import LmteachError, refuse_column, require_choice, warn
 from lmteach.fit import Fit
 from lmteach.formula.terms import Term, read_formula
-from lmteach.formula.update import narrowed, with_terms
 from lmteach.habits import with_advice
 from lmteach.inference.anova import broken_formula
-from lmteach.inference.hypothesis import f_tail, selection_note
+from lmteach.inference.hypothesis import f_tail, selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, Selection, model_of
 from lmteach.model.folding import triangle_of
 from lmteach.model.rank_rule import Triangle
 from lmteach.model.solution import Solution
 from lmteach.model.submodels import gain, wald
-from lmteach.model.update import design_like, with_some_terms
+from lmteach.model.update import design_like, narrowed, with_some_terms, with_terms
 from lmteach.progress_bar import batches, each
 
 NO_CHANGE = "<none>"
@@ -71,6 +70,7 @@ class Deletions(Result):
         self.columns["p_value"] = f_tail(statistic, df, model.df_residual)
 
     def tidy(self) -> pd.DataFrame:
+        warn_of_selection(self.model)
         return pd.DataFrame({"term": self.terms, **self.columns})
 
     def page(self) -> Page:

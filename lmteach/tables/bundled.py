@@ -1,7 +1,6 @@
 """The data sets that ship with the course. data/README.md gives their origins and units."""
 
 import json
-from functools import cache
 
 import pandas as pd
 
@@ -66,13 +65,8 @@ def datasets() -> pd.DataFrame:
     >>> lt.datasets().set_index("name").loc["cars", ["rows", "columns"]].tolist()
     [50, 2]
     """
-    rows = [(name, *_shape(name), description) for name, description in DESCRIPTIONS.items()]
+    rows = [(name, *_read(name).shape, description) for name, description in DESCRIPTIONS.items()]
     return pd.DataFrame(rows, columns=["name", "rows", "columns", "description"])
-
-
-@cache
-def _shape(name: str) -> tuple[int, int]:
-    return _read(name).shape
 
 
 def _read(name: str) -> pd.DataFrame:

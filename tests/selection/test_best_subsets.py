@@ -151,7 +151,7 @@ def test_the_fit_of_each_size_has_just_the_chosen_columns(toy, right):
         assert fit.rss == pytest.approx(rss)
         np.testing.assert_allclose(fit.model_matrix, largest.model_matrix[fit.coef.index])
         np.testing.assert_allclose(fit.predict(toy.loc[fit.fitted.index]), fit.fitted)
-        assert lt.anova(fit).tidy()["df"][:-1].sum() == size
+        assert lt.anova(fit).columns["df"][:-1].sum() == size
         program = {}
         exec(lt.explain(fit).code, program)
         np.testing.assert_allclose(program["beta"], fit.coef)
@@ -162,7 +162,7 @@ def test_a_fit_of_part_of_a_term_is_not_taken_for_the_whole_term():
     largest = lt.lm("breaks ~ tension", looms)
     part = lt.best_subsets(largest).fit(1)
     assert "Only some columns" in str(part)
-    assert lt.anova(part, largest).tidy()["df"][1] == 1
+    assert lt.anova(part, largest).columns["df"][1] == 1
     assert lt.means(part, "tension").tidy()["estimate"].round(8).nunique() == 2
     for call in (part.update, lambda: lt.step(part)):
         with pytest.raises(lt.LmteachError, match="whole terms"):

@@ -76,10 +76,11 @@ def test_the_chosen_fit_keeps_the_rows_weights_and_contrasts(toy):
     fit = lt.lm("y ~ x + gappy + a + class", toy, weights="w", contrasts={"a": "sum"})
     chosen = pickle.loads(pickle.dumps(lt.step(fit, criterion="bic"))).fit
     by_hand = lt.lm("y ~ x + a", toy.dropna(subset="gappy"), weights="w", contrasts={"a": "sum"})
-    pd.testing.assert_frame_equal(chosen.tidy(), by_hand.tidy())
+    with pytest.warns(lt.LmteachWarning, match="selected"):
+        pd.testing.assert_frame_equal(chosen.tidy(), by_hand.tidy())
     pd.testing.assert_frame_equal(chosen.data, by_hand.data)
     pd.testing.assert_series_equal(chosen.predict(toy[["x", "a"]]), by_hand.predict(toy))
-    assert len(lt.anova(chosen, fit).tidy()) == 2
+    assert "Model 2" in str(lt.anova(chosen, fit))
     with pytest.raises(lt.LmteachError, match="missing values in gappy"):
         lt.anova(chosen, lt.lm("y ~ x", toy, weights="w"))
 
@@ -190,3 +191,28 @@ def test_a_comparison_says_which_fit_was_selected_and_a_prediction_warns(toy):
     assert "the terms of model 2 were selected" in str(lt.anova(fit, chosen))
     with pytest.warns(lt.LmteachWarning, match="ignore that selection"):
         chosen.predict(toy, "prediction")
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        lambda fit: fit,
+        lambda fit: fit.summary(),
+        lambda fit: lt.anova(fit, fit.update(". ~ . - x")),
+        lambda fit: lt.contrast(fit, {"x": 1}, {"x": 0}),
+        lambda fit: lt.glht(fit, "x = 0"),
+        lambda fit: lt.f_test(fit, "x = 0"),
+        lambda fit: lt.pairwise(fit, "a"),
+        lambda fit: lt.permutation_test(fit, "x", 20, seed=1),
+        lt.anova,
+        lt.drop1,
+        lt.compare,
+    ],
+)
+def test_a_data_frame_of_a_selected_fits_tests_warns(toy, result):
+    fit = lt.lm("y ~ x + a + class", toy)
+    result(fit).tidy()
+    selected = result(lt.step(fit, keep="x + a").fit)
+    selected.to_latex()
+    with pytest.warns(lt.LmteachWarning, match="ignore that selection"):
+        selected.tidy()
