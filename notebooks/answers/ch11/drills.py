@@ -286,8 +286,8 @@ hidden_extrapolation.mistake(
 )
 hidden_extrapolation.mistake(
     lambda end: end,
-    "That case is far from the centre, but in the direction in which the data spread most, and so "
-    "say most.",
+    "That case is far from the centre, but in the direction in which the data spread most. The fit "
+    "is precise in that direction.",
     reread="Imprecise coefficients, precise predictions",
 )
 hidden_extrapolation.mistake(

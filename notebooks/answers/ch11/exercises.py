@@ -260,8 +260,8 @@ inflation.mistake(
     ],
 )
 def large_f_and_small_t() -> str:
-    """Each t-test asks whether one predictor adds anything to the other, and a near copy adds
-    little. F asks whether both can go, and they cannot."""
+    """Each t-test asks whether one predictor adds anything to the other, and a similar one adds
+    little. F asks whether both can be dropped, and they cannot."""
     return "b"
 
 
