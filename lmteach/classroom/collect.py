@@ -1,5 +1,6 @@
 """`lmteach course collect`: from a learning platform's download to submitted/."""
 
+import glob
 import shutil
 import tempfile
 from collections import defaultdict
@@ -62,12 +63,28 @@ def collect(
             "The download's times name no zone, and were read in this computer's "
             f"({datetime.now().astimezone().tzname()}). To change that, use --timezone and --force."
         )
-    if strays:
-        lines.append(
-            f"What was left out is in unplaced/{name}. Rename each item there to its student's id, "
-            f"then run `lmteach course collect {name} unplaced/{name}`."
-        )
+    if unclaimed := left_out(course, name):
+        lines.append(unclaimed)
     return "\n".join([f"Collected {name} for {collected} of {len(roster.rows)} students.", *lines])
+
+
+def left_out(course: Course, assignment: str) -> str:
+    """A sentence on any files in unplaced/ that have not since reached a student's folder."""
+    folder = course.folder("unplaced", assignment)
+    if not (paths := handed_in(folder)):
+        return ""
+    filed = course.step("submitted").glob(f"*/{glob.escape(assignment)}/**/*")
+    digests = {file_digest(path) for path in filed if path.is_file()}
+    names = {
+        path.relative_to(folder).parts[0] for path in paths if file_digest(path) not in digests
+    }
+    if not names:
+        return ""
+    return (
+        f"unplaced/{assignment} holds work that nobody is graded on: {listing(sorted(names), 50)}. "
+        "Rename each item there to its student's id, or delete it if it is nobody's. Then run "
+        f"`lmteach course collect {assignment} unplaced/{assignment}`."
+    )
 
 
 def _zone(name: str) -> tzinfo | None:

@@ -16,7 +16,7 @@ import psutil
 from nbgrader.utils import parse_utc
 from tqdm import tqdm
 
-from lmteach.classroom.collect import SKIPPED
+from lmteach.classroom.collect import SKIPPED, left_out
 from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import open_class, rename_advice
 from lmteach.classroom.gradebook import Book
@@ -77,10 +77,12 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
         totals = {row.student: row.final_total for row in rows}
         lines = write_upload(course, name, totals, master.points)
         lines += write_feedback(course, master, rows)
-        overview = overview_page(rows + strangers, master, course.pass_percent)
+        if unclaimed := left_out(course, name):
+            lines.append(unclaimed)
+        overview = overview_page(rows + strangers, master, course.pass_percent, unclaimed)
         write_atomically(results / "overview.html", overview)
         if edits.taken:
-            lines.append(f"Marks taken from your edits to grades.csv: {edits.taken}.")
+            lines.append(f"Entries taken from grades.csv and its copies: {edits.taken}.")
         if content_of(edits.path) != written:
             lines.append("grades.csv has just been saved again. Run this again before you import.")
         lines = [*keeper.ledger.news, *_changes(rows, keeper), *lines]

@@ -29,6 +29,9 @@ NUMBERED = re.compile(r"^(?:Q|Question|Exercise|Problem|Task|Part)? ?(\d+)(?:[.:
 POINTS = re.compile(r"[(\[][\d.]+ (point|mark|pt)s?[)\]]")
 GENERATED_ID = re.compile(r"cell-[0-9a-f]+")
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+#: In 0.2.0, `cross_validate` held a selected formula fixed. Its a7 relied on that, in this line.
+OLD_A7 = "fixed_cv = lt.cross_validate(chosen, folds=fold)"
+NEW_A7 = "fixed_cv = lt.cross_validate(lt.lm(chosen.formula, train), folds=fold)"
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,8 @@ class Master:
     def __init__(self, path: Path) -> None:
         self.path, self.assignment = path, path.parent.name
         try:
-            self.notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), 4)
+            text = path.read_text("utf-8-sig").replace(OLD_A7, NEW_A7)
+            self.notebook: NotebookNode = nbformat.reads(text, 4)
             MetadataValidator().validate_nb(self.notebook)
             self.handout = _without_secrets(self.notebook)
         except Exception as error:  # nbformat and nbgrader raise many kinds.

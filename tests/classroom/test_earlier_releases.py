@@ -54,7 +54,7 @@ def test_it_opens_whole(course):
         assert main(GRADE) == 0
         assert column(course, "total") == TOTALS
         assert column(course, "to_confirm") == {"s3": "essay", "s5": "essay"}
-    assert "3 counts, and an older sheet gave 1" in sheet(course)["s5"]["note"]
+    assert "3 counts, and another sheet gave 1" in sheet(course)["s5"]["note"]
     assert column(course, "centre_answer_comment") == {"s2": "Nearly."}
     assert "<strong>right</strong>" in feedback(course, "s1")
     with gradebook(course) as book:

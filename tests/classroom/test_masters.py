@@ -116,6 +116,14 @@ def test_a_slip_in_a_function_or_a_model_is_paid_for_once(tmp_path, name, edit, 
     assert graded.followed
 
 
+def test_the_a7_of_an_earlier_release_still_holds_its_formula_fixed(course):
+    path = course / "source/a7_prediction/a7_prediction.ipynb"
+    text = path.read_text("utf-8")
+    assert "cross_validate(fixed," in text
+    path.write_text(text.replace("cross_validate(fixed,", "cross_validate(chosen,"), "utf-8")
+    assert "honest_cv" not in solve(Master(path), seed=0).confusions()
+
+
 DRAW_ALL = """\
 from importlib.resources import files
 import nbformat, numpy as np, pandas as pd, lmteach as lt

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-import pandas as pd
-
 from lmteach.classroom.author import Expectation
 from lmteach.classroom.grading.marking import Mark
 from lmteach.classroom.key import Key
@@ -24,19 +22,12 @@ from lmteach.practice.plain import plain
 from lmteach.practice.rounding import Agreement, agreement
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
-UNSEEDED = re.compile(r"default_rng\(\)|\brandom\.(?!default_rng|seed)\w+\(|\.sample\(")
 #: Six words in a row, which in a code cell are a comment or a string.
 SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.]? ){5}\w")
 #: A number printed with no name beside it needs this many digits to be more than chance.
 FEWEST_DIGITS = 4
 #: What a test cell raises when an answer is missing or wrong, which is no new error.
 FAILED_CHECKS = ("AssertionError", "LmteachError")
-CAUSES = {
-    "ModuleNotFoundError": "a package that is not installed here",
-    "FileNotFoundError": "a file that only the student has",
-    "NameError": "a cell that was deleted, or run out of order",
-    "SyntaxError": "an edit after the last run, or a later Python",
-}
 
 
 @dataclass
@@ -54,8 +45,9 @@ class Part:
 def concerns(
     master: Master, work: Repaired, run: Run, key: Key, marks: dict[str, list[Mark]]
 ) -> Iterator[str]:
-    """A sentence for each question that may deserve more than it got, with the likely cause."""
+    """A sentence for each question that may deserve more than it got, with what went wrong."""
     parts = _parts(master, work, run)
+    not_again = f"but the rerun does not. {_what_went_wrong(work, run)}"
     for question in master.questions:
         part, place = parts[question.name], f"Question {question.label}"
         if question.written:
@@ -66,15 +58,9 @@ def concerns(
         failed = [(n, test) for n, test in tests if marks[question.name][n].share < 1]
         lost = [t.name for n, t in tests if answer_slot(question.name, n) not in run.answers]
         if shown := [test.name for _, test in failed if _was_right(test, part)]:
-            yield (
-                f"{place}: the saved notebook shows a right {', '.join(shown)}, but the rerun does "
-                f"not. Likely cause: {_likely_cause(work, run)}."
-            )
+            yield f"{place}: the saved notebook shows a right {', '.join(shown)}, {not_again}"
         elif part.checks_broke and any(test.args is not None for _, test in failed):
-            yield (
-                f"{place}: the saved notebook passed the visible checks, but the rerun does not. "
-                f"Likely cause: {_likely_cause(work, run)}."
-            )
+            yield f"{place}: the saved notebook passed the visible checks, {not_again}"
         elif any(re.search(rf"\b{re.escape(name)}\b", part.prose) for name in lost):
             yield f"{place}: an answer seems to be in a Markdown cell, which is not run."
         elif len(lost) == len(tests) and (part.code or part.prose) and not _errors(work, run):
@@ -173,22 +159,12 @@ def _errors(work: Repaired, run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def _likely_cause(work: Repaired, run: Run) -> str:
-    printed = "".join(shown.get("text", "") for shown in run.outputs.values())
-    if "ChainedAssignment" in printed:
-        return (
-            'chained assignment, as in table["x"][rows] = …, which works in pandas 2 but changes '
-            f"nothing in pandas {pd.__version__} here"
-        )
+def _what_went_wrong(work: Repaired, run: Run) -> str:
+    """A sentence on the first fault that the rerun showed."""
+    if any("ChainedAssignment" in shown.get("text", "") for shown in run.outputs.values()):
+        return 'It uses chained assignment, as in table["x"][rows] = …, which pandas 3 ignores.'
     if run.first_stop:
-        return run.first_stop
+        return f"In the rerun, {run.first_stop}."
     if errors := _errors(work, run):
-        raised = errors[0]
-        error = f"{raised['error']}: {raised.get('message', '')[:100].rstrip('.')}"
-        return f"{CAUSES.get(raised['error'], 'another version of a package')} ({error})"
-    counts = [cell.count for cell in work.saved.values() if cell.count]
-    if counts != sorted(counts):
-        return "cells that were run out of order"
-    if any(UNSEEDED.search(cell.source) for cell in work.saved.values()):
-        return "random numbers with no seed"
-    return "code or data that changed after it was run, or another version of a package"
+        return f"It raised {errors[0]['error']}: {errors[0].get('message', '')[:100].rstrip('.')}."
+    return "Look for cells that were run out of order, a later edit, or a missing random seed."

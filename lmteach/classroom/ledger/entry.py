@@ -130,5 +130,5 @@ def _add_open_questions(entry: Entry, account: Account, slot: str) -> None:
         entry.doubt(slot, f"is in doubt{reason}")
     for rival in account.disputes(slot):
         kept = standing.value if standing else account.automatic.get(slot)
-        rivals = f"{shown(kept)} counts, and an older sheet gave {shown(rival.value)}"
+        rivals = f"{shown(kept)} counts, and another sheet gave {shown(rival.value)}"
         entry.doubt(slot, f"has two entries: {rivals}.")

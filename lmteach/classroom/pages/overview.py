@@ -16,8 +16,6 @@ from lmteach.classroom.pages.typeset import TEMPLATES
 from lmteach.classroom.platforms.download import LATE
 from lmteach.plot.style import BLUE, PALE, PALETTE, RED, as_label
 
-LOWEST_SHOWN = 5
-
 PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% macro who(row) %}{{ row.student.name }} ({{ row.student.id }}){% endmacro %}
 <p>{% for status, count in statuses %}{{ count }} {{ status }}{{ "." if loop.last else "," }}
@@ -25,6 +23,7 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% if median is not none %}The median total is {{ median | number }} of {{ out_of | number }}.
 {% endif %}</p>
 <h2>To look at</h2>
+{% if unclaimed %}<p class="wrong">{{ unclaimed | with_code }}</p>{% endif %}
 {% if open_rows %}<table><tr><th style="width: 26%">Student<th style="width: 20%">Status<th>Note
 {% for row in open_rows %}
 <tr><td>{{ who(row) }}<td>{{ row.status }}<td>{{ row.note(name_of) | with_code }}
@@ -47,13 +46,6 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {%- endif %}{% if row.entry.penalty %}, {{ row.entry.penalty | number }} off{% endif %}
 {{- "." if loop.last else ";" }}
 {% else %}Nobody is known to be late.{% endfor %}</p>
-{% if lowest %}<h2>The lowest scores</h2>
-<table><tr><th style="width: 26%">Student<th style="width: 20%">Total<th>Marks lost
-{% for lost, row, missed in lowest %}
-<tr><td>{{ who(row) }}
-<td>{{ row.entry.total | number }}{{ " so far" if row.entry.awaiting else "" }}
-<td><strong>{{ lost | number }}</strong>, on {{ missed | join("; ") }}
-{% endfor %}</table>{% endif %}
 <h2>Which questions were missed</h2>
 <img src="data:image/png;base64,{{ plot }}"
  alt="A bar for each question: how many students had no marks, some, or all of them.">
@@ -69,7 +61,7 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% endblock %}""")
 
 
-def overview_page(rows: list[Row], master: Master, pass_percent: float) -> str:
+def overview_page(rows: list[Row], master: Master, pass_percent: float, unclaimed: str) -> str:
     totals = [(row.entry.total, row) for row in rows if row.entry.total is not None]
     totals.sort(key=lambda pair: pair[0])
     pass_mark = round(master.points * pass_percent / 100, 2)
@@ -90,7 +82,7 @@ def overview_page(rows: list[Row], master: Master, pass_percent: float) -> str:
         pass_mark=pass_mark,
         failing=[row for total, row in totals if total < pass_mark],
         late=[row for row in rows if _is_late(row)],
-        lowest=_lowest(rows, master.questions),
+        unclaimed=unclaimed,
         open_rows=[row for row in rows if row.status == MISSING or row.needs_a_look],
         copiers=copiers(rows),
         twins=twins(rows),
@@ -115,22 +107,6 @@ def _mistakes(
                 if mark.mistake:
                     makers[question, mark.name, mark.mistake].append(row)
     return sorted(makers.items(), key=lambda mistake: -len(mistake[1]))
-
-
-def _lowest(rows: list[Row], questions: list[Question]) -> list[tuple[float, Row, list[str]]]:
-    """Those who lost the most marks, and where. A part that awaits its mark has lost none."""
-    losses = []
-    for row in rows:
-        scores = {q: s for q in questions if (s := row.entry.scores.get(q.name)) is not None}
-        lost = row.entry.penalty + sum(q.points - score for q, score in scores.items())
-        missed = [q.label for q, score in scores.items() if score < q.points]
-        if row.entry.penalty:
-            missed.append("lateness")
-        if missed:
-            losses.append((round(lost, 2), row, missed))
-    losses.sort(key=lambda loss: -loss[0])
-    least = min((lost for lost, _, _ in losses[:LOWEST_SHOWN]), default=0)
-    return [loss for loss in losses if loss[0] >= least]
 
 
 def missed_plot(rows: list[Row], questions: list[Question]) -> Figure:

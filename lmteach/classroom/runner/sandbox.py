@@ -125,9 +125,9 @@ def _mounts(shown: set[Path], private: set[Path]) -> Iterator[str]:
     }
     for path in sorted(shown | covers):
         yield from ["--tmpfs", str(path)] if path in covers else ["--ro-bind", str(path), str(path)]
+    # Workers that are forked from one template share its mounts, so none may stay writable.
     for path in sorted(covers):
-        if not any(other in path.parents for other in covers):
-            yield from ["--remount-ro", str(path)]
+        yield from ["--remount-ro", str(path)]
 
 
 def _library() -> Iterator[str]:
@@ -139,4 +139,4 @@ def _library() -> Iterator[str]:
         yield from ["--ro-bind", str(path.resolve()), f"{LIBRARY}/{name}"]
         for course in sorted(_courses_in({path})):
             cover = str(Path(LIBRARY, name, course.relative_to(path.resolve())))
-            yield from ["--size", "4096", "--tmpfs", cover]
+            yield from ["--tmpfs", cover, "--remount-ro", cover]

@@ -61,7 +61,7 @@ def test_a_conflict_keeps_both_marks_until_it_is_settled(course, capsys, cells, 
     type_in(course, "ann", essay="1")
     for _ in range(2):
         assert regrade(course, "ann", "essay", "status") == ("3", "awaiting marks")
-        assert "3 counts, and an older sheet gave 1" in capsys.readouterr().out
+        assert "3 counts, and another sheet gave 1" in capsys.readouterr().out
     type_in(course, "ann", **cells)
     assert regrade(course, "ann", "essay", "status", "note") == (mark, "graded", "")
 
@@ -114,7 +114,7 @@ def test_two_markers_copies_of_one_sheet(course):
     for mark in ("2", "3"):  # Reading the first copy again settles nothing.
         type_in(course, "ann", opened, essay=mark)
         assert regrade(course, "ann", "essay", "to_confirm") == ("3", "essay")
-    assert "3 counts, and an older sheet gave 2" in sheet(course)["ann"]["note"]
+    assert "3 counts, and another sheet gave 2" in sheet(course)["ann"]["note"]
 
 
 def test_a_sheet_trimmed_to_its_marks_makes_no_override_of_an_old_one(course):

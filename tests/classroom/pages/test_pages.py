@@ -42,6 +42,8 @@ def graded(released, tmp_path_factory):
     grade(Course(root), "small", sandbox=False)
     mark_in_formgrader(root, "ann", "centre", 3.5)
     comment_in_formgrader(root, "ann", "centre_answer", "Divide by **$n - 1$**.")
+    (root / "unplaced/small").mkdir(parents=True)
+    (root / "unplaced/small/whose.ipynb").write_text("{}")
     settings = root / "lmteach.toml"
     settings.write_text(settings.read_text().replace("pass_percent = 50", "pass_percent = 65"))
     with gradebook(root) as book:
@@ -66,14 +68,14 @@ def test_a_comment_and_an_override_stand_under_their_question(graded):
     assert "overridden" not in text_under(page, "2. Twice as much")
 
 
-def test_the_overview_says_who_scored_least_and_who_made_each_mistake(graded):
+def test_the_overview_says_who_is_under_the_pass_mark_and_who_made_each_mistake(graded):
     page = (graded / "grades/small/overview.html").read_text("utf-8")
-    lowest, mistakes = text_under(page, "lowest scores"), text_under(page, "Recognised mistakes")
-    assert "(ann) 5.5 so far 0.5, on 1. Centre and spread" in lowest
+    mistakes = text_under(page, "Recognised mistakes")
     assert "1. Centre and spread" in mistakes
     assert "You divided by n. 1: <b>ann</b> (ann)" in mistakes
-    assert "007" not in lowest + mistakes
+    assert "007" not in mistakes
     assert text_under(page, "pass mark of 5.85") == "<b>ann</b> (ann): 5.5 so far."
+    assert "graded on: whose.ipynb" in text_under(page, "To look at")
     assert text_under(page, "Late") == "<b>007</b> (007): 2.5 hours."
 
 

@@ -25,6 +25,7 @@ from lmteach.cli import main
 from lmteach.errors import LmteachError
 
 from ..school import (
+    GRADE,
     RELEASE,
     answered,
     as_bytes,
@@ -341,6 +342,7 @@ def test_collecting_again_keeps_a_corrected_time_and_drops_a_lifted_late_mark(de
         ("roesam_1_2_small.ipynb", None),
         ("kimrob_1_88_small.ipynb", None),
         ("Mary_Ann_Lee.ipynb", None),
+        ("Rob_Kim_final.ipynb", None),
         ("Rob Kim and Ann Lee.ipynb", None),
         ("Rob Kim and Ann Lee/2.ipynb", None),
         ("Sam Roe_1_assignsubmission_file/2.ipynb", None),
@@ -352,6 +354,33 @@ def test_a_file_is_placed_only_for_certain_and_is_never_lost(desk, name, owner):
     desk.collect({name: "work"})
     assert desk.essays() == ({owner: "work"} if owner else {})
     assert len(desk.unplaced()) == (0 if owner else 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "owner"),
+    [
+        ("hw1_21E001_final.ipynb", "21E001"),
+        ("Wei Zhang 21e002-1.ipynb", "21E002"),
+        ("Wei Zhang.ipynb", None),
+        ("Rob Kim 21E001.ipynb", None),
+        ("21E001 and 21E002.ipynb", None),
+    ],
+)
+def test_an_id_among_other_words_counts_unless_they_name_somebody_else(desk, name, owner):
+    desk.enrol("id,name\n21E001,Wei Zhang\n21E002,Wei Zhang\n21E003,Rob Kim\n")
+    desk.collect({name: "work"})
+    assert desk.essays() == ({owner: "work"} if owner else {})
+
+
+def test_grade_reports_what_was_left_out_until_it_is_collected(desk, quick, capsys):
+    desk.collect({"mine.ipynb": "whose"})
+    main(GRADE)
+    assert (
+        "unplaced/small holds work that nobody is graded on: mine.ipynb" in capsys.readouterr().out
+    )
+    desk.collect({"ann.ipynb": (desk.root / "unplaced/small/mine.ipynb").read_bytes()})
+    main(GRADE)
+    assert "unplaced" not in capsys.readouterr().out
 
 
 def test_a_folder_of_several_peoples_work_is_not_one_students(desk):

@@ -1,6 +1,7 @@
 import json
 import shutil
 import socket
+import subprocess
 import sys
 import threading
 from contextlib import contextmanager
@@ -37,6 +38,8 @@ def home(released, tmp_path_factory):
     (packages / "lmteach/notebooks").mkdir(parents=True)
     (packages / "lmteach/notebooks/master.ipynb").write_text("solutions")
     shutil.copytree(released, packages / "teaching/last_term")
+    inner = packages / "teaching/last_term/.venv/lib/python3/site-packages"
+    (inner / "lmteach").mkdir(parents=True)  # It is covered, in a folder that is itself covered.
     (packages / "installed_here.py").write_text("answer = 42")
     return home
 
@@ -46,8 +49,17 @@ def launcher(sandbox, home):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(home))
         patch.setenv("INSTRUCTOR_TOKEN", "private")
-        patch.setattr(sys, "path", [*sys.path, str(next(home.rglob("site-packages")))])
+        patch.setattr(sys, "path", [*sys.path, *map(str, home.rglob("site-packages"))])
         return confined(home / "course")
+
+
+@pytest.fixture(scope="module")
+def forking(sandbox):
+    """Skip where a sandbox cannot make namespaces. It asks bubblewrap, not the code under test."""
+    nested = ["bwrap", "--unshare-all", "--unshare-user", "--uid", "1000", "--ro-bind", "/", "/"]
+    command = [*nested, "--proc", "/proc", "--dev", "/dev", *nested, "--tmpfs", "/tmp", "true"]
+    if (tried := subprocess.run(command, capture_output=True, text=True)).returncode:
+        pytest.skip(f"workers cannot be forked here: {tried.stderr.strip()}")
 
 
 @contextmanager
@@ -61,7 +73,9 @@ def running(launcher):
 @pytest.fixture(scope="module", params=["forked", "started afresh"])
 def run(launcher, request):
     """The second has a template that fails, as one does where it may not make namespaces."""
-    if request.param != "forked":
+    if request.param == "forked":
+        request.getfixturevalue("forking")
+    else:
         launcher = replace(launcher, template=(sys.executable, "-c", ""))
     with running(launcher) as run:
         assert run("'template' in sys.argv")["text"] == f"{request.param == 'forked'}\n"
@@ -76,7 +90,14 @@ def test_a_worker_has_no_privileges_and_can_make_no_namespace(run):
     assert run("open('/proc/self/uid_map', 'w', 1).write('0 1000 1\\n')")["error"]
 
 
-def test_workers_of_one_template_share_nothing(launcher):
+def test_only_a_workers_own_scratch_space_is_writable(run):
+    mounts = "{line.split()[1] for line in open('/proc/self/mounts') if ' tmpfs ' in line}"
+    found = run(f"sorted(m for m in {mounts} if os.path.isdir(m) and os.access(m, os.W_OK))")
+    assert found["text"] == "['/dev/shm', '/tmp']\n"
+    assert run("'rw-s' in open('/proc/self/maps').read()")["text"] == "False\n"
+
+
+def test_workers_of_one_template_share_nothing(forking, launcher):
     kinds = "('cgroup', 'ipc', 'mnt', 'net', 'pid', 'user', 'uts')"
     namespaces = f"print(*[os.readlink('/proc/self/ns/' + kind) for kind in {kinds}])"
     writable = "[d for d, _, _ in os.walk('/tmp') if os.access(d, os.W_OK)] + ['/dev/shm']"
@@ -140,7 +161,7 @@ def test_there_is_no_network(run):
 
 
 def test_only_a_small_scratch_space_can_be_written(run, home):
-    packages = next(home.rglob("site-packages"))
+    packages = home / "course/.venv/lib/python3/site-packages"
     for path in ["/new", "/dev/new", packages / "new.py", packages / "lmteach/new.py"]:
         assert "Read-only" in run(f"open({str(path)!r}, 'w')")["message"]
     fill = f"for n in range({DISK_MB + 1}): open(f'part{{n}}', 'wb').write(bytes(2**20))"
