@@ -17,13 +17,13 @@ from lmteach.classroom.platforms.download import (
     NO_TIME,
     Files,
     Item,
+    Owners,
     items_in,
     items_inside,
     unpack,
 )
-from lmteach.classroom.platforms.owners import Owners
 from lmteach.classroom.roster import Platform, Student, load_roster
-from lmteach.classroom.submission.files import (
+from lmteach.classroom.submission.reading import (
     EARLIER,
     NOTES,
     TIMESTAMP,

@@ -3,7 +3,6 @@
 # mypy: disable-error-code="import-untyped"
 
 import hmac
-import os
 import re
 import secrets
 import sqlite3
@@ -86,15 +85,13 @@ def init(root: Path) -> str:
         contents[f"source/{master.stem}/{master.name}"] = master.read_bytes()
     for path in (path for folder in TEACHING_KIT for path in (shipped / folder).rglob("*")):
         place = path.relative_to(shipped)
-        if path.is_file() and not any(
-            part.startswith((".", "__pycache__")) for part in place.parts
-        ):
+        if path.is_file() and not re.search(r"/(\.|__pycache__)", place.as_posix()):
             contents[place.as_posix()] = path.read_bytes()
     added = sum(create(root / name, content) for name, content in contents.items())
     keep_out_of_git(root / ".gitignore")
     if not (root / SECRET_FILE).exists():
-        with open(root / SECRET_FILE, "x", opener=_private) as file:
-            file.write(f"{secrets.token_hex(32)}\n")
+        (root / SECRET_FILE).touch(0o600, exist_ok=False)
+        (root / SECRET_FILE).write_text(f"{secrets.token_hex(32)}\n", "ascii")
         added += 1
     names = Course(root).assignments()
     lines = [
@@ -108,10 +105,6 @@ def init(root: Path) -> str:
         lines += ["Add these to your nbgrader_config.py, or Generate would release the recipes:"]
         lines += ["  from lmteach.classroom.guard import guard", "  guard(c)"]
     return "\n".join(lines)
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def keep_out_of_git(ignore_file: Path) -> None:

@@ -26,8 +26,7 @@ from lmteach.classroom.grading.marking import points
 from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, describe_work, folder_digest
 from lmteach.classroom.ledger.posting import Bookkeeper
 from lmteach.classroom.ledger.results import AWAITING, PARTLY, Row, copiers, twins
-from lmteach.classroom.ledger.sheet import content_of, headings, write_sheet
-from lmteach.classroom.ledger.sheet_edits import SheetEdits
+from lmteach.classroom.ledger.sheet import SheetEdits, content_of, headings, write_sheet
 from lmteach.classroom.master import Master
 from lmteach.classroom.pages.feedback import clear_feedback, write_feedback
 from lmteach.classroom.pages.overview import overview_page
@@ -37,7 +36,7 @@ from lmteach.classroom.roster import Student
 from lmteach.classroom.runner.sandbox import confined, unconfined
 from lmteach.classroom.settings import charges_lateness
 from lmteach.classroom.spreadsheet import number
-from lmteach.classroom.submission.files import TIMESTAMP
+from lmteach.classroom.submission.reading import TIMESTAMP
 from lmteach.classroom.submission.repair import repair
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically

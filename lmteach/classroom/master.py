@@ -27,7 +27,8 @@ FENCED = re.compile(r"```.*?```", re.DOTALL)
 HEADING = re.compile(r"^(?:##+ +|# +(?=\d|Q|Exercise|Problem|Task|Part))(.+)", re.MULTILINE)
 NUMBERED = re.compile(r"^(?:Q|Question|Exercise|Problem|Task|Part)? ?(\d+)(?:[.:)]? +|[.:)]?$)")
 POINTS = re.compile(r"[(\[][\d.]+ (point|mark|pt)s?[)\]]")
-GENERATED_ID = re.compile(r"cell-[0-9a-f]+")
+#: The id that Jupyter gives a cell whose author has not named it.
+MADE_UP_ID = re.compile(r"cell-[0-9a-f]{8,}")
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 #: In 0.2.0, `cross_validate` held a selected formula fixed. Its a7 relied on that, in this line.
 OLD_A7 = "fixed_cv = lt.cross_validate(chosen, folds=fold)"
@@ -132,16 +133,11 @@ def _questions(handout: NotebookNode) -> Iterator[Question]:
         number = int(numbered[1]) if numbered else number + 1
         title = NUMBERED.sub("", heading)
         if not title:
-            title = _in_words(name, number)
+            in_words = re.sub(r"[-_]+", " ", name).capitalize()
+            title = f"Question {number}" if MADE_UP_ID.fullmatch(name) else in_words
         elif part > 1:
             title = f"{title}, part {part}"
         yield Question(name, float(cell.metadata.nbgrader.points), is_written(cell), number, title)
-
-
-def _in_words(name: str, number: int) -> str:
-    if GENERATED_ID.fullmatch(name):
-        return f"Question {number}"
-    return re.sub(r"[-_]+", " ", name).capitalize()
 
 
 def _without_secrets(master: NotebookNode) -> NotebookNode:

@@ -2,13 +2,9 @@
 
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
-import io
 import re
 import threading
-import zipfile
 from collections import Counter
-from functools import lru_cache
-from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
@@ -22,10 +18,10 @@ from lmteach.classroom.gradebook import Book
 from lmteach.classroom.grading.marking import mark
 from lmteach.classroom.key import Key, solve
 from lmteach.classroom.master import Master, cell_name, is_written
+from lmteach.classroom.platforms.upload import zipped
 from lmteach.classroom.roster import Student, load_roster
 from lmteach.classroom.runner.execute import Run, Step, execute, plan
 from lmteach.classroom.runner.sandbox import confined, unconfined
-from lmteach.classroom.settings import Limits
 from lmteach.classroom.student import OWN_FILE, WHOLE_CLASS_FILE, class_file
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
@@ -50,7 +46,7 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
         keys = _keys(course, master, students, force)
         try_handout(course, master)
         handouts = {
-            zips / f"{student.folder}.zip": _zipped(
+            zips / f"{student.folder}.zip": zipped(
                 {f"{name}/{master.path.name}": notebook, f"{name}/{OWN_FILE}": key.data}
             )
             for student, key in keys.items()
@@ -66,7 +62,7 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
                 raise LmteachError(lines[-1])
         Book(gradebook, course, master).register()
         class_data, left_out = _class_data(course, name, keys)
-        handouts[class_zip] = _zipped(
+        handouts[class_zip] = zipped(
             {f"{name}/{master.path.name}": notebook, f"{name}/{WHOLE_CLASS_FILE}": class_data}
         )
         lines += _newcomers(course, name, students) + left_out
@@ -123,22 +119,9 @@ def _newcomers(course: Course, assignment: str, students: list[Student]) -> list
     ]
 
 
-def _zipped(contents: dict[str, str]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text in contents.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
-
-
 def try_handout(course: Course, master: Master) -> None:
     """Refuse a handout that would show a model answer, or that fails in a student's hands."""
-    fault = _shown_prose(master) or _fault_in_code(
-        course.root, course.limits, master.path, master.path.read_bytes()
-    )
-    if fault:
+    if fault := _shown_prose(master) or _fault_in_code(course, master):
         raise LmteachError(f"{master.path.name} was not released. {fault}")
 
 
@@ -165,10 +148,8 @@ def _shown_prose(master: Master) -> str | None:
     return None
 
 
-@lru_cache
-def _fault_in_code(root: Path, limits: Limits, path: Path, content: bytes) -> str | None:
-    """Run the handout untouched, and then with the solutions typed in. `content` keys the cache."""
-    master = Master(path)
+def _fault_in_code(course: Course, master: Master) -> str | None:
+    """Run the handout untouched, and then with the solutions typed in."""
     key = solve(master, seed=0)
     cells = master.handout.cells
     steps = [*plan(master.handout, key), Step("Restarting", "restart", {"run": "%reset -f"})]
@@ -177,9 +158,9 @@ def _fault_in_code(root: Path, limits: Limits, path: Path, content: bytes) -> st
             source = master.rubric(cell_name(cell)).source if is_solution(cell) else cell.source
             steps.append(Step(f"Cell {number - len(cells)}", str(number), {"run": source}))
     try:
-        run = execute(steps, key.data, confined(root), limits, threading.Event())
+        run = execute(steps, key.data, confined(course.root), course.limits, threading.Event())
     except LmteachError:  # There is no sandbox, and this is the instructor's own code.
-        run = execute(steps, key.data, unconfined(), limits, threading.Event())
+        run = execute(steps, key.data, unconfined(), course.limits, threading.Event())
     if run.first_stop:
         return f"In the handout, {run.first_stop}. See the limits in lmteach.toml."
     if scored := [m.name for marks in mark(run, key).values() for m in marks if m.share == 1]:

@@ -44,7 +44,7 @@ class Search:
             for question, names in outline.marked.items()
             for name, mark in zip(names, self._marks[question], strict=True)
         ]
-        self._listed = {name for _, name, mark in named if mark.known_mistake}
+        self._listed = {name for _, name, mark in named if mark.mistake}
         # A right value or a known mistake came from the student's own data, however it got there.
         self._made_up = self._typed - self._listed - {n for _, n, mark in named if mark.share == 1}
         calls = [(name, mark) for _, name, mark in named if mark.name != name]
@@ -85,15 +85,15 @@ class Search:
             if mark is None:
                 continue
             if place.upstream & found.trivial or (is_typed and place.number in found.trivial):
-                if mark.share == 1 and not best.known_mistake:
+                if mark.share == 1 and not best.mistake:
                     best = replace(first, message=_too_easy(names), follows=names)
             elif mark.share == 1:
                 if any(map(self._is_new, carried)) and self._found_more_charged():
                     return self._best(first, question, position)
                 return self._charge(first, mark, place, slot, carried)
-            elif mark.message == first.message and not best.known_mistake:
+            elif mark.message == first.message and not best.mistake:
                 best = first
-            elif mark.share > best.share or (mark.known_mistake and not best.known_mistake):
+            elif mark.share > best.share or (mark.mistake and not best.mistake):
                 best = replace(mark, message=f"Going by your own {_spoken(names)}: {mark.message}")
         return best
 
@@ -152,7 +152,7 @@ class Search:
         self._charged |= dict.fromkeys(new, question)
         if new:
             self._spoiled[slot] = place
-        if first.known_mistake and (new or (still_listed and not charged_elsewhere)):
+        if first.mistake and (new or (still_listed and not charged_elsewhere)):
             return first
         if new:
             names = _spoken(_names(new))

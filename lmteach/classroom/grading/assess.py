@@ -29,8 +29,7 @@ from lmteach.classroom.roster import Student
 from lmteach.classroom.runner.execute import Run, execute, plan
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError
-from lmteach.classroom.submission.cells import UngradableError
-from lmteach.classroom.submission.choose_notebook import other_files, read_submission
+from lmteach.classroom.submission.reading import UngradableError, other_files, read_submission
 from lmteach.classroom.submission.repair import Repaired, repair
 from lmteach.classroom.submission.student_code import copied_from, typed_in
 from lmteach.errors import LmteachError, listing

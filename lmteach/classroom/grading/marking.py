@@ -34,10 +34,6 @@ class Mark:
     def from_json(cls, fields: dict[str, Any]) -> Self:
         return replace(cls(**fields), follows=tuple(fields["follows"]))
 
-    @property
-    def known_mistake(self) -> bool:
-        return bool(self.mistake)
-
 
 def mark(run: "Run", key: "Key") -> dict[str, list[Mark]]:
     """The marks of each automatic question."""

@@ -73,7 +73,7 @@ def unexplained(marks: dict[str, list[Mark]], typed: set[str]) -> Iterator[str]:
         mark.name
         for mark in chain(*marks.values())
         if mark.given and mark.share < 1 and mark.name not in typed
-        if not (mark.known_mistake or mark.follows)
+        if not (mark.mistake or mark.follows)
     ]
     if len(names) > 1:
         yield (

@@ -17,7 +17,7 @@ from typing import Any, Self
 from nbformat import NotebookNode
 
 from lmteach.classroom.master import Master, cell_name, is_test, is_written
-from lmteach.classroom.submission.files import RECEIPTS, file_digest, handed_in
+from lmteach.classroom.submission.reading import RECEIPTS, file_digest, handed_in
 
 #: The digest of work that was gone before the ledger first saw its marks.
 UNKNOWN = "unknown"

@@ -20,7 +20,7 @@ from lmteach.classroom.ledger.accounts import (
     comment_slot,
     describe_work,
 )
-from lmteach.classroom.ledger.entry import Entry, entry_of, shown
+from lmteach.classroom.ledger.results import Entry, entry_of, shown
 from lmteach.classroom.roster import Student
 from lmteach.classroom.roster_history import OwnerOf
 from lmteach.classroom.spreadsheet import unquoted

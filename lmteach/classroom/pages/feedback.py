@@ -13,7 +13,7 @@ from lmteach.classroom.ledger.results import Row
 from lmteach.classroom.master import Master
 from lmteach.classroom.pages.typeset import TEMPLATES
 from lmteach.classroom.platforms.upload import Feedback, write_bulk_feedback
-from lmteach.classroom.submission.files import (
+from lmteach.classroom.submission.reading import (
     EXCHANGE_SECRET,
     RECEIPTS,
     TIMESTAMP,

@@ -1,5 +1,4 @@
 """The files of Canvas, Moodle, Blackboard and Brightspace.
 
-`download` reads a bulk download, `owners` finds whose each item is, and `upload` writes the marks
-and the feedback that go back.
+`download` reads a bulk download, and `upload` writes the marks and the feedback that go back.
 """

@@ -6,14 +6,14 @@ import io
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nbformat import v4
 
 from lmteach.classroom.course import Course
-from lmteach.classroom.platforms.download import Item, items_in, unpack
-from lmteach.classroom.platforms.owners import Owners
+from lmteach.classroom.platforms.download import Item, Owners, items_in, unpack
 from lmteach.classroom.roster import Platform, Roster, Student, load_roster
 from lmteach.classroom.spreadsheet import FORMULA_STARTS, csv_text, number_or_text, plain_heading
 from lmteach.errors import listing
@@ -119,7 +119,7 @@ def write_bulk_feedback(
                 break
     for platform, files in zips.items():
         paths[platform] = _path(course, assignment, platform, "-feedback.zip")
-        write_atomically(paths[platform], _zipped(files))
+        write_atomically(paths[platform], zipped(files))
     if (own := roster.platform) is Platform.BLACKBOARD and final:
         headings = [_own_column(roster, own, assignment).heading]
         headings += ["Feedback to Learner", "Feedback Format"]
@@ -149,18 +149,21 @@ def _reply(item: Item, name: str, feedback: Feedback) -> dict[str, bytes]:
         return {f"{item.stem} {name}" if is_file else f"{item.name}/{name}": page}
     # Canvas shows the file under the name of the student's own upload, so it must be of that type.
     if item.name.lower().endswith(".zip"):
-        return {item.name: _zipped({name: page})}
+        return {item.name: zipped({name: page})}
     if item.holds_a_notebook:
         cell = v4.new_markdown_cell(feedback.fragment, id="feedback")
         return {item.name: v4.writes(v4.new_notebook(cells=[cell])).encode(errors="replace")}
     return {}
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, str | bytes]) -> bytes:
+    """A zip with no dates in it, so that the same files always give the same bytes."""
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 

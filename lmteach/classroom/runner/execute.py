@@ -4,7 +4,6 @@ import base64
 import builtins
 import pickle
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -110,7 +109,9 @@ def execute(
         run.outputs, run.answers, run.results, room = {}, {}, {}, MOST_OUTPUT
         with Worker(launcher, limits, cancelled) as worker:
             worker.ask(setup_request(data, launcher, limits))
-            for step in _remaining(steps, run):
+            for step in steps:
+                if step.subject in run.stops or step.slot in run.answers:
+                    continue
                 if worker.seconds_used > seconds_left:
                     run.stops["The notebook"] = f"ran past {limits.seconds_in_all:g} s in all"
                     return run
@@ -131,10 +132,6 @@ def execute(
                 return run
     run.stops["The rest of the notebook"] = "was not run"
     return run
-
-
-def _remaining(steps: list[Step], run: Run) -> Iterator[Step]:
-    return (s for s in steps if s.subject not in run.stops and s.slot not in run.answers)
 
 
 def _checked(reply: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:

@@ -51,11 +51,8 @@ def pack(value: Any) -> Any:
         case pd.Series():
             return {"series": _column(value), "index": _labels(value.index)}
         case Cluster():
-            return {
-                "cluster": pack(
-                    value.labels if isinstance(value.labels, pd.Series) else list(value.labels)
-                )
-            }
+            labels = value.labels
+            return {"cluster": pack(labels if isinstance(labels, pd.Series) else list(labels))}
         case _ if isinstance(value, fit_classes()):
             formula, data, options = _arguments_of(value)
             return {"fit": formula, "data": pack(data), "options": pack(options)}

@@ -14,7 +14,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from lmteach.classroom.follow_through.outline import writes
 from lmteach.classroom.master import KERNEL, cell_name, given_texts, is_test, is_written
-from lmteach.classroom.submission.cells import Cell
+from lmteach.classroom.submission.reading import Cell
 from lmteach.classroom.submission.student_code import statements
 
 # formgrader shows markdown as HTML, inside the instructor's own Jupyter session.

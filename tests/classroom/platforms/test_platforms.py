@@ -19,8 +19,7 @@ from lmteach.classroom.master import Master
 from lmteach.classroom.platforms.download import read_time
 from lmteach.classroom.platforms.upload import Feedback, write_bulk_feedback, write_upload
 from lmteach.classroom.roster import Student, read_roster
-from lmteach.classroom.submission.choose_notebook import read_submission
-from lmteach.classroom.submission.files import handed_in
+from lmteach.classroom.submission.reading import handed_in, read_submission
 from lmteach.cli import main
 from lmteach.errors import LmteachError
 

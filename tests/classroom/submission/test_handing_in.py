@@ -9,8 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.nbgraderformat import MetadataValidator
 
 from lmteach.classroom.master import Master, cell_name
-from lmteach.classroom.submission.cells import UngradableError
-from lmteach.classroom.submission.choose_notebook import read_submission
+from lmteach.classroom.submission.reading import UngradableError, read_submission
 from lmteach.classroom.submission.repair import repair
 
 from ..school import RIGHT, answered, as_bytes, cell, hand_in, zipped

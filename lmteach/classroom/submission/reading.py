@@ -1,0 +1,290 @@
+"""A student's folder, read as untrusted text: its files, the notebook to grade, and its cells."""
+
+# mypy: disable-error-code="import-untyped"
+
+import hashlib
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Any, NamedTuple
+
+from nbgrader.utils import is_solution
+
+from lmteach.classroom.master import Master, cell_name, given_texts
+from lmteach.classroom.student import OWN_FILE, WHOLE_CLASS_FILE
+from lmteach.errors import listing
+
+#: The folder in which `collect` keeps the attempts that a later one replaced.
+EARLIER = ".earlier"
+#: What the platform said of the work, a sentence to a line.
+NOTES = ".notes.txt"
+#: nbgrader's exchange adds these two, and delivers feedback by them. The first decides lateness.
+TIMESTAMP, EXCHANGE_SECRET = "timestamp.txt", "submission_secret.txt"
+RECEIPTS = (TIMESTAMP, EXCHANGE_SECRET)
+TIMESTAMP_FORMAT = "%Y-%m-%d %H:%M:%S UTC"
+MOST_MB = 100
+MOST_CELLS = 2000
+MOST_OUTPUT = 20_000
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
+MOST_NOTEBOOKS = 20
+#: The files that a handout or nbgrader's exchange puts beside the notebook.
+NOT_WORK = re.compile(
+    rf"(^|/)({'|'.join([OWN_FILE, WHOLE_CLASS_FILE, *RECEIPTS])}|data/\w{{16}}\.csv|feedback/.*)$"
+)
+
+
+def is_litter(path: PurePath) -> bool:
+    """Whether Jupyter or an operating system, and not the student, put this file there."""
+    return any(p.startswith(".") or p == "__MACOSX" for p in path.parts if p != "..")
+
+
+def handed_in(folder: Path) -> list[Path]:
+    """The files in a folder. A link could point at the master, so links are never followed."""
+    paths = [] if folder.is_symlink() else sorted(folder.rglob("*"))
+    return [
+        path
+        for path in paths
+        if path.is_file()
+        and path.resolve() == folder.resolve() / path.relative_to(folder)
+        and not is_litter(path.relative_to(folder))
+    ]
+
+
+def member_name(member: zipfile.ZipInfo) -> str:
+    """A zip member's name, with forward slashes and its accents as they were written."""
+    name = member.filename.replace("\\", "/")
+    is_marked_utf8 = member.flag_bits & 0x800
+    try:  # Many programs write UTF-8 and do not mark it, so that zipfile reads it as cp437.
+        return name if is_marked_utf8 else name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
+def names_within(name: str, path: Path) -> list[str]:
+    """The names in a zip, each after the zip's `name`. Any other file has only its own."""
+    if name.lower().endswith(".zip"):
+        with suppress(Exception), zipfile.ZipFile(path) as archive:  # It may be damaged in any way.
+            return [f"{name}/{inner}" for inner, _ in _members(archive)]
+    return [name]
+
+
+def _members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    named = [(member_name(member), member) for member in archive.infolist() if not member.is_dir()]
+    return [(name, member) for name, member in named if not is_litter(PurePath(name))]
+
+
+def is_notebook(name: str) -> bool:
+    """Whether this is a notebook's name. Browsers and mail programs add endings of their own."""
+    return name.lower().endswith((".ipynb", ".ipynb.txt", ".ipynb.json"))
+
+
+def file_digest(path: Path) -> str:
+    """A text that is the same for two files only if their bytes are."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class UngradableError(Exception):
+    """A submission that cannot be graded. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """All that is taken from a student's cell.
+
+    `outputs` is the text that the cell showed when it was saved, which never earns a mark.
+    `attachments` are the pictures pasted into it, each as its name, its type and its base64.
+    `count` is its execution count.
+    """
+
+    is_code: bool
+    source: str
+    name: str
+    id: str
+    outputs: str = ""
+    attachments: tuple[tuple[str, str, str], ...] = ()
+    count: int | None = None
+
+
+def read_cells(name: str, content: bytes) -> list[Cell]:
+    """The cells of the notebook file called `name`."""
+    if len(content) > MOST_MB << 20:
+        raise UngradableError(f"{name} is larger than {MOST_MB} MB. Clear its outputs.")
+    try:
+        cells = [_cell(cell) for cell in json.loads(content)["cells"]]
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        raise UngradableError(f"{name} is damaged, or is not a notebook.") from None
+    if len(cells) > MOST_CELLS:
+        raise UngradableError(f"{name} has more than {MOST_CELLS} cells.")
+    return cells
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    match cell:
+        case {"metadata": {"nbgrader": {"grade_id": str(name)}}}:
+            pass
+        case _:
+            name = ""
+    is_code, source = cell["cell_type"] == "code", "".join(cell["source"])
+    outputs, pictures = _shown(cell.get("outputs")), _pictures(cell.get("attachments"))
+    count = number if isinstance(number := cell.get("execution_count"), int) else None
+    return Cell(is_code, source, name, str(cell.get("id")), outputs, pictures, count)
+
+
+def _shown(outputs: object) -> str:
+    """What a cell printed, displayed as text or raised. A malformed output is passed over."""
+    texts = []
+    for output in outputs if isinstance(outputs, list) else []:
+        match output:
+            case {"name": "stdout", "text": text}:
+                texts.append(_joined(text))
+            case {"data": {"text/plain": text}}:
+                texts.append(f"{_joined(text)}\n")
+            case {"ename": str(error), "evalue": str(message)}:
+                texts.append(f"{error}: {message}\n")
+    return "".join(texts)[:MOST_OUTPUT]
+
+
+def _pictures(attachments: object) -> tuple[tuple[str, str, str], ...]:
+    if not isinstance(attachments, dict):
+        return ()
+    return tuple(
+        (name, kind, encoded)
+        for name, bundle in attachments.items()
+        if isinstance(bundle, dict)
+        for kind in PICTURE_TYPES
+        if BASE64.fullmatch(encoded := "".join(_joined(bundle.get(kind)).split()))
+    )
+
+
+def _joined(text: object) -> str:
+    """A notebook stores text whole, or as a list of lines."""
+    lines = text if isinstance(text, list) else [text]
+    return "".join(line for line in lines if isinstance(line, str))
+
+
+class Submission(NamedTuple):
+    """The notebook to grade. It is `doubtful` if the `notes` name a copy that may be better."""
+
+    name: str
+    cells: list[Cell]
+    notes: list[str]
+    doubtful: bool
+
+
+class Fullness(NamedTuple):
+    """How much work a notebook holds. Of two, the greater is the fuller."""
+
+    is_attempt: bool
+    answers: int
+    characters: int
+
+
+def read_submission(folder: Path, master: Master) -> Submission:
+    """The fullest notebook in a student's folder, which may be renamed, nested or zipped."""
+    notebooks, faults = _notebooks(folder)
+    fullness = {name: _fullness(cells, master) for name, cells in notebooks.items()}
+    if faults and not any(each.is_attempt for each in fullness.values()):
+        raise UngradableError(" ".join(faults))  # The damaged file may be the one with the work.
+    if not notebooks:
+        found = listing([path.name for path in handed_in(folder)]) or "nothing"
+        raise UngradableError(f"It holds no notebook, only: {found}.")
+    best = max(notebooks, key=lambda n: (fullness[n], PurePath(n).name == master.path.name))
+    work = _work(notebooks[best], master)
+    others = [name for name in notebooks if name != best]
+    rivals = [
+        name
+        for name in others
+        if fullness[name].is_attempt == fullness[best].is_attempt
+        and not _work(notebooks[name], master) <= work
+    ]
+    notes = _platforms_notes(folder) + faults
+    if others:
+        notes.append(f"Graded {best}, the fullest notebook, and not {listing(others)}.")
+    if rivals:
+        notes.append(f"There is other work in {listing(rivals)}.")
+    fuller = []
+    with suppress(UngradableError):  # However many attempts came before, the latest can be graded.
+        for name, cells in _notebooks(folder / EARLIER)[0].items():
+            if _fullness(cells, master)[:2] > fullness[best][:2]:
+                fuller.append(f"{EARLIER}/{name}")
+    if fuller:
+        notes.append(f"An earlier attempt answers more: {listing(fuller)}.")
+    return Submission(best, notebooks[best], notes, bool(faults or rivals or fuller))
+
+
+def other_files(folder: Path) -> list[str]:
+    """What was handed in, loose or zipped, besides notebooks and the files that we gave out."""
+    paths = {path.relative_to(folder).as_posix(): path for path in handed_in(folder)}
+    names = [inner for name, path in paths.items() for inner in names_within(name, path)]
+    return [name for name in names if not (is_notebook(name) or NOT_WORK.search(name))]
+
+
+def _work(cells: list[Cell], master: Master) -> set[str]:
+    """The texts that the student wrote."""
+    return {cell.source.strip() for cell in cells} - given_texts(master.handout)
+
+
+def _fullness(cells: list[Cell], master: Master) -> Fullness:
+    work = _work(cells, master)
+    # Some editors drop a cell's metadata, and keep its id.
+    names_by_id = {cell.id: cell_name(cell) for cell in master.handout.cells}
+    named = [(cell.name or names_by_id.get(cell.id), cell.source.strip()) for cell in cells]
+    questions = {question.name for question in master.questions}
+    answers = {cell_name(cell) for cell in master.handout.cells if is_solution(cell)}
+    return Fullness(
+        is_attempt=bool(work) and any(name in questions for name, _ in named),
+        answers=len(answers & {name for name, text in named if text in work}),
+        characters=sum(map(len, work)),
+    )
+
+
+def _platforms_notes(folder: Path) -> list[str]:
+    path = folder / NOTES
+    if path.is_symlink() or not path.is_file():
+        return []
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(1000).splitlines()
+
+
+def _notebooks(folder: Path) -> tuple[dict[str, list[Cell]], list[str]]:
+    """The notebooks that can be read, by name, and a sentence on each file that cannot."""
+    notebooks: dict[str, list[Cell]] = {}
+    faults: list[str] = []
+    for count, (name, content) in enumerate(_candidates(folder, faults)):
+        if count == MOST_NOTEBOOKS:
+            raise UngradableError(f"It holds more than {MOST_NOTEBOOKS} notebooks.")
+        try:
+            cells = read_cells(name, content)
+        except UngradableError as fault:
+            faults.append(str(fault))
+        else:  # A zip can hold one name twice.
+            notebooks[f"{name} (copy {count})" if name in notebooks else name] = cells
+    return notebooks, faults
+
+
+def _candidates(folder: Path, faults: list[str]) -> Iterator[tuple[str, bytes]]:
+    """Each notebook's name and bytes. Zips are read in place, so no name in one becomes a path."""
+    for path in handed_in(folder):
+        name = path.relative_to(folder).as_posix()
+        if path.suffix.lower() == ".zip":
+            try:
+                with zipfile.ZipFile(path) as archive:
+                    for inner, member in _members(archive):
+                        if is_notebook(inner):
+                            with archive.open(member) as file:
+                                yield f"{name}/{inner}", _head(file)
+            except Exception as error:  # Each kind of compression has its own errors.
+                faults.append(f"{name} cannot be unpacked: {error}.")
+        elif is_notebook(name):
+            with path.open("rb") as file:
+                yield name, _head(file)
+
+
+def _head(file: IO[bytes]) -> bytes:
+    return file.read((MOST_MB << 20) + 1)
