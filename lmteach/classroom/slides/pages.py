@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import unquote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -27,6 +28,7 @@ FIGURE_TEXT = re.compile(r"^# Figure: (.+(?:\n# .+)*)\n?")
 # math-core has neither equation numbers, which a chapter's formulas have, nor space after a row.
 TEX_LAYOUT = re.compile(r"\\tag\{.*?\}|(?<=\\\\)\[[\d.]+[a-z]{2}\]")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+IMAGE = Markup('<img src="data:image/{};base64,{}" alt="{}">')
 
 
 def tags(cell: NotebookNode) -> list[str]:
@@ -105,10 +107,13 @@ class Source:
             )
         for output in cell.outputs:
             match output.get("data", output):
-                case {"image/png": png}:
-                    yield Markup('<img src="data:image/png;base64,{}" alt="{}">').format(
-                        png, description
-                    )
+                case {"image/png": data}:
+                    yield IMAGE.format("png", data, description)
+                case {"image/jpeg": data}:
+                    yield IMAGE.format("jpeg", data, description)
+                case {"image/svg+xml": svg}:
+                    data = base64.b64encode(svg.encode()).decode()
+                    yield IMAGE.format("svg+xml", data, description)
                 case {"text/html": html}:
                     yield Markup(html)
                 case {"text/markdown": text} | {"text/latex": text}:
@@ -130,6 +135,20 @@ class Source:
 class _WithMathML(IPythonRenderer):
     """Jupyter's Markdown, with formulas that a browser shows without a script."""
 
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        """A picture that is held in the page. One that would show as a gap is refused."""
+        if url.startswith(("https://", "http://", "data:")):
+            return super().image(text, url, title)
+        name = unquote(url)
+        if not name.startswith("attachment:") or name.partition(":")[2] in self.attachments:
+            html = super().image(text, name, title)
+            if 'src="data:' in html:
+                return html
+        raise LmteachError(
+            f"The picture {name} is missing. Paste it into this cell, or put its file in the "
+            "notebook's folder."
+        )
+
     def inline_math(self, body: str) -> str:
         return _mathml(body, displayed=False)
 
@@ -143,9 +162,11 @@ class _WithMathML(IPythonRenderer):
 def _mathml(tex: str, *, displayed: bool) -> str:
     try:
         formula = TEX_LAYOUT.sub("", tex)
-        return LatexToMathML().convert_with_local_state(formula, displaystyle=displayed)
+        mathml = LatexToMathML().convert_with_local_state(formula, displaystyle=displayed)
     except LatexError as error:
         raise LmteachError(f"Mend the formula ${' '.join(tex.split()):.200}$: {error}") from None
+    # MathML counts text as a space, so an operator beside it would lose its own spacing.
+    return mathml.replace("<mtext", '<mi mathvariant="normal"').replace("</mtext>", "</mi>")
 
 
 def _from_reveal(name: str) -> str:

@@ -4,10 +4,11 @@ import re
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lmteach import LmteachError
 from lmteach.classroom.slides.command import slides
+from lmteach.classroom.slides.pages import Source
 
 
 def cell(make, source, slide_type="-", *tags):
@@ -124,3 +125,38 @@ def test_a_deck_is_built_again_when_a_file_beside_it_changes(tmp_path):
         (tmp_path / "lectures/marks.csv").write_text(content)
         assert "Built: 1. Unchanged: 0." in build(tmp_path)
         assert content in page(tmp_path, "students/lectures/01_a.html")
+
+
+def handout(root, *cells):
+    return Source(root / "lectures/01_a.ipynb", list(cells)).page(False, "")
+
+
+def test_a_pasted_picture_and_a_file_are_held_in_the_page(tmp_path):
+    (tmp_path / "lectures").mkdir()
+    (tmp_path / "lectures/my map.png").write_bytes(b"map")
+    slide = text("## Two\n\n![a](attachment:a.png) ![b](my%20map.png)", "slide")
+    slide.attachments = {"a.png": {"image/png": "AAAA"}}
+    assert re.findall(r'<img src="(.*?)"', handout(tmp_path, slide)) == [
+        "data:image/png;base64,AAAA",
+        "data:image/png;base64,bWFw",
+    ]
+
+
+@pytest.mark.parametrize("name", ["attachment:lost.png", "lost.png", "../outside.png"])
+def test_a_missing_picture_names_its_slide(tmp_path, name):
+    (tmp_path / "outside.png").write_bytes(b"map")
+    with pytest.raises(LmteachError, match=rf'Slide 1 \("Map"\).*picture {name} is missing'):
+        handout(tmp_path, text(f"## Map\n\n![a]({name})", "slide"))
+
+
+@pytest.mark.parametrize(("kind", "data"), [("jpeg", "PHN2Zy8+"), ("svg+xml", "<svg/>")])
+def test_an_output_may_be_a_photograph_or_a_drawing(tmp_path, kind, data):
+    drawn = code("picture", "slide")
+    drawn.outputs = [new_output("display_data", {f"image/{kind}": data, "text/plain": "object"})]
+    assert f'<img src="data:image/{kind};base64,PHN2Zy8+"' in handout(tmp_path, drawn)
+
+
+def test_a_word_in_a_formula_is_an_operand_so_that_operators_keep_their_space(tmp_path):
+    html = handout(tmp_path, text(r"$\text{TSS} - \text{RSS}$", "slide"))
+    assert re.findall(r'<mi mathvariant="normal">(\w+)</mi>', html) == ["TSS", "RSS"]
+    assert "<mtext" not in html
