@@ -32,12 +32,13 @@ def _line_to_explain(rng: np.random.Generator) -> dict[str, object]:
     [[most]]. The least-squares line is $\hat y = [[line]]$, with $R^2$ equal to [[percent]]%. The
     points show no curve.
 
-    (a) Explain the slope in one sentence, with its units.
+    (a) Explain the slope in one sentence, with its units. (2 points)
 
     (b) A reader says that the line predicts [[percent]]% of the [[cases]] correctly. What does
-    $R^2$ really mean?
+    $R^2$ really mean? (1 point)
 
     (c) Find the prediction at $x = [[new_x]]$, and say whether you would trust it, and why.
+    (2 points)
     """,
     hints=[
         "A slope compares the mean responses of different observations.",
@@ -46,17 +47,22 @@ def _line_to_explain(rng: np.random.Generator) -> dict[str, object]:
     scheme=[
         (
             2,
-            "Gives [[size]] [[y_unit]] [[direction]] for each unit of [[predictor]] (1 point), as "
-            "a difference in means or predictions (1 point). A claim that changing [[predictor]] "
-            "causes this does not earn the second point.",
+            "(a) Gives [[size]] [[y_unit]] [[direction]] for each unit of [[predictor]] (1 point), "
+            "as a difference in means or predictions (1 point). The second point needs a word such "
+            "as “average” or “predicted”, and no claim that [[predictor]] causes the difference.",
         ),
         (
             1,
-            "Describes a share of the variance, or of the total sum of squares, of [[response]]. "
-            "A share of the [[cases]], or of [[response]] itself, earns nothing.",
+            "(b) Describes a share of the variance, variation or total sum of squares of "
+            "[[response]]. A share of the [[cases]], or of [[response]] itself, earns nothing.",
         ),
-        (1, "Predicts about $[[prediction:.1f]]$ [[y_unit]]."),
-        (1, "Says that the prediction [[verdict]]. An appeal to $R^2$ alone earns nothing."),
+        (1, "(c) Predicts about $[[prediction:.1f]]$ [[y_unit]]."),
+        (
+            1,
+            "(c) Says that the prediction [[verdict]]. The reason must mention the range of $x$: "
+            "an appeal to $R^2$ alone earns nothing. A warning that one [[case]] may lie far from "
+            "the line costs nothing.",
+        ),
     ],
 )
 def line_in_plain_words(intercept: float, slope: float, new_x: int) -> None:
@@ -121,7 +127,11 @@ def _before_and_after(rng: np.random.Generator) -> dict[str, object]:
             "Only naming regression to the mean earns nothing.",
         ),
         (1, "Finds an expected mean of [[expected]] without treatment."),
-        (1, "Compares [[after]] with that, and concludes that [[verdict]]."),
+        (
+            1,
+            "Compares [[after]] with that, and concludes that [[verdict]]. A conclusion that "
+            "follows from a wrong expected mean earns this too.",
+        ),
         (
             2,
             "Proposes an untreated group that is chosen for being equally extreme (1 point), with "

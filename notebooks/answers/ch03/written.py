@@ -35,16 +35,22 @@ def _two_groups(rng: np.random.Generator) -> dict[str, object]:
     scheme=[
         (1, r"Finds $X^\top X$, with rows $([[n]], [[n1]])$ and $([[n1]], [[n1]])$."),
         (1, r"Finds $X^\top y = ([[total]], [[total1]])$."),
-        (1, "Solves the equations, to get $[[b0:g]]$ and $[[b1:g]]$."),
+        (
+            1,
+            "Solves the equations, to get $[[b0:g]]$ and $[[b1:g]]$. A right solution of wrong "
+            "equations earns this too. Quoting the means, without the equations, earns nothing.",
+        ),
         (
             1,
             "Identifies the mean for “[[zero]]”, and the mean for “[[one]]” minus that. Calling "
-            "the second coefficient a group's mean earns nothing.",
+            "the second coefficient a group's mean, or saying only “intercept and slope”, earns "
+            "nothing.",
         ),
         (
             2,
             "Uses the indicator's column for the group “[[one]]” (1 point), and subtracts that "
-            "from the equation of the ones for the other group (1 point).",
+            "from the equation of the ones for the other group (1 point). Showing only that all "
+            "the residuals together sum to zero earns neither.",
         ),
     ],
 )
@@ -110,7 +116,11 @@ def _proposed_column(rng: np.random.Generator) -> dict[str, object]:
         (1, "Says that the column space [[space]]."),
         (1, "Says that the RSS [[fit]]. The result without a reason earns nothing."),
         (1, "Says that the coefficients [[unique]]."),
-        (1, "Rejects the last claim, because even a useless column usually lowers the RSS."),
+        (
+            1,
+            "Rejects the last claim, because even a useless column usually lowers the RSS. "
+            "Only naming overfitting earns nothing.",
+        ),
     ],
 )
 def what_a_column_adds() -> None:

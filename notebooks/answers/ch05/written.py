@@ -119,15 +119,32 @@ def _an_interval_and_its_use(rng: np.random.Generator) -> dict[str, object]:
         "Is the claim about a mean, or about one new observation?",
     ],
     scheme=[
-        (1, "Identifies the report's interval as a [[used]] interval, from its width."),
+        (
+            1,
+            "Identifies the report's interval as a [[used]] interval, from its width. The name "
+            "with no calculation earns nothing.",
+        ),
         (
             1,
             "Says that the claim needs a [[needed]] interval, because [[reason]]. The name without "
             "a reason earns nothing.",
         ),
-        (1, "Gives the right interval, from about [[low:.1f]] to [[high:.1f]]."),
-        (1, "Says that the confidence interval shrinks to a point, as the line becomes known."),
-        (1, "Says that the prediction interval does not, as one observation's own error remains."),
+        (
+            1,
+            "Gives the right interval, from about [[low:.1f]] to [[high:.1f]]. Adding the "
+            "two standard deviations, and not their squares, earns nothing.",
+        ),
+        (
+            1,
+            "Says that the confidence interval's width tends to zero, because the line becomes "
+            "known or its standard error vanishes. “It gets narrower” alone earns nothing.",
+        ),
+        (
+            1,
+            "Says that the prediction interval's width does not tend to zero, because one "
+            "observation's own error remains. “It stays about the same”, with that reason, is "
+            "enough.",
+        ),
     ],
 )
 def which_interval(

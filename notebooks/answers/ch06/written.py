@@ -60,7 +60,11 @@ def _one_significant_row(rng: np.random.Generator) -> dict[str, object]:
         (1, "Says that neither row compares the two levels, so their p-values cannot decide it."),
         (1, "Finds the difference, $[[difference:.1f]]$."),
         (1, "Gives its standard error as [[error]], because the groups have equal sizes."),
-        (1, "Concludes, from a $t$ of about $[[t:.1f]]$, that [[verdict]]."),
+        (
+            1,
+            "Concludes, from a $t$ of about $[[t:.1f]]$, that [[verdict]]. A conclusion "
+            "that follows from a wrong standard error earns this too.",
+        ),
     ],
 )
 def two_rows_are_not_a_comparison(clear_gap: float, unclear_gap: float, error: float) -> None:

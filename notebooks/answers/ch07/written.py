@@ -61,12 +61,26 @@ def _two_estimates(rng: np.random.Generator) -> dict[str, object]:
         (
             1,
             "Reads [[direct]] as a difference in mean [[response]], between [[cases]] with the "
-            "same [[third]]. Without that condition, it earns nothing.",
+            "same [[third]]. “Holding $z$ fixed” is enough. Without that condition, or without the "
+            "two groups that are compared, it earns nothing.",
         ),
         (1, "Finds the unadjusted coefficient, about [[alone:.1f]]."),
-        (1, "Calls $z$ a [[role]], because [[reason]]."),
-        (1, "Chooses [[chosen:.1f]], from that role. A choice made by fit earns nothing."),
-        (1, "Says that an unmeasured variable may affect both $x$ and $y$, or gives an example."),
+        (
+            1,
+            "Calls $z$ a [[role]], because [[reason]]. The name alone earns nothing, but the "
+            "right reason without the name earns this.",
+        ),
+        (
+            1,
+            "Chooses [[chosen:.1f]], from that role. A choice that follows from a wrong role, or "
+            "from a slip in the arithmetic, earns this too. A choice made by fit earns nothing.",
+        ),
+        (
+            1,
+            "Says that an unmeasured variable may affect both $x$ and $y$, or gives an example. "
+            "Another source of bias, such as a badly measured confounder, earns this too. A small "
+            "sample earns nothing.",
+        ),
     ],
 )
 def which_coefficient(direct: float, per_unit: float, d: float, is_confounder: bool) -> None:

@@ -50,7 +50,12 @@ def _a_shared_baseline(rng: np.random.Generator) -> dict[str, object]:
         (1, "Writes both as differences from the mean for “[[baseline]]”, which they share."),
         (1, "Finds the covariance as the variance of that mean, about [[covariance:.3g]]."),
         (1, "Finds the standard error, about [[right:.2g]], by either route."),
-        (1, "Concludes, from a $t$ of about [[t_right:.1f]], that the difference [[verdict]]."),
+        (
+            1,
+            "Concludes, from a $t$ of about [[t_right:.1f]], that the difference [[verdict]]. "
+            "A conclusion that follows from a slip in the arithmetic earns this too, but one from "
+            "the analyst's standard error does not.",
+        ),
     ],
 )
 def forgotten_covariance(b_1: float, b_2: float, sigma: float, n_0: int, size: int) -> None:

@@ -118,8 +118,9 @@ def _two_adjustments(rng: np.random.Generator) -> dict[str, object]:
     [[table]]
 
     A colleague wants to report model [[bad]], because it has the highest $R^2$ and the smallest
-    standard error. Is that right? Explain, with reference to what the treatment can change. Say
-    whether each of the other two models is biased, and which you would report.
+    standard error. Is that model suitable? Explain what its adjustment does to the estimate, and
+    judge the colleague's two reasons. Say whether each of the other two models is biased, and
+    which you would report, and why.
     """,
     hints=[
         "Which variables were fixed before the lottery?",
@@ -132,9 +133,22 @@ def _two_adjustments(rng: np.random.Generator) -> dict[str, object]:
             "Explains the harm: holding that variable fixed removes part of the effect, or "
             "compares [[cases]] that differ in other ways. “Overfitting” earns nothing.",
         ),
-        (1, "Says that $R^2$ and the standard error do not measure bias."),
-        (1, "Says that A and [[good]] are both sound, because of the lottery."),
-        (1, "Reports [[good]], with its estimate of [[safe]], since it is more precise than A."),
+        (
+            1,
+            "Says that $R^2$ and the standard error measure fit and precision, and not bias. "
+            "Saying this of either one is enough.",
+        ),
+        (
+            1,
+            "Says that A and [[good]] are both sound, because of the lottery. Calling A biased for "
+            "leaving out a variable earns nothing.",
+        ),
+        (
+            1,
+            "Chooses [[good]], because it is more precise than A. Choosing A because the "
+            "adjustment may not have been planned earns this too. A choice with no reason earns "
+            "nothing.",
+        ),
     ],
 )
 def adjusting_after_the_lottery(safe: float) -> None:
