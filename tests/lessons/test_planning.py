@@ -88,6 +88,18 @@ def test_each_lecture_and_tutorial_exists_and_follows_its_chapter(plan):
 
 
 @each_plan
+def test_each_week_counts_the_sittings_of_its_lectures(plan):
+    for week, _ in weeks(plan):
+        decks = [
+            read(path)
+            for number in numbers(week["Lectures"])
+            for path in NOTEBOOKS.glob(f"lectures/{number:02}_*.ipynb")
+        ]
+        tags = [tag for deck in decks for c in deck.cells for tag in c.metadata.get("tags", [])]
+        assert int(week["Sittings"]) == len(decks) + tags.count("break"), week
+
+
+@each_plan
 def test_every_assignment_is_due_before_the_term_ends(plan):
     assert not next(tables(plan))[-1]["Assignment"]
 
