@@ -78,6 +78,7 @@ def main():
     write_fields(rng, sizes, options.folder / "data")
     cases = [
         {"group": "selection", "python": python, "r": r}
+        | ({"warns": ["selection"]} if ".fit.tidy()" in python else {})
         for data in map(str, rng.choice(list(sizes), options.models))
         for python, r in cases_for(rng, data, sizes[data])
     ]
