@@ -59,9 +59,7 @@ def _typed(
     # From here on, each distinct value is looked at once.
     written = list(dict.fromkeys(cells))
     labels = list(map(str.strip, written))
-    values = written if labels == written else list(dict.fromkeys(labels))
-    if not MISSING_NUMBER.isdisjoint(values):
-        values = [value for value in values if value not in MISSING_NUMBER]
+    values = [label for label in dict.fromkeys(labels) if label not in MISSING_NUMBER]
 
     def translated(meanings: Mapping[str, Any], missing: Any) -> list[Any]:
         by_cell = {cell: meanings.get(x, missing) for cell, x in zip(written, labels, strict=True)}
@@ -81,8 +79,6 @@ def _typed(
         return np.append(dates, np.datetime64("NaT", "us"))[places]
     if len(values) <= MOST_LEVELS:
         _warn_of_near_levels(name, values)
-    if values is written:
-        return list(cells)
     return translated({label: label for label in set(labels) - MISSING}, np.nan)
 
 

@@ -138,10 +138,6 @@ class Cut:
 def choose_separator(head: list[str], options: Options, named_csv: bool) -> str:
     """The separator that fits these lines. If two fit and neither is better, the user must say."""
     present = [mark for mark in MARKS if any(mark in line for line in head)]
-    if len(present) == 1 and SPACES not in head[0] and present != ["\t"]:
-        counts = {line.count(present[0]) for line in head[:3]}
-        if len(counts) == 1 and 0 not in counts and not is_number(head[0]):
-            return present[0]
     # What stands in quotes says nothing about the separator, and may run over several lines.
     text = "\n".join(line[:50_000] for line in head)
     text = QUOTED.sub(lambda quoted: '"1"' if is_value(quoted[1]) else '"a"', text)

@@ -5,7 +5,6 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -51,13 +50,9 @@ def cut_table(grid: Grid, header: Header, options: Options) -> Table:
     start = header.top if options.header is False else header.top + 1
     if titles and options.header is False:
         table.remarks.append(f"The text above line {grid.lines[start]} was left out, as a title.")
-    body, table.lines = grid.rows[start:], grid.lines[start:-1]
-    is_regular = set(map(len, body)) == {width} and not (header.repeats or grid.unclosed)
-    firsts = "\n".join(["", *map(str.strip, map(itemgetter(0), body)), ""]) if is_regular else ""
-    if not is_regular or "\n\n" in firsts or "\n#" in firsts:
-        require_within(width * len(body), MAX_CELLS, "cells")
-        kept = _data_rows(grid, header, start, table, options)
-        body, table.lines = [grid.rows[i] for i in kept], [grid.lines[i] for i in kept]
+    require_within(width * (len(grid.rows) - start), MAX_CELLS, "cells")
+    kept = _data_rows(grid, header, start, table, options)
+    body, table.lines = [grid.rows[i] for i in kept], [grid.lines[i] for i in kept]
     if not body:
         _refuse_doubts(table, options)
         raise LmteachError("It has no rows of data below its header. Check that it was saved.")
