@@ -193,7 +193,7 @@ def _notes(latest: list[Item], target: Path) -> list[str]:
     if any(label.platform is Platform.BRIGHTSPACE and not label.time for label in labels):
         notes.append(NO_TIME)
     if handed_in(target / EARLIER):
-        notes.append(f"The latest attempt was taken, and what came before is in {EARLIER}.")
+        notes.append("The latest of several attempts was taken.")
     return notes
 
 

@@ -148,7 +148,7 @@ def _described(person: Person | Student) -> str:
 def _on_roster(students: list[Student], student_id: str) -> Student:
     student = next((s for s in students if identity(s.id) == identity(student_id)), None)
     if student is None:
-        raise LmteachError(f"{student_id!r} is not on the roster. Change the id there first.")
+        raise LmteachError(f"{student_id!r} is not on the roster, where a new id must stand first.")
     return student
 
 

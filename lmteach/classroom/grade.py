@@ -103,7 +103,9 @@ def _submitted(
             continue
         student = keeper.owner_of(home.name) or Student(home.name)
         if student not in students:
-            advice = "Add this id to the roster, or rename the folder in submitted/."
+            advice = (
+                "If they have not left, add this id to the roster, or correct the folder's name."
+            )
             strangers.append(Row(Student(home.name), warnings=[advice], on_roster=False))
             # Someone who has left the roster keeps their marks for as long as their work is here.
             digests[student.folder] = digest

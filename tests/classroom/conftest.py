@@ -1,14 +1,30 @@
 import copy
+import functools
 import os
 import shutil
 import subprocess
 
+import nbgrader.api
 import pytest
 
 from lmteach.classroom import grade, release
 from lmteach.classroom.grading import assess
+from lmteach.classroom.runner import sandbox as bubblewrap
 
 from .school import answered, data_of, hand_in, new_course
+
+
+@pytest.fixture(scope="session", autouse=True)
+def installation_read_once():
+    """Neither the gradebook's schema nor the installed files change, and both are slow to read."""
+    walk = bubblewrap._courses_in
+    courses_in = functools.cache(lambda folders: list(walk(folders)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bubblewrap, "_courses_in", lambda folders: courses_in(frozenset(folders)))
+        patch.setattr(
+            nbgrader.api, "get_alembic_version", functools.cache(nbgrader.api.get_alembic_version)
+        )
+        yield
 
 
 @pytest.fixture(scope="session")

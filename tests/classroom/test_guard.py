@@ -15,14 +15,13 @@ UNDOING = (
 )
 
 
+@pytest.mark.sweep  # Each starts nbgrader. test_nbgrader tries the first in this process.
 @pytest.mark.parametrize(
     ("assignment", "before", "after", "words"),
     [
         ("small", OWN_LIST, UNDOING, "lmteach course release small"),
-        pytest.param(
-            "small", "1 / 0\n", "", "lmteach course release small", marks=pytest.mark.sweep
-        ),
-        pytest.param("a1_line", "Not Python.\n", "", "Hidden test region", marks=pytest.mark.sweep),
+        ("small", "1 / 0\n", "", "lmteach course release small"),
+        ("a1_line", "Not Python.\n", "", "Hidden test region"),
     ],
     ids=["settings of its own", "an error", "a config that cannot be read"],
 )

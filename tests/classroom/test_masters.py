@@ -83,7 +83,7 @@ def test_each_listed_mistake_is_recognised(course, name):
     assert all(sound_draws(course, name, 2))
 
 
-@pytest.mark.parametrize("name", sweep_after(1, NAMES))
+@pytest.mark.parametrize("name", sweep_after(0, NAMES))
 def test_every_draw_is_sound_and_a_classmates_numbers_do_not_score(course, name):
     draws = sound_draws(course, name, DRAWS)
     # A count or a round mean can agree by chance, so a few do.

@@ -113,7 +113,9 @@ def test_formgraders_buttons_leak_run_and_delete_nothing(course, quick):
 
 
 @pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
-def test_a_course_with_its_own_exporter_still_leaks_nothing(course):
+def test_a_course_with_settings_of_its_own_still_leaks_nothing(course):
+    path, own = course / "nbgrader_config.py", "c.Autograde.sanitize_preprocessors = []"
+    path.write_text(path.read_text().replace("\nguard(c)", f"\n{own}\nguard(c)"))
     config = Course(course).config
     config.Exchange.root = str(course / "exchange")
     config.GenerateAssignment.exporter_class = NotebookExporter

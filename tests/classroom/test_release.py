@@ -16,6 +16,9 @@ from .school import cell, contents, data_of, small_master, write_roster
 
 RELEASE = ["course", "release", "small"]
 
+# test_handout covers the trial run of a handout.
+pytestmark = pytest.mark.usefixtures("quick")
+
 
 def test_a_seed_is_the_hmac_of_the_assignment_and_the_id_in_any_case(course):
     (course / "secret.key").write_bytes(b"key\r\n")

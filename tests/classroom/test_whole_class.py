@@ -126,7 +126,7 @@ def hand_everything_in(root):
 def graded(released, tmp_path_factory, no_sandbox_because):
     root = shutil.copytree(released, tmp_path_factory.mktemp("class") / "course")
     write_roster(root, [i.lstrip("'") for i in EXPECTED if i != "stranger"])
-    limits = "format = 1\n[limits]\nseconds_per_cell = 5\nmemory_mb = 500\n"
+    limits = "format = 1\n[limits]\nseconds_per_cell = 3\nmemory_mb = 500\n"
     (root / "lmteach.toml").write_text(limits)
     release(Course(root), "small")
     hand_everything_in(root)

@@ -147,7 +147,9 @@ def _unzip(download: Path, scratch: Path) -> list[tuple[str, Path]]:
     except LmteachError:
         raise
     except Exception as error:  # Each kind of compression has its own errors.
-        raise LmteachError(f"{download} cannot be unpacked ({error}). Name a folder.") from None
+        raise LmteachError(
+            f"{download} cannot be unpacked ({error}). Name a zip or folder."
+        ) from None
     return named
 
 

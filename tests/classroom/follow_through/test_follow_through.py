@@ -136,16 +136,16 @@ def test_a_classmates_numbers_do_not_follow_from_each_other(desks, a1):
 @pytest.mark.parametrize(
     ("name", "edits", "lost"),
     sweep_after(
-        4,
+        2,
         [
             ("a1_line", [(MEND, "")], {"r", "rho"}),
+            ("a2_matrices", [(" - R[i, i + 1:] @ x[i + 1:]", "")], {"back_substitute(…)"}),
             ("a2_matrices", [("n - p))", "n))")], {"sigma"}),
             (
                 "a2_matrices",
                 [("'gas ~ area + age', homes", "'gas ~ area', homes")],
                 {"budget_interval"},
             ),
-            ("a2_matrices", [(" - R[i, i + 1:] @ x[i + 1:]", "")], {"back_substitute(…)"}),
             (
                 "a3_factors",
                 [("treatment + soil', plots", "treatment + soil', plots[9:]")],

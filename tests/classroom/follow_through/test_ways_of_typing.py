@@ -102,8 +102,16 @@ def typed(master, slip, way):
     return notebook
 
 
+@pytest.mark.parametrize("slip", EVERYDAY[1:], ids=str)
+def test_a_fit_or_clusters_with_no_name_cost_one_answer(desks, slip):
+    desk = desks(slip.master)
+    assert desk.grade(typed(desk.master, slip, "inline")).lost == {slip.lost}
+
+
 @pytest.mark.parametrize(
-    "slip", [*EVERYDAY, *(pytest.param(slip, marks=pytest.mark.sweep) for slip in OTHERS)], ids=str
+    "slip",
+    [EVERYDAY[0], *(pytest.param(s, marks=pytest.mark.sweep) for s in EVERYDAY[1:] + OTHERS)],
+    ids=str,
 )
 def test_a_slip_costs_the_same_however_it_was_typed(desks, slip):
     desk = desks(slip.master)
