@@ -35,17 +35,15 @@ def explain_comparison(work: Working, result: ModelComparison) -> None:
     models, largest = result.models, result.largest
     work.title = "The comparison of nested models"
     rss = [number(exact_zeros.rss(model)) for model in models]
+    titles = [f"Model {i + 1}" for i in range(len(models))]
+    ranks = np.array([model.rank for model in models])
     work.step(
         "Nested models",
         f"The models share $n = {largest.nobs}$ rows, and are nested: a larger one can produce "
         f"every fit of a smaller. So its {residual_sum(largest)} cannot be higher, and the "
         "question is whether it is lower by more than chance would make it.",
         glossary((f"Model {i}", name(model.formula)) for i, model in enumerate(models, 1)),
-        table(
-            ["$p$", "$n - p$", "$RSS$"],
-            len(models),
-            lambda i: [f"Model {i + 1}", str(models[i].rank), str(models[i].df_residual), rss[i]],
-        ),
+        table(["$p$", "$n - p$", "$RSS$"], titles, ranks, largest.nobs - ranks, rss),
     )
     work.step(
         "The extra sum of squares",
@@ -94,7 +92,7 @@ def error_variance_step(work: Working, model: Model, which: str, code: str) -> N
     shared = fraction(model.rss, f"{model.nobs} - {model.rank}")
     work.step(
         "The error variance",
-        r"Even a useless column lowers $RSS$, by $\sigma^2$ on average. That error variance is "
+        r"Even an irrelevant column lowers $RSS$, by $\sigma^2$ on average. That error variance is "
         f"estimated from {which}.",
         Equation(rf"\hat\sigma^2 = \frac{{RSS}}{{n - p}} = {shared} = {number(model.sigma**2)}"),
     )
@@ -121,11 +119,6 @@ def f_tests_step(
         work.step("No test", "No coefficients are added, so there is nothing to test.")
         return
     F, i = np.where(np.array(sums) > 0, columns["statistic"], 0), tested[0]
-
-    def row(place: int) -> list[str]:
-        k = tested[place]
-        return [labels[k], number(sums[k] / df[k]), number(F[k]), p_value(p[k])]
-
     variances = fraction(f"{number(sums[i])} / {df[i]:.0f}", model.sigma**2)
     working = rf"\frac{{SS / df}}{{\hat\sigma^2}} = {variances}"
     work.step(
@@ -136,7 +129,8 @@ def f_tests_step(
         t_and_f.f_equation(working, F[i], df[i], model.df_residual, p[i]),
     )
     if len(tested) > 1:
-        work.more(table(["$SS / df$", "$F$", "p-value"], len(tested), row))
+        cells = np.divide(sums, df)[tested], F[tested], map(p_value, p[tested])
+        work.more(table(["$SS / df$", "$F$", "p-value"], [labels[k] for k in tested], *cells))
 
 
 _RULES = {
@@ -187,17 +181,14 @@ def sums_of_squares_step(
     """The fall in RSS from each term. Gives the terms and those falls, as they are shown."""
     labels, gains = list(map(name, by_term)), list(by_term.values())
     sums = [exact_zeros.sum_of_squares(model, gain.sum_sq) for gain in gains]
-
-    def row(i: int) -> list[str]:
-        after = exact_zeros.sum_of_squares(model, gains[i].rss)
-        return [labels[i], *map(number, (after + sums[i], after, sums[i], gains[i].df))]
-
+    after = [exact_zeros.sum_of_squares(model, gain.rss) for gain in gains]
+    cells = np.add(after, sums), after, sums, [gain.df for gain in gains]
     if gains:
         work.step(
             "Sums of squares",
             f"A term's sum of squares, $SS$, is the fall in the {residual_sum(model)} when its "
             f"columns join a model. Its $df$ counts the coefficients that it adds. {rule}",
-            table(["$RSS$ without", "$RSS$ with", "$SS$", "$df$"], len(gains), row),
+            table(["$RSS$ without", "$RSS$ with", "$SS$", "$df$"], labels, *cells),
         )
     else:
         work.step("No terms", "This model has no terms to test, so its table has only residuals.")
@@ -219,7 +210,7 @@ def sums_of_squares_step(
 
 def _wald_steps(work: Working, result: AnovaTable, rule: str) -> None:
     model, labels = result.tested, list(map(name, result.gains))
-    df, F, p = (result.columns[key] for key in ("df", "statistic", "p_value"))
+    df, F, p = (result.columns[key][: len(labels)] for key in ("df", "statistic", "p_value"))
     text = f"A term's $df$ counts the coefficients that it adds to a model. {rule}"
     work.step("What is tested", text)
     fitting_code(work, model)
@@ -234,11 +225,7 @@ def _wald_steps(work: Working, result: AnovaTable, rule: str) -> None:
         "their covariance matrix $S$. Any interaction that was left out is taken to be zero. The "
         f"p-value is a tail of $F$, on $df$ and {freedom(result.errors.df)}.",
         Equation(r"F = \frac{u^\top S^{-1} u}{df}"),
-        table(
-            ["$df$", "$F$", "p-value"],
-            len(labels),
-            lambda i: [labels[i], number(df[i]), number(F[i]), p_value(p[i])],
-        ),
+        table(["$df$", "$F$", "p-value"], labels, df, F, map(p_value, p)),
     )
     work.program.add(
         t_and_f.WALD_CODE,

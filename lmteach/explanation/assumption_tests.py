@@ -42,8 +42,8 @@ def explain_breusch_pagan(work: Working, test: BreuschPagan) -> None:
     work.step(
         "The test",
         f"With equal variance, $BP$ is nearly chi-squared on {freedom(test.df)}, one for each of "
-        "that regression's slopes. The test sees only a variance that rises or falls along those "
-        "columns, so look at the residual plot too.",
+        "that regression's slopes. The test detects only a variance that rises or falls along "
+        "those columns, so look at the residual plot too.",
         Equation(rf"P(\chi^2_{{{test.df}}} \ge {statistic}) {equals_p(test.p_value)}"),
     )
     work.program.add(f"""
@@ -108,9 +108,9 @@ def explain_outlier_test(work: Working, test: OutlierTest) -> None:
     work.step(
         "The test",
         "For a row chosen in advance, $t$ follows Student's $t$ on "
-        f"{freedom(model.df_residual - 1)}. This row was picked as the worst of {test.count:,}, so "
-        "Bonferroni's rule multiplies its p-value by that number. A small result is a reason to "
-        "check the row, not to delete it.",
+        f"{freedom(model.df_residual - 1)}. This row was picked as the most extreme of "
+        f"{test.count:,}, so Bonferroni's rule multiplies its p-value by that number. A small "
+        "result is a reason to check the row, not to delete it.",
         Equation(
             rf"p = P(|T| \ge {number(abs(t))}) {equals_p(test.p_unadjusted)} \qquad "
             rf"\min(1, {test.count} \times p) {equals_p(test.p_value)}"

@@ -98,12 +98,9 @@ def weights_step(work: Working, model: Model, C: Floats, labels: Sequence[str], 
         text += " Coefficients that are not listed have weight 0."
     if len(labels) > len(C):
         text += f" These are the first {len(C)} of {len(labels):,} vectors."
-
-    def row(i: int) -> list[str]:
-        return [name(model.design.names[used[i]]), *map(number, [coef[used[i]], *C[:, used[i]]])]
-
+    rows = [name(model.design.names[j]) for j in used]
     headings = [r"$\hat\beta$", *(f"$c$ for {name(label)}" for label in labels[: len(C)])]
-    work.step("The weights", text, table(headings, len(used), row))
+    work.step("The weights", text, table(headings, rows, coef[used], *C[:, used]))
 
 
 def estimate_step(
@@ -191,11 +188,8 @@ def limits_code(work: Working) -> None:
 
 
 def interval_table(labels: Sequence[str], columns: Mapping[str, Floats]) -> Table:
-    def row(i: int) -> list[str]:
-        keys = ("estimate", "std_error", "conf_low", "conf_high")
-        return [name(labels[i]), *(number(columns[key][i]) for key in keys)]
-
-    return table(["estimate", "$SE$", "lower", "upper"], len(labels), row)
+    cells = (columns[key] for key in ("estimate", "std_error", "conf_low", "conf_high"))
+    return table(["estimate", "$SE$", "lower", "upper"], list(map(name, labels)), *cells)
 
 
 _HYPOTHESIS = r"A hypothesis says that $c^\top \beta = d$, for a vector $c$ of weights."

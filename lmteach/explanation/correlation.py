@@ -84,8 +84,8 @@ def t_test_step(
             t = estimate * np.sqrt(n - 2) / np.sqrt(1 - estimate**2)
         less, greater = stats.t.cdf(t, n - 2), stats.t.sf(t, n - 2)
     """)
-    work.program.add(_p_value_code(test))
     if _is_perfect(r):
+        work.program.add(_p_value_code(test))
         text = "The correlation is perfect, so $t$ is infinite and its tail area is zero."
         work.step("The test", text)
         return
@@ -94,16 +94,12 @@ def t_test_step(
         rf"t = \frac{{{symbol} \sqrt{{n - 2}}}}{{\sqrt{{1 - {symbol}^2}}}} = {working} "
         f"= {number(t if r else 0)}"
     )
-    _p_value_step(work, test, f"{basis} Student's $t$ on {freedom(df)}.", line)
+    tail_step(work, test, f"{basis} Student's $t$ on {freedom(df)}.", line)
 
 
 def tail_step(work: Working, test: CorrelationTest, text: str, statistic: str) -> None:
     """From a statistic to its p-value. The program has already set `less` and `greater`."""
-    _p_value_step(work, test, text, statistic)
     work.program.add(_p_value_code(test))
-
-
-def _p_value_step(work: Working, test: CorrelationTest, text: str, statistic: str) -> None:
     line = rf"{statistic} \qquad \text{{p-value}} {equals_p(test.p_value)}"
     work.step("The test", f"{text} The p-value is {_TAILS[test.alternative]}.", Equation(line))
 

@@ -8,17 +8,26 @@ cannot move separately, no simple reading is true, and none is given.
 """
 
 import math
-import warnings
-from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lmteach.arrays import Floats
 from lmteach.display.markup import name, prose
 from lmteach.display.text import cell_text
 from lmteach.explanation import exact_zeros
-from lmteach.explanation.exact_zeros import zap
+from lmteach.explanation.variables import (
+    Comparison,
+    Logarithm,
+    basis_kind,
+    level_comparison,
+    level_weights,
+    logarithm,
+    power,
+    shape,
+    slope_comparison,
+    title,
+    where_zero,
+)
 from lmteach.explanation.working import (
     MOST_ROWS,
     Working,
@@ -29,43 +38,20 @@ from lmteach.explanation.working import (
     number,
     ratio,
 )
-from lmteach.formula.coding import Coding
 from lmteach.formula.design import CodedTerm
-from lmteach.formula.evaluate import evaluate
 from lmteach.formula.frame import Frame
-from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
 from lmteach.formula.terms import bare
-from lmteach.formula.values import Basis, Factor, Numbers
+from lmteach.formula.values import Basis, Factor
 from lmteach.model import Model
 from lmteach.model.submodels import tied_columns
 
 TOGETHER = "Read them together, from predictions at chosen values."
-_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0, "log1p": math.e}
-_SUMMARIES = {"mean", "median", "sd", "var", "min", "max", "sum"}
-_SHAPES = ["linear", "quadratic", "cubic"]
 
 
-class Comparison(NamedTuple):
-    """A way to compare fitted means. Its result is `multiple` times the coefficient."""
-
-    noun: str  # with {} for the thing compared
-    clause: str = ""  # follows "is 2 higher"; a trend has none
-    multiple: float = 1
-
-
-class Logarithm(NamedTuple):
-    """What a variable is the logarithm of, as markup, and to which base."""
-
-    of: str
-    base: float
-
-
+@np.errstate(all="ignore")
 def all_meanings(model: Model) -> dict[str, str]:
-    with np.errstate(all="ignore"):
-        reader = Reader(model)
-        return {
-            label: cell_text(prose(reader.read(j))) for j, label in enumerate(model.design.names)
-        }
+    reader = Reader(model)
+    return {label: cell_text(prose(reader.read(j))) for j, label in enumerate(model.design.names)}
 
 
 def meanings_step(work: Working, model: Model) -> None:
@@ -147,7 +133,7 @@ class Reader:
                 comparisons.insert(0, slope_comparison(self.frame, variable))
                 continue
             position, k = divmod(position, len(coding.suffixes))
-            weights[variable] = _level_weights(coding.kind, coding.matrix, k)
+            weights[variable] = level_weights(coding.kind, coding.matrix, k)
             if coding.kind == "indicator":
                 places.append(f"{label} is {name(value.levels[k])}")
             else:
@@ -218,7 +204,7 @@ class Reader:
                     places = [*places, f"{label} is {name(value.levels[0])}"]
                 else:
                     averaged.append(f"equally over the levels of {label}")
-            elif len(group) == 1 and is_orthogonal(self.frame, first):
+            elif len(group) == 1 and basis_kind(self.frame, first) == "orthogonal":
                 averaged.append(f"over the data's values of {names(sorted(self.columns[first]))}")
             elif place := where_zero(self.frame, group):
                 places = [*places, place]
@@ -226,16 +212,6 @@ class Reader:
                 return None
         where = f", where {joined(places)}" if places else ""
         return where + (f", averaged {joined(averaged)}" if averaged else "")
-
-
-def _level_weights(kind: str, columns: Floats, k: int) -> Floats:
-    """The weights on a factor's level means that give the coefficient of its column k."""
-    column: Floats = columns[k]
-    if kind == "treatment":
-        return column - np.eye(1, len(column)).ravel()
-    if kind == "sum":
-        return np.eye(1, len(column), k).ravel() - 1 / len(column)
-    return column / float(column @ column)  # the other codings have orthogonal columns
 
 
 # A coefficient's comparisons in words
@@ -297,17 +273,18 @@ def read_curve(frame: Frame, family: list[str], k: int, b: float, subject: str) 
     shared = {column for other in relatives or family for column in frame.columns_of(other)}
     source = names([column for column in frame.columns_of(variable) if column in shared])
     is_additive = all(len(term) == 1 for term in frame.formula.terms if set(term) & set(family))
-    if basis_kind(frame, variable) == "spline" and not relatives:
+    kind = None if relatives else basis_kind(frame, variable)
+    if kind == "spline":
         return (
             f"The weight, {number(b)}, of one piece of a spline in {source}. The pieces overlap, "
             f"so this is not a change per unit of {source}. Read the curve from predictions."
         )
-    if basis_kind(frame, variable) == "matrix" and is_additive and not relatives:
+    if is_additive and kind == "matrix":
         return (
             f"{subject[0].upper()}{subject[1:]} is {higher(b)} for each extra unit of column "
             f"{k + 1} of {name(variable)}, with every other column held fixed."
         )
-    if is_additive and not relatives and is_orthogonal(frame, variable):
+    if is_additive and kind == "orthogonal":
         return (
             f"The weight, {number(b)}, of the {shape(k + 1)} part of a curve in {source}. Its "
             "column is an orthogonal polynomial scaled to length 1, so this is not a change per "
@@ -345,178 +322,3 @@ def _powers(frame: Frame, family: list[str]) -> list[tuple[str, float]]:
     powers = [power(tree) for tree in trees]
     is_plain = all(base == powers[0][0] and k >= 1 and not k % 1 for base, k in powers)
     return powers if is_plain else []
-
-
-# What one variable contributes to a reading: a comparison, or a place
-
-
-def logarithm(node: Node) -> Logarithm | None:
-    """The logarithm that an expression is, if it is one with a plain base above 1."""
-    node = bare(node)
-    if not isinstance(node, Call) or (function := node.short_name) not in _BASES:
-        return None
-    inner, *others = node.children[::-1] if node.keywords[0] == "base" else node.children
-    base = _BASES[function]
-    if others:
-        if not (isinstance(given := others[0], Constant) and isinstance(given.value, float)):
-            return None
-        base = given.value
-    text = f"1 + {inner.text}" if function == "log1p" else _written(bare(inner))
-    return Logarithm(name(text), base) if base > 1 else None
-
-
-def power(node: Node) -> tuple[str, float]:
-    """What is raised, and to which power."""
-    node = bare(node)
-    if isinstance(node, Chain) and node.operators == ("^",):
-        exponent = node.children[1]
-        if isinstance(exponent, Constant) and isinstance(exponent.value, float):
-            return _written(bare(node.children[0])), exponent.value
-    return _written(node), 1
-
-
-def _written(node: Node) -> str:
-    return node.name if isinstance(node, Name) else node.text
-
-
-def title(frame: Frame, variable: str) -> str:
-    return name(_written(bare(frame.formula.variables[variable])))
-
-
-def shape(degree: int) -> str:
-    return _SHAPES[degree - 1] if degree <= len(_SHAPES) else f"degree-{degree}"
-
-
-def basis_kind(frame: Frame, variable: str) -> str | None:
-    value = frame.variables[variable]
-    return value.kind if isinstance(value, Basis) else None
-
-
-def is_orthogonal(frame: Frame, variable: str) -> bool:
-    """Whether this is poly() without raw, which has a recipe to remember for new data."""
-    text = bare(frame.formula.variables[variable]).text
-    return basis_kind(frame, variable) == "polynomial" and text in frame.learnt
-
-
-def level_comparison(factor: str, levels: list[str], coding: Coding, k: int) -> Comparison:
-    """The comparison of levels that column k of a factor's contrasts estimates."""
-    if coding.kind == "poly":
-        weights = joined([number(weight, 3) for weight in zap(coding.matrix[k], 1e-13)])
-        return Comparison(
-            f"the {shape(k + 1)} trend across the levels of {factor} (taken as equally spaced, and "
-            f"summed with weights {weights}) in {{}}"
-        )
-    level, multiple = name(levels[k if coding.kind == "sum" else k + 1]), 1
-    if coding.kind == "treatment":
-        other = f"the baseline {name(levels[0])}"
-    elif coding.kind == "sum":
-        other = f"the unweighted average of all {len(levels)} levels"
-    else:
-        earlier, multiple = names(levels[: k + 1], 4), k + 2
-        other = f"the unweighted average of {earlier}" if k else earlier
-    noun = f"the difference in {{}} between {factor} = {level} and {other}"
-    return Comparison(noun, f"for {factor} = {level} than for {other}", multiple)
-
-
-def slope_comparison(frame: Frame, variable: str) -> Comparison:
-    """The change in the data that raises a numeric column by 1."""
-    node = frame.formula.variables[variable]
-    clause = f"for each extra unit of {title(frame, variable)}"
-    if log := logarithm(node):
-        base = "$e = 2.718$" if log.base == math.e else number(log.base)
-        clause = f"for each multiplication of {log.of} by {base}"
-        clause = f"for each doubling of {log.of}" if log.base == 2 else clause
-    elif line := straight_line(frame, variable):
-        column, step = frame.columns_of(variable)[0], line[1]
-        unit = "day" if frame.series[column].dtype.kind in "mM" else "unit"
-        size = unit if number(abs(step)) == "1" else f"{number(abs(step))} {unit}s"
-        if not isinstance(bare(node), Name) and math.isclose(
-            step, np.nanstd(_values(frame, column), ddof=1)
-        ):
-            size = f"standard deviation ({number(step)})"
-        change = f"extra {size}" if step > 0 else f"{size} less"
-        clause = f"for each {change} of {name(column)}"
-    return Comparison(f"the change in {{}} {clause}", clause)
-
-
-def _degree(node: Node) -> float:
-    """0 for a constant, 1 for a straight-line function of the data, and more for anything else."""
-    node = bare(node)
-    if isinstance(node, Name | Constant):
-        return 1 if isinstance(node, Name) else 0
-    degrees = [_degree(child) for child in node.children]
-    if isinstance(node, Call):
-        if node.short_name in _SUMMARIES:
-            return 0
-        is_linear = node.function == "scale"
-    elif isinstance(node, Chain) and set(node.operators) <= {"*", "/"}:
-        pairs = zip(node.operators, degrees[1:], strict=True)
-        return math.inf if any(op == "/" and degree for op, degree in pairs) else sum(degrees)
-    else:
-        operators = node.operators if isinstance(node, Chain) else ()
-        if isinstance(node, Prefix):
-            operators = (node.operator,)
-        is_linear = set(operators) <= {"+", "-"}
-    return max(degrees) if is_linear or not any(degrees) else math.inf
-
-
-def _values(frame: Frame, column: str) -> Floats:
-    value = frame.columns[column]
-    assert isinstance(value, Numbers)
-    return value.array
-
-
-def _only_numeric_column(frame: Frame, variables: list[str]) -> str | None:
-    columns = {column for variable in variables for column in frame.columns_of(variable)}
-    if len(columns) != 1 or any(isinstance(frame.variables[v], Factor) for v in variables):
-        return None
-    column = columns.pop()
-    return column if isinstance(frame.columns[column], Numbers) else None
-
-
-def _at(frame: Frame, variable: str, column: str, points: list[float]) -> Floats:
-    tree, columns = frame.formula.variables[variable], {column: Numbers(np.array(points))}
-    with warnings.catch_warnings(action="ignore"):  # A spline warns of a point outside the data.
-        value = evaluate(frame.formula, tree, columns, frame.learnt, pd.RangeIndex(len(points)))
-    assert not isinstance(value, Factor)
-    return value.array
-
-
-def straight_line(frame: Frame, variable: str) -> tuple[float, float] | None:
-    """For a variable that is (x - zero) / step, such as scale(x): that zero and step."""
-    column = _only_numeric_column(frame, [variable])
-    if column is None or _degree(frame.formula.variables[variable]) != 1:
-        return None
-    x = _values(frame, column)
-    low, high = float(np.nanmin(x)), float(np.nanmax(x))
-    high = high if high > low else low + 1
-    first, last = _at(frame, variable, column, [low, high]).tolist()
-    if first == last or not math.isfinite(last - first):
-        return None
-    step = (high - low) / (last - first)
-    return float(zap(low - first * step, 1e-12 * max(-low, high))), step
-
-
-def where_zero(frame: Frame, variables: list[str]) -> str | None:
-    """Where numeric variables made from the same data are all 0, if there is such a place."""
-    if column := _only_numeric_column(frame, variables):
-        x = _values(frame, column)
-        centres = [line[0] for v in variables if (line := straight_line(frame, v))]
-        # A spline's columns are all 0 at the smallest value.
-        for point in [*centres[:1], 0.0, 1.0, float(np.nanmin(x))]:
-            if all((np.abs(_at(frame, v, column, [point])) < 1e-9).all() for v in variables):
-                place = number(point)
-                if centres and point and math.isclose(point, np.nanmean(x)):
-                    place = f"at its mean ({place})"
-                elif frame.series[column].dtype.kind == "M":
-                    place = f"day {place}, counted from 1 January 1970"
-                is_inside = np.nanmin(x) <= point <= np.nanmax(x)
-                return f"{name(column)} is {place}{'' if is_inside else ' (outside the data)'}"
-    value = frame.variables[variables[0]]
-    if len(variables) == 1 and basis_kind(frame, variables[0]) == "matrix":
-        return f"every column of {name(variables[0])} is 0"
-    if len(variables) > 1 or not isinstance(value, Numbers):
-        return None
-    log = logarithm(frame.formula.variables[variables[0]])
-    place = f"{log.of} is 1" if log else f"{title(frame, variables[0])} is 0"
-    return place + ("" if value.array.min() <= 0 <= value.array.max() else " (outside the data)")

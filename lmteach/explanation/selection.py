@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lmteach.display.blocks import Equation
+from lmteach.display.blocks import Equation, Table
 from lmteach.display.markup import name
 from lmteach.explanation import t_and_f
 from lmteach.explanation.anova import (
@@ -76,7 +76,7 @@ def explain_drop1(work: Working, result: Deletions) -> None:
         return
     _criterion_step(work, "AIC", 2, model.nobs, model.rss, model.rank, aic[0])
     rows = ["the whole fit", *(f"without {label}" for label in labels)]
-    work.more(table(["AIC"], len(rows), lambda i: [rows[i], number(aic[i], 5)]))
+    work.more(table(["AIC"], rows, (number(value, 5) for value in aic)))
     code = "aic = n * np.log((rss + sum_sq) / n) + 2 * (n - df_residual - df)  # without each term"
     work.program.add(code, prints="aic")
     error_variance_step(work, model, "the full model", "rss, df_residual")
@@ -99,12 +99,9 @@ def explain_step(work: Working, result: Stepwise) -> None:
         text += f" These are never dropped: {names([':'.join(term) for term in result.kept])}."
     _choice_step(work, "The first choice", text, first, criterion)
     if len(path) > 1:
-
-        def row(i: int) -> list[str]:
-            return _row(path[i].change, path[i].rank, path[i].rss, path[i].value)
-
+        rows = [(stage.change, stage.rank, stage.rss, stage.value) for stage in path]
         text = "Repeat from each new model. The search never sees most of the possible models."
-        work.step("The path", text, table(["$p$", "$RSS$", criterion], len(path), row))
+        work.step("The path", text, _models_table(rows, criterion))
         text = f"The search stops at {criterion} = {number(last.value, 5)}."
         _choice_step(work, "The last choice", text, last, criterion)
     work.step("The chosen model", f"It is {name(result.formula_at(last))}. {_CAUTION}")
@@ -117,20 +114,18 @@ def explain_step(work: Working, result: Stepwise) -> None:
     )
 
 
-def _row(label: str, rank: int, rss: float, value: float) -> list[str]:
-    return [name(label), str(rank), number(rss), number(value, 5)]
+def _models_table(rows: list[tuple[str, int, float, float]], criterion: str) -> Table:
+    labels, ranks, rss, values = zip(*rows, strict=True)
+    scores = (number(value, 5) for value in values)
+    return table(["$p$", "$RSS$", criterion], list(map(name, labels)), ranks, rss, scores)
 
 
 def _choice_step(work: Working, title: str, text: str, stage: Stage, criterion: str) -> None:
     rows = [(c.label, c.rank, c.rss, c.value) for c in stage.candidates]
     rows.append(("<none>", stage.rank, stage.rss, stage.value))
     rows.sort(key=lambda row: round(row[-1], 7))
-    choices = table(["$p$", "$RSS$", criterion], len(rows), lambda i: _row(*rows[i]))
-    work.step(
-        title,
-        f"{text} Here are the choices, best first. {name('<none>')} changes nothing.",
-        choices,
-    )
+    text += f" Here are the choices, best first. {name('<none>')} changes nothing."
+    work.step(title, text, _models_table(rows, criterion))
 
 
 def explain_best_subsets(work: Working, result: Subsets) -> None:
@@ -143,7 +138,6 @@ def explain_best_subsets(work: Working, result: Subsets) -> None:
         + _SEARCHES[result.method],
         glossary((f"Size {size}", names(result.chosen[size])) for size in sizes[:MOST_ROWS]),
     )
-    keys = ("rss", "adj_r_squared", "cp", "bic")
     work.program.heading = f"The columns that the {result.method} search chose from {model.formula}"
     chosen = (positions([*range(first), *places]) for places in result.places.values())
     y = unweighted_problem(model)[1]
@@ -173,8 +167,8 @@ def explain_best_subsets(work: Working, result: Subsets) -> None:
         ),
         table(
             ["$RSS$", r"$R^2_{\text{adj}}$", "$C_p$", "BIC"],
-            len(sizes),
-            lambda i: [f"Size {sizes[i]}", *(number(columns[key][i]) for key in keys)],
+            [f"Size {size}" for size in sizes],
+            *(columns[key] for key in ("rss", "adj_r_squared", "cp", "bic")),
         ),
         f"{verdict}. {_CAUTION}",
     )
@@ -230,19 +224,16 @@ def explain_cross_validation(work: Working, result: CrossValidation) -> None:
     total = fraction(rf"{squares} + \cdots" if n > 2 else squares, n)
     work.step(
         "Average the squares",
-        "The mean squared error estimates how far off a prediction for a new row will be. For "
+        "The mean squared error estimates the squared error of a prediction for a new row. For "
         "model 1:",
         Equation(rf"\text{{MSE}} = \frac{{\sum d_i^2}}{{n}} = {total} = {number(mse[0])}"),
     )
-
-    def row(i: int) -> list[str]:
-        return [f"Model {i + 1}", number(mse[i]), number(result.std_error[i] if mse[i] else 0)]
-
+    titles = [f"Model {i + 1}" for i in range(len(models))]
     work.step(
         "Its standard error",
         "The standard error comes from how much the folds' own mean squared errors vary. The fits "
         "share most of their rows, so it is only a rough guide.",
-        table(["MSE", "$SE$"], len(models), row),
+        table(["MSE", "$SE$"], titles, mse, np.where(mse, result.std_error, 0)),
     )
     work.program.add(
         lambda: f"fold = {array(result.folds)}.astype(int)",

@@ -47,17 +47,13 @@ def t_test_code(work: Working, gap: str) -> None:
 
 def t_table(tests: Estimates, heading: str, adjusted: Floats | None = None) -> Table:
     """Estimates with their t tests, and with any adjusted p-values."""
-    headings, p_values = [heading, "$SE$", "$t$", "p-value"], [tests.p_value]
+    headings, has_error = [heading, "$SE$", "$t$", "p-value"], tests.std_error != 0
+    statistic, p = np.where(has_error, [tests.statistic, tests.p_value], np.nan)
+    columns = [tests.estimate, tests.std_error, statistic, map(p_value, p)]
     if adjusted is not None:
-        headings, p_values = [*headings, "adjusted"], [*p_values, adjusted]
-
-    def row(i: int) -> list[str]:
-        cells = [name(tests.labels[i]), number(tests.estimate[i]), number(tests.std_error[i])]
-        if not tests.std_error[i]:
-            return cells + ["NA"] * (1 + len(p_values))
-        return [*cells, number(tests.statistic[i]), *(p_value(p[i]) for p in p_values)]
-
-    return table(headings, len(tests.labels), row)
+        headings.append("adjusted")
+        columns.append(map(p_value, np.where(has_error, adjusted, np.nan)))
+    return table(headings, list(map(name, tests.labels)), *columns)
 
 
 def f_equation(working: str, statistic: float, q: float, df: int, p: float) -> Equation:

@@ -1,7 +1,8 @@
 """The working of a result: numbered steps to read, the wording of its numbers, and its program."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from lmteach.arrays import Floats
 from lmteach.display.blocks import Block, Bullets, Matrix, Page, Panel, Paragraph, Span, Table
@@ -142,13 +143,14 @@ def vector(values: Floats) -> Matrix:
     return matrix(values[ends(len(values))], len(values))
 
 
-def table(headings: Sequence[str], size: int, row: Callable[[int], Iterable[str]]) -> Table:
-    """The first rows of a table. `row` gives a label and then its cells."""
-    rows = [list(row(i)) for i in range(min(size, MOST_ROWS))]
-    if size > MOST_ROWS:
-        rows.append([f"and {size - MOST_ROWS:,} more", *[""] * len(headings)])
-    labels = [prose(label) for label, *_ in rows]
-    return Table(list(map(prose, headings)), labels, [cells for _, *cells in rows])
+def table(headings: Sequence[str], labels: Sequence[str], *columns: Iterable[str | float]) -> Table:
+    """The first rows of a table. A cell that is not yet text is rounded by `number`."""
+    shown = islice(zip(*columns, strict=True), MOST_ROWS)
+    rows = [[cell if isinstance(cell, str) else number(cell) for cell in row] for row in shown]
+    if len(labels) > MOST_ROWS:
+        labels = [*labels[:MOST_ROWS], f"and {len(labels) - MOST_ROWS:,} more"]
+        rows.append([""] * len(headings))
+    return Table(list(map(prose, headings)), list(map(prose, labels)), rows)
 
 
 def glossary(entries: Iterable[tuple[str, str]]) -> Bullets:
