@@ -1,20 +1,15 @@
 """How a model codes its predictors: the design matrix as an image, and coefficients as arrows."""
 
-import math
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Patch
-from matplotlib.textpath import TextPath
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, offset_copy
 from numpy.typing import ArrayLike
 
 from lmteach.errors import LmteachError, suggestion
@@ -165,7 +160,6 @@ def arrows(
     ax.set_ymargin(0.08)
     ax.axhline(base, **GUIDE)
     ax.axhline(0, color=GREY, linewidth=0.6)
-    joins, landings = [], []
     for place, row in enumerate(steps.to_dict("records")):
         used = [n for n in coef.index if abs(row[n]) > 1e-9 and (place == 0 or n != "(Intercept)")]
         height, gap = base if place else 0.0, 0.57 / max(len(used), 3)
@@ -175,21 +169,12 @@ def arrows(
             if len(examples) <= 12 and gap > 0.14:
                 mark_tail(ax, at, height, end, numbers[name], INK if name in chosen else GREY)
             if i:
-                joins.append([(at - gap, height), (at, height)])
+                ax.plot([at - gap, at], [height, height], color=GREY, linewidth=0.6)
             height = end
         last = place - 0.02 + max(len(used) - 1, 0) * gap
-        landings.append([(place - 0.27, height), (last, height)])
-    ax.add_collection(LineCollection(joins, colors=GREY, linewidths=0.6))
-    ax.add_collection(LineCollection(landings, colors=INK, linewidths=0.8, linestyles=":"))
-    means = ax.plot(
-        np.arange(len(examples)) - 0.27,
-        fit.fitted.to_numpy()[examples],
-        "D",
-        color=INK,
-        markeredgecolor="white",
-        markersize=7,
-        gid="fitted",
-    )
+        ax.plot([place - 0.27, last], [height, height], ":", color=INK, linewidth=0.8)
+    centres, fitted = np.arange(len(examples)) - 0.27, model.fitted[examples]
+    means = ax.plot(centres, fitted, "D", color=INK, mec="white", ms=7, gid="fitted")
 
     names = [np.array(level_labels(factor))[factor.codes[examples]] for factor in factors]
     name_ticks(ax, ["\n".join(parts) for parts in zip(*names, strict=True)])
@@ -198,16 +183,13 @@ def arrows(
         ylabel=as_label(unquoted(model.response), 45),
     )
     entries: list[tuple[Any, str]] = [(means[0], "fitted value")]
+    size = 1.2 * font_points("medium")
     for name in chosen:
         value = f"{coef[name]:.4g}" if abs(coef[name]) >= 10 else f"{coef[name]:#.3g}"
         text = f"{as_label(unquoted(name), 26)} = {value.replace('-', '−')}"
         line = Line2D([], [], color=colors[name], linewidth=2.2)
-        entries.append(
-            (
-                (line, Line2D([], [], color=INK, **symbol(numbers[name], font_points("medium")))),
-                text,
-            )
-        )
+        key = Line2D([], [], color=INK, marker=symbol(numbers[name]), ms=size, mew=0, ls="none")
+        entries.append(((line, key), text))
     side_legend(ax, entries if legend else [])
     return ax
 
@@ -249,20 +231,12 @@ def draw_arrow(ax: Axes, at: float, start: float, end: float, color: str, name: 
     ax.update_datalim([(at, start), (at, end)])
 
 
-@cache
-def symbol(number: int, points: float) -> dict[str, Any]:
-    """Options that make a coefficient's symbol a marker. As text, each would be typeset afresh."""
-    path = TextPath((0, 0), rf"$\hat\beta_{{{number}}}$", size=points)
-    corners = path.vertices[path.codes != path.CLOSEPOLY]
-    centred = path.transformed(Affine2D().translate(*-(corners.min(0) + corners.max(0)) / 2))
-    size = 2 * np.abs(centred.vertices).max()  # matplotlib scales a marker to this.
-    return {"marker": centred, "markersize": size, "mew": 0, "ls": "none", "gid": f"beta {number}"}
+def symbol(number: int) -> str:
+    return rf"$\hat\beta_{{{number}}}$"
 
 
 def mark_tail(ax: Axes, at: float, start: float, end: float, number: int, color: str) -> None:
     """A coefficient's symbol, just beyond the tail of its arrow."""
-    points = font_points("medium")
-    shift = math.copysign(0.88 * points, start - end if start != end else -1)
-    shifted = offset_copy(ax.transData, ax.get_figure(root=True), y=shift, units="points")
-    options: dict[str, Any] = {"transform": shifted, "clip_on": False, "in_layout": False}
-    ax.add_artist(Line2D([at], [start], color=color, zorder=3, **options, **symbol(number, points)))
+    shift = (0, 0.88 * font_points("medium") * (1 if start > end else -1))
+    label = ax.annotate(symbol(number), (at, start), shift, textcoords="offset points", color=color)
+    label.set(ha="center", va="center", in_layout=False)

@@ -55,11 +55,16 @@ def residuals_fitted(
     outside the model, which can expose a lurking variable. A weighted fit shows √weight × residual.
     """
     require_labels(labels)
-    rows = row_measures(fit, standardised=False)
-    groups = None if by is None else find(fit, by, "by").grouped()
+    model = model_of(fit)
+    used, groups = model.weights.used, None if by is None else find(fit, by, "by").grouped()
     if groups:
-        groups = Variable(groups.name, groups.values.iloc[rows["position"].to_numpy()])
-    return residuals_panel(axes(ax), rows, residual_name(fit), smooth, labels, groups)
+        groups = Variable(groups.name, groups.values.iloc[used])
+    ax = axes(ax)
+    ax.axhline(0, **GUIDE)
+    x, y = cloud(ax, model.fitted[used], model.weighted_residuals[used], smooth, groups)
+    label_rows(ax, x, y, model.source.index[used], np.abs(y), labels)
+    ax.set(xlabel="Fitted value", ylabel=residual_name(fit))
+    return ax
 
 
 @with_advice
@@ -70,11 +75,18 @@ def qq(fit: Fit | ArrayLike, *, labels: int = 3, ax: Axes | None = None) -> Axes
     line passes through the quartiles, and the `labels` most extreme rows are named.
     """
     require_labels(labels)
-    if isinstance(fit, Fit):
-        values = row_measures(fit)["std_resid"]
-        return qq_panel(axes(ax), values, 0, "Standardised residual", labels)
-    values = sample(fit)
-    return qq_panel(axes(ax), values, values.median(), "Sample quantile", labels)
+    is_fit = isinstance(fit, Fit)
+    values = row_measures(fit)["std_resid"] if isinstance(fit, Fit) else sample(fit)
+    ax, y = axes(ax), values.to_numpy()
+    x, (low, high) = normal_scores(y), np.quantile(y, [0.25, 0.75])
+    ends, slope = np.array([x.min(), x.max()]), (high - low) / (2 * ndtri(0.75))
+    ax.plot(ends, (low + high) / 2 + slope * ends, gid="reference", **GUIDE)
+    # The tails matter most, and however many rows there are, they hold few points.
+    ax.scatter(x, y, color=BLUE, gid="data", **dots(min(len(y), 500)))
+    label_rows(ax, x, y, values.index, np.abs(y if is_fit else y - np.median(y)), labels)
+    name = "Standardised residual" if is_fit else "Sample quantile"
+    ax.set(xlabel="Normal quantile", ylabel=name)
+    return ax
 
 
 @with_advice
@@ -87,7 +99,12 @@ def scale_location(
     """
     require_labels(labels)
     rows = row_measures(fit)
-    return scale_panel(axes(ax), rows, smooth, labels)
+    ax, fitted = axes(ax), rows["fitted"].to_numpy()
+    ax.update_datalim([(fitted[0], 0)])
+    x, y = cloud(ax, fitted, np.sqrt(np.abs(rows["std_resid"].to_numpy())), smooth)
+    label_rows(ax, x, y, rows.index, y, labels)
+    ax.set(xlabel="Fitted value", ylabel="√|Standardised residual|")
+    return ax
 
 
 @with_advice
@@ -99,19 +116,27 @@ def leverage(fit: Fit, *, smooth: bool = True, labels: int = 3, ax: Axes | None 
     """
     require_labels(labels)
     rows = row_measures(fit)
-    return leverage_panel(axes(ax), rows, fit.rank, smooth, labels)
+    ax, hat = axes(ax), rows["hat"].to_numpy()
+    ax.axhline(0, **GUIDE)
+    ax.set(xlim=(0, 1.08 * float(hat.max()) or 1.0), ymargin=0.12)
+    x, y = cloud(ax, hat, rows["std_resid"].to_numpy(), smooth and bool(np.ptp(hat) > 1e-8))
+    ax.set_ylim(ax.get_ylim())  # The contours run off to infinity.
+    cook_contours(ax, fit.rank)
+    label_rows(ax, x, y, rows.index, rows["cooks_d"].to_numpy(), labels)
+    ax.set(xlabel="Leverage (hat value)", ylabel="Standardised residual")
+    return ax
 
 
 @with_advice
 def diagnostics(fit: Fit, *, smooth: bool = True, labels: int = 3) -> Figure:
     """`residuals_fitted`, `qq`, `scale_location` and `leverage` in one figure. R: `plot(fit)`."""
     require_labels(labels)
-    rows = row_measures(fit)
+    require_spread(fit)
     figure, (first, second, third, fourth) = new_panels((8, 5.8), 4, 2)
-    residuals_panel(first, rows, residual_name(fit), smooth, labels)
-    qq_panel(second, rows["std_resid"], 0, "Standardised residual", labels)
-    scale_panel(third, rows, smooth, labels)
-    leverage_panel(fourth, rows, fit.rank, smooth, labels)
+    residuals_fitted(fit, smooth=smooth, labels=labels, ax=first)
+    qq(fit, labels=labels, ax=second)
+    scale_location(fit, smooth=smooth, labels=labels, ax=third)
+    leverage(fit, smooth=smooth, labels=labels, ax=fourth)
     for ax, title in zip(figure.axes, TITLES, strict=True):
         ax.set_title(title, loc="center")
     return figure
@@ -125,64 +150,6 @@ def sample(numbers: Any) -> pd.Series:
     if len(values) < 2 or not np.isfinite(values).all():
         raise LmteachError("qq needs a fit, or one column of at least two finite numbers.")
     return values
-
-
-def residuals_panel(
-    ax: Axes,
-    rows: pd.DataFrame,
-    name: str,
-    smooth: bool,
-    labels: int,
-    groups: Variable | None = None,
-) -> Axes:
-    ax.axhline(0, **GUIDE)
-    x, y = cloud(ax, rows["fitted"].to_numpy(), rows["resid"].to_numpy(), smooth, groups)
-    label_rows(ax, x, y, rows.index, np.abs(y), labels)
-    ax.set_xlabel("Fitted value")
-    ax.set_ylabel(name)
-    return ax
-
-
-def qq_panel(ax: Axes, values: pd.Series, centre: float, name: str, labels: int) -> Axes:
-    y = values.to_numpy()
-    expected = normal_scores(y)
-    ends = np.array([expected.min(), expected.max()])
-    ax.plot(ends, quartile_line(y, ends), gid="reference", **GUIDE)
-    # The tails matter most, and however many rows there are, they hold few points.
-    ax.scatter(expected, y, color=BLUE, gid="data", **dots(min(len(y), 500)))
-    label_rows(ax, expected, y, values.index, np.abs(y - centre), labels)
-    ax.set_xlabel("Normal quantile")
-    ax.set_ylabel(name)
-    return ax
-
-
-def scale_panel(ax: Axes, rows: pd.DataFrame, smooth: bool, labels: int) -> Axes:
-    fitted = rows["fitted"].to_numpy()
-    ax.update_datalim([(fitted[0], 0)])
-    x, y = cloud(ax, fitted, np.sqrt(np.abs(rows["std_resid"].to_numpy())), smooth)
-    label_rows(ax, x, y, rows.index, y, labels)
-    ax.set_xlabel("Fitted value")
-    ax.set_ylabel("√|Standardised residual|")
-    return ax
-
-
-def leverage_panel(ax: Axes, rows: pd.DataFrame, rank: int, smooth: bool, labels: int) -> Axes:
-    hat = rows["hat"].to_numpy()
-    ax.axhline(0, **GUIDE)
-    ax.set_xlim(0, 1.08 * float(hat.max()) or 1.0)
-    ax.set_ymargin(0.12)
-    x, y = cloud(ax, hat, rows["std_resid"].to_numpy(), smooth and bool(np.ptp(hat) > 1e-8))
-    ax.set_ylim(ax.get_ylim())  # The contours run off to infinity.
-    cook_contours(ax, rank)
-    label_rows(ax, x, y, rows.index, rows["cooks_d"].to_numpy(), labels)
-    ax.set_xlabel("Leverage (hat value)")
-    ax.set_ylabel("Standardised residual")
-    return ax
-
-
-def quartile_line(values: Floats, at: Floats) -> Floats:
-    low, high = np.quantile(values, [0.25, 0.75])
-    return np.asarray((low + high) / 2 + at * (high - low) / (2 * ndtri(0.75)), dtype=float)
 
 
 def cloud(
@@ -223,25 +190,19 @@ def cook_contours(ax: Axes, rank: int) -> None:
                 ).set_in_layout(False)
 
 
-def row_measures(fit: Fit, *, standardised: bool = True) -> pd.DataFrame:
-    """`fit.influence()` with weighted residuals, on the rows that have something to show.
-
-    Without `standardised`, it has only `fitted`, `resid` and each row's `position` in the fit.
-    """
-    model = model_of(fit)
-    used = model.weights.used
-    if not standardised:
-        columns = {"fitted": model.fitted, "resid": model.weighted_residuals}
-        rows = pd.DataFrame(columns, model.source.index)
-        return rows.assign(position=np.arange(len(rows))).iloc[used]
-    if fit.df_residual == 0 or model.is_perfect:
+def require_spread(fit: Fit) -> None:
+    if model_of(fit).is_perfect or fit.df_residual == 0:
         raise LmteachError(
             f"{fit.formula} fits every row exactly, so its residuals have no spread to examine. "
             "Check that it has more rows than coefficients, and that no predictor was computed "
             "from the response."
         )
-    rows = fit.influence().assign(resid=model.weighted_residuals[used])
-    # A row with leverage 1 is fitted exactly, and has no standardised residual.
+
+
+def row_measures(fit: Fit) -> pd.DataFrame:
+    """`fit.influence()`, less any row of leverage 1, which has no standardised residual."""
+    require_spread(fit)
+    rows = fit.influence()
     return rows[np.isfinite(rows["std_resid"].to_numpy())]
 
 
@@ -272,32 +233,26 @@ def lineup(
     """
     real = real_panel(fit, seed=seed, panels=panels)
     require_choice("kind", kind, ["residuals", "qq"])
-    row_measures(fit)  # This refuses a perfect fit, which has no residuals to simulate.
-    rows = row_measures(fit, standardised=False)
-    rng = np.random.default_rng(seed)
-    used = rows["position"].to_numpy()
-    model = model_of(fit)
-    noise = np.zeros((model.weights.size, panels))
-    root_weights = np.sqrt(model.weights.array[used, None])
-    noise[used] = rng.standard_normal((len(used), panels)) / root_weights
+    require_spread(fit)
+    model, rng, n = model_of(fit), np.random.default_rng(seed), fit.nobs
+    used, noise = model.weights.used, np.zeros((model.weights.size, panels))
+    noise[used] = rng.standard_normal((n, panels)) / np.sqrt(model.weights.array[used, None])
     residuals = Projection(model).weighted_residuals(noise.T).T[used]
-    residuals *= np.linalg.norm(rows["resid"]) / np.linalg.norm(residuals, axis=0)
-    residuals[:, real - 1] = rows["resid"]
-    shown = np.sort(rng.permutation(len(rows))[:MOST_POINTS])
+    residuals *= np.sqrt(model.rss) / np.linalg.norm(residuals, axis=0)
+    residuals[:, real - 1] = model.weighted_residuals[used]
+    shown = np.sort(rng.permutation(n)[:MOST_POINTS])
+    fitted = model.fitted[used][shown]
 
     columns = math.ceil(math.sqrt(panels))
     lines = math.ceil(panels / columns)
     size = (min(2 * columns + 0.4, 9), 1.6 * lines + 0.5)
     figure, grid = new_panels(size, panels, columns)
-    clouds = [
-        (normal_scores(y) if kind == "qq" else rows["fitted"].to_numpy()[shown], y)
-        for y in residuals[shown].T
-    ]
+    clouds = [(normal_scores(y) if kind == "qq" else fitted, y) for y in residuals[shown].T]
     corners = np.array([np.min(clouds, axis=(0, 2)), np.max(clouds, axis=(0, 2))])
     for number, (ax, (x, y)) in enumerate(zip(grid, clouds, strict=True), start=1):
         marked = reveal and number == real
         if kind == "qq":
-            ax.axline((0, 0), slope=float(np.sqrt(np.mean(rows["resid"] ** 2))), **GUIDE)
+            ax.axline((0, 0), slope=math.sqrt(model.rss / n), **GUIDE)
         else:
             ax.axhline(0, **GUIDE)
         ax.scatter(x, y, color=RED if marked else BLUE, gid="data", **dots(6 * len(y)))
@@ -311,8 +266,8 @@ def lineup(
             ax.set_ylabel(residual_name(fit), size="small")
         if is_lowest:
             ax.set_xlabel("Normal quantile" if kind == "qq" else "Fitted value", size="small")
-    if len(shown) < len(rows):
-        footnote(grid[(lines - 1) * columns], f"{len(shown):,} of {len(rows):,} rows")
+    if len(shown) < n:
+        footnote(grid[(lines - 1) * columns], f"{len(shown):,} of {n:,} rows")
     return figure
 
 

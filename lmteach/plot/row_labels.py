@@ -1,38 +1,32 @@
 """Row labels, each placed where it hides the least."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D, Bbox
 
 from lmteach.arrays import Floats
 from lmteach.errors import require_count
 from lmteach.plot.style import GREY, INK, as_label, font_points
 
 MOST_LABELS = 50
-# Every length here is in points. A box is its centre and its half-sizes.
-Box = tuple[Floats, Floats]
-DOT_RADIUS, LINE_CLEARANCE = 3.5, 1.5
+# Every length here is in points. A ring has a margin, so that no other label seems to be its own.
+DOT_RADIUS, RING_RADIUS, LINE_CLEARANCE = 3.5, 4.9, 1.5
 GAPS = (5, 13, 22, 32, 44, 58, 74)
-#: Left and right, then above and below: the first of equally good places wins.
+#: Left and right, then above and below: the first of equally good places is chosen.
 DIRECTIONS = np.array([(-1, 0), (1, 0), *product((0, -0.5, 0.5, -1, 1), (1, -1))])
+LABEL: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": "small", "color": INK}
+LABEL["textcoords"] = "offset points"
 TIE: dict[str, Any] = {
     "arrowprops": {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkA": 0, "shrinkB": 2.5},
     "bbox": {"pad": 0.5, "facecolor": "none", "edgecolor": "none"},  # The tie stops at this box.
 }
-
-
-class Obstacles(NamedTuple):
-    """What a label should keep clear of, in a panel of this `size`."""
-
-    size: Floats
-    dots: Floats
-    line_points: Floats
-    boxes: list[Box]
 
 
 def require_labels(labels: int) -> None:
@@ -51,31 +45,39 @@ def label_rows(
         return
     rows = np.argsort(-extremity, kind="stable")[:count]
     ax.get_xlim()  # Asking for the limits brings them up to date.
-    size = np.array(ax.bbox.size) * 72 / ax.figure.dpi
-    points = ax.transLimits.transform(np.column_stack([x, y])) * size
-    # Rings get a margin, so that no label seems to be theirs.
-    boxes = [(points[row], np.full(2, 4.9)) for row in rows] + text_boxes(ax, size)
-    obstacles = Obstacles(size, distinct(points), points_on_lines(ax, size), boxes)
+    to_points = Affine2D().scale(72 / ax.figure.dpi)
+    points = (ax.transData + to_points).transform(np.column_stack([x, y]))
+    # Rounded and without repeats, the points are few, however many rows there are.
+    dots = pd.unique(points.round() @ [1, 1j]).view(float).reshape(-1, 2)
+    strokes = (line for line in ax.lines if line.get_linestyle() != "None")
+    lines = [line.get_path().transformed(line.get_transform() + to_points) for line in strokes]
+    taken = [box_around(points[row], RING_RADIUS) for row in rows]
+    taken += [text.get_window_extent().transformed(to_points) for text in ax.texts]
+    panel = ax.bbox.transformed(to_points)
     ax.plot(x[rows], y[rows], "o", color=INK, markerfacecolor="none", markersize=4.5, mew=0.7)
+
+    def cost(point: Floats, box: Bbox) -> int:
+        """Worst is to cover a label or a ring, or to leave the panel. Next is to cross a line."""
+        clashes = box.count_overlaps(taken) + (panel.count_contains(box.get_points()) < 2)
+        tie = Path([point, box.get_points().mean(axis=0)])
+        crossed = sum(tie.intersects_bbox(other) for other in taken if not other.contains(*point))
+        on_a_line = any(line.intersects_bbox(box.padded(LINE_CLEARANCE), False) for line in lines)
+        hidden = box.padded(DOT_RADIUS).count_contains(dots)
+        return 1000 * clashes + 50 * (crossed + on_a_line) + 12 * min(hidden, 3)
+
     for row in rows:
-        text = as_label(names[row], 20)
-        half = half_size(text)
-        offset = best_offset(points[row], half, obstacles)
+        text, point = as_label(names[row], 20), points[row]
+        half, offset, lowest = half_size(text), np.zeros(2), np.inf
+        for gap, direction in product(GAPS, DIRECTIONS):
+            if lowest <= gap:
+                break  # Distance is a cost too, so no later place can be better.
+            step = direction * (half + gap)
+            if (total := gap + cost(point, box_around(point + step, half))) < lowest:
+                offset, lowest = step, total
+        taken.append(box_around(point + offset, half + 1))
         is_beside = offset[1] == 0 and abs(offset[0]) <= half[0] + GAPS[0]
-        boxes.append((points[row] + offset, half + 1))
-        ax.annotate(
-            text,
-            (x[row], y[row]),
-            xytext=tuple(offset),
-            textcoords="offset points",
-            ha="center",
-            va="center_baseline",
-            fontsize="small",
-            color=INK,
-            gid="row",
-            in_layout=False,
-            **({} if is_beside else TIE),
-        )
+        style = LABEL if is_beside else LABEL | TIE
+        ax.annotate(text, (x[row], y[row]), tuple(offset), gid="row", in_layout=False, **style)
 
 
 def half_size(text: str) -> Floats:
@@ -84,56 +86,5 @@ def half_size(text: str) -> Floats:
     return np.array([width / 2 + 0.5, font_points("small") / 2])
 
 
-def distinct(points: Floats) -> Floats:
-    """Points rounded to a grid, without repeats. They are few, however many rows there are."""
-    return pd.unique(points.round() @ [1, 1j]).view(float).reshape(-1, 2)
-
-
-def text_boxes(ax: Axes, size: Floats) -> list[Box]:
-    """The boxes of the text that is already in the panel."""
-    corners = [ax.transAxes.inverted().transform(t.get_window_extent()) * size for t in ax.texts]
-    return [(pair.mean(axis=0), np.ptp(pair, axis=0) / 2) for pair in corners]
-
-
-def points_on_lines(ax: Axes, size: Floats) -> Floats:
-    """Points along every line in the panel, closer together than a label is high."""
-    found, to_panel = [np.empty((0, 2))], ax.transAxes.inverted()
-    for line in ax.lines:
-        corners = to_panel.transform(line.get_transform().transform(line.get_xydata()))
-        corners = np.clip(corners[np.isfinite(corners).all(axis=1)], -1, 2) * size
-        if line.get_linestyle() != "None" and len(corners) > 1:
-            along = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
-            steps = np.arange(0, along[-1], 2.5)
-            found.append(np.column_stack([np.interp(steps, along, side) for side in corners.T]))
-    return np.vstack(found)
-
-
-def best_offset(point: Floats, half: Floats, obstacles: Obstacles) -> Floats:
-    """The step from a point to the centre of its label, which has these half-sizes."""
-    others, sizes = (np.array(part) for part in zip(*obstacles.boxes, strict=True))
-    # Every tie starts inside the point's own ring, and perhaps inside a neighbour's.
-    unavoidable = (np.abs(point - others) < sizes).all(axis=1).sum()
-    best, lowest = np.zeros(2), np.inf
-    for gap in GAPS:
-        if lowest <= gap:
-            break  # No place further out can cost less.
-        offsets = DIRECTIONS * (half + gap)
-        centres = point + offsets
-        clashes = count_within(centres, others, half + sizes)
-        outside = ((centres < half) | (centres > obstacles.size - half)).any(axis=1)
-        hidden = count_within(centres, obstacles.dots, half + DOT_RADIUS)
-        on_a_line = count_within(centres, obstacles.line_points, half + LINE_CLEARANCE) > 0
-        ties = point + np.arange(20)[:, None, None, None] / 19 * offsets[:, None]
-        crossed = (np.abs(ties - others) < sizes).all(axis=3).any(axis=0).sum(axis=1)
-        # Worst is to cover a label or a ring, or to leave the panel. Distance matters least.
-        cost = 1000 * (clashes + outside) + 50 * (crossed - unavoidable + on_a_line)
-        cost = cost + 12 * np.minimum(hidden, 3) + gap
-        if cost.min() < lowest:
-            best, lowest = offsets[cost.argmin()], cost.min()
-    return best
-
-
-def count_within(centres: Floats, points: Floats, reach: Floats) -> Any:
-    """For each centre, how many of the points are within reach of it in both directions."""
-    near_in_x = np.abs(centres[:, :1] - points[:, 0]) < reach[..., 0]
-    return (near_in_x & (np.abs(centres[:, 1:] - points[:, 1]) < reach[..., 1])).sum(axis=1)
+def box_around(centre: Floats, half: Floats | float) -> Bbox:
+    return Bbox([centre - half, centre + half])

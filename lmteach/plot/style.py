@@ -93,9 +93,6 @@ def as_label(text: object, most: int = 60) -> str:
     return line.replace("$", r"\$")
 
 
-plain = as_label  # The name that the classroom pages import.
-
-
 def font_points(size: str | float) -> float:
     """A font size such as "small", in points."""
     return FontProperties(size=size).get_size_in_points()
@@ -152,7 +149,6 @@ def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -
             "After fig, axes = plt.subplots(1, 2), pass ax=axes[0]."
         )
     ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[:].set_in_layout(False)  # They need no room, and are slow to measure.
     if type(ax.xaxis.get_major_locator()) is AutoLocator:  # The user has not chosen the ticks.
         ax.xaxis.set_major_locator(SpacedLocator())
     return ax

@@ -46,8 +46,7 @@ def test_an_interaction_cell_has_three_arrows_and_highlight_picks_one():
 
 def test_arrows_put_hats_on_estimates_and_keep_names_out_of_the_mathematics():
     ax = lt.plot.arrows(lt.lm("y ~ g", {"y": [1, 3, 5, 7], "g": ["$1", "$1", "$2^$", "$2^$"]}))
-    symbols = [line.get_gid() for line in ax.lines if str(line.get_gid()).startswith("beta")]
-    assert symbols == ["beta 0", "beta 1"]
+    assert [text.get_text() for text in ax.texts] == [r"$\hat\beta_{0}$", r"$\hat\beta_{1}$"]
     in_legend = {text.get_text() for text in ax.get_legend().findobj(Text)}
     assert in_legend >= {"(Intercept) = 2.00", r"g\$2^\$ = 4.00"}
 

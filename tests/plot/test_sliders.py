@@ -73,7 +73,7 @@ def test_outlier_reports_both_correlations():
 
 def test_leverage_agrees_with_influence(drawn):
     left, right = moved("leverage", x=6, y=-4).axes
-    x, y = np.concatenate([line.get_xydata() for line in left.lines[:2]]).T
+    x, y = np.concatenate(drawn(left, "data")).T
     fit = lt.lm("y ~ x", {"x": x, "y": y})
     row = fit.influence().iloc[-1]
     assert_allclose(drawn(right, "measures")[0][0], row[["hat", "std_resid"]])

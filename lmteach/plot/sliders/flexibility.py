@@ -3,22 +3,13 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from numpy.polynomial.legendre import legvander
 
 from lmteach.arrays import Floats
 from lmteach.fit import lm
-from lmteach.plot.sliders.scene import (
-    Move,
-    Slider,
-    dot_line,
-    headline,
-    legend_below,
-    panels,
-    present,
-)
-from lmteach.plot.style import BLUE, GREEN, GREY, GUIDE, INK, RED, axes
+from lmteach.plot.sliders.scene import Move, Slider, diamonds, headline, panels, points, present
+from lmteach.plot.style import BLUE, GREEN, GREY, GUIDE, INK, RED
 from lmteach.tables.bundled import load
 
 HIGHEST_DEGREE = 15
@@ -69,33 +60,23 @@ def complexity_scene(figure: Figure) -> Move:
     right.set(xlabel="Degree", ylabel="Expected mean squared error")
     right.axhline(SIGMA**2, **GUIDE)
     right.annotate("σ²", (0, SIGMA**2), xytext=(0, 3), textcoords="offset points", color=GREY)
-    others = [left.plot([], [], color=BLUE, linewidth=0.7, alpha=0.3)[0] for _ in noise.T[1:]]
-    (truth,) = left.plot(grid, true_mean(grid), "--", color=INK, linewidth=1.2, label="True mean")
-    sample = dot_line(left, GREY, markersize=4.5, gid="data")
-    (curve,) = left.plot([], [], color=BLUE, linewidth=2.2, label="Fit", gid="fitted")
-    (training,) = right.plot([], [], "-.", color=GREEN, label="Training error", gid="training")
-    (test,) = right.plot([], [], color=RED, label="Test error", gid="test")
-    place = dot_line(right, INK, "D", alpha=1, gid="place")
-    setting, scores = headline(left), headline(right)
-    legend_below(figure)
 
-    def move(degree: int, n: int) -> list[Artist]:
-        degree, n = int(degree), int(n)
+    def move(degree: int, n: int) -> None:
         x = np.linspace(-1, 1, n)
         responses = true_mean(x)[:, np.newaxis] + noise[:n]
         coefficients = np.linalg.lstsq(legvander(x, degree), responses, rcond=None)[0]
         heights = legvander(grid, degree) @ coefficients
-        for line, height in zip([curve, *others], heights.T, strict=True):
-            line.set_data(grid, height)
-        sample.set_data(x, responses[:, 0])
+        left.plot(grid, heights[:, 1:], color=BLUE, linewidth=0.7, alpha=0.3)
+        left.plot(grid, true_mean(grid), "--", color=INK, linewidth=1.2, label="True mean")
+        points(left, x, responses[:, 0], GREY, ms=4.5, gid="data")
+        left.plot(grid, heights[:, 0], color=BLUE, linewidth=2.2, label="Fit", gid="fitted")
+        headline(left, f"Degree {degree}, fitted to {n} rows")
 
-        training_mse, test_mse = expected_errors(x)
-        training.set_data(degrees, training_mse)
-        test.set_data(degrees, test_mse)
-        place.set_data([degree, degree], [training_mse[degree], test_mse[degree]])
-        setting.set_text(f"Degree {degree}, fitted to {n} rows")
-        scores.set_text(f"Training {training_mse[degree]:.3f}, test {test_mse[degree]:.3f}")
-        return [*others, truth, sample, curve, training, test, place, setting, scores]
+        training, test = expected_errors(x)
+        right.plot(degrees, training, "-.", color=GREEN, label="Training error", gid="training")
+        right.plot(degrees, test, color=RED, label="Test error", gid="test")
+        diamonds(right, [degree] * 2, [training[degree], test[degree]], INK, ms=5.5, gid="place")
+        headline(right, f"Training {training[degree]:.3f}, test {test[degree]:.3f}")
 
     return move
 
@@ -122,28 +103,20 @@ def spline_scene(figure: Figure) -> Move:
         left_out[df] = np.sqrt(np.mean((fit.residuals / (1 - fit.influence()["hat"])) ** 2))
 
     left, right = panels(figure)
-    dot_line(left, markersize=4, alpha=0.5).set_data(times, crash["accel"])
+    points(left, times, crash["accel"], ms=4, alpha=0.5)
     left.set(xlabel="Time after impact (ms)", ylabel="Acceleration (g)")
     left.set(xlim=(0, 60), ylim=(-155, 90))
-    (curve,) = left.plot([], [], color=RED, linewidth=2, gid="curve")
-    knots = dot_line(left, INK, "^", label="Knots", gid="knots")
-    left.legend(loc="upper left", frameon=False, fontsize="small")
-
     right.plot(list(left_out), list(left_out.values()), color=GREEN, label="Left-out rows")
     right.plot(list(own), list(own.values()), color=BLUE, linestyle="--", label="Own rows")
     right.set(xlabel="Degrees of freedom", ylabel="Root mean square error (g)")
-    right.legend(loc="upper right", frameon=False, fontsize="small")
-    place = dot_line(right, RED, "D", markersize=6, alpha=1, gid="place")
-    setting, errors = headline(left), headline(right)
 
-    def move(df: int) -> list[Artist]:
-        inner = np.quantile(times, np.arange(1, df) / df)
-        curve.set_data(grid, curves[df])
-        knots.set_data(inner, np.full(len(inner), -149))
-        place.set_data([df, df], [own[df], left_out[df]])
-        setting.set_text(f"df = {df}")
-        errors.set_text(f"Own rows {own[df]:.1f} g, left-out rows {left_out[df]:.1f} g")
-        return [curve, knots, place, setting, errors]
+    def move(df: int) -> None:
+        knots = np.quantile(times, np.arange(1, df) / df)
+        left.plot(grid, curves[df], color=RED, linewidth=2, gid="curve")
+        points(left, knots, np.full(len(knots), -149), INK, "^", label="Knots", gid="knots")
+        diamonds(right, [df, df], [own[df], left_out[df]], ms=6, gid="place")
+        headline(left, f"df = {df}")
+        headline(right, f"Own rows {own[df]:.1f} g, left-out rows {left_out[df]:.1f} g")
 
     return move
 
@@ -177,7 +150,7 @@ def ridge_scene(figure: Figure) -> Move:
         squares = (fat - mean_fat - Z @ coefficients(exponent)) ** 2
         return [float(np.sqrt(squares[rows].mean())) for rows in (train, test)]
 
-    left, middle, right = (axes(ax) for ax in figure.subplots(1, 3))
+    left, middle, right = panels(figure, (1, 1, 1))
     left.set(xlim=(0, 101), ylim=(-1.1, 1.1), xlabel="Channel", ylabel="Coefficient ÷ the largest")
     left.axhline(0, **GUIDE)
     middle.set(xlim=(0, 55), ylim=(-15, 70), xlabel="Measured fat (%)", ylabel="Predicted fat (%)")
@@ -187,26 +160,17 @@ def ridge_scene(figure: Figure) -> Move:
     right.plot(exponents, training_error, "-.", color=GREEN, label="Training error")
     right.plot(exponents, test_error, color=RED, label="Test error")
     right.set(xlabel="log₁₀ λ", ylabel="Root MSE (points of fat)", ylim=(0, 14))
-    (curve,) = left.plot([], [], color=BLUE, linewidth=1.2, gid="coefficients")
-    predictions = dot_line(middle, markersize=4.5, gid="predictions")
-    place = dot_line(right, INK, "D", alpha=1, gid="place")
-    size, hidden, scores = headline(left), headline(middle), headline(right)
-    legend_below(figure)
 
-    def move(exponent: float) -> list[Artist]:
-        beta = coefficients(exponent)
-        largest = np.abs(beta).max()
-        curve.set_data(np.arange(1, len(beta) + 1), beta / largest)
-        predicted = mean_fat + Z[test] @ beta
-        predictions.set_data(fat[test], predicted)
-        on_training, on_test = errors(exponent)
-        place.set_data([exponent, exponent], [on_training, on_test])
-
-        size.set_text(f"Largest: {largest:,.2f}")
-        low, high = middle.get_ylim()
+    def move(exponent: float) -> None:
+        beta, (on_training, on_test) = coefficients(exponent), errors(exponent)
+        largest, channels = np.abs(beta).max(), np.arange(1, len(beta) + 1)
+        left.plot(channels, beta / largest, color=BLUE, linewidth=1.2, gid="coefficients")
+        headline(left, f"Largest: {largest:,.2f}")
+        predicted, (low, high) = mean_fat + Z[test] @ beta, middle.get_ylim()
+        points(middle, fat[test], predicted, ms=4.5, gid="predictions")
         beyond = int(((predicted < low) | (predicted > high)).sum())
-        hidden.set_text(f"Test set: {beyond} off the scale" if beyond else "Test set")
-        scores.set_text(f"Training {on_training:.2f}, test {on_test:.2f}")
-        return [curve, predictions, place, size, hidden, scores]
+        headline(middle, f"Test set: {beyond} off the scale" if beyond else "Test set")
+        diamonds(right, [exponent] * 2, [on_training, on_test], INK, ms=5.5, gid="place")
+        headline(right, f"Training {on_training:.2f}, test {on_test:.2f}")
 
     return move

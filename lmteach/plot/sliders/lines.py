@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from scipy.special import boxcox as power_transform
 
@@ -14,20 +13,20 @@ from lmteach.fit import Fit, lm
 from lmteach.inference.boxcox import boxcox as estimate_power
 from lmteach.model import model_of
 from lmteach.model.projection import Projection
-from lmteach.plot.diagnostics import cook_contours, normal_scores, row_measures
+from lmteach.plot.diagnostics import cook_contours, normal_scores, require_spread
 from lmteach.plot.marks import lowess, sticks
 from lmteach.plot.sliders.scene import (
     Move,
     Slider,
-    dot_line,
+    diamonds,
     headline,
-    legend_below,
     panels,
+    points,
     present,
     signed,
     standardise,
 )
-from lmteach.plot.style import BLUE, GREEN, GREY, GUIDE, INK, RED, as_label, axes, dots, looks
+from lmteach.plot.style import BLUE, GREEN, GREY, GUIDE, INK, RED, as_label, dots, looks
 from lmteach.tables.bundled import load
 
 MOST_POINTS = 1500
@@ -80,28 +79,19 @@ def beat_the_line_scene(figure: Figure, reveal: bool) -> Move:
     contours = right.contour(intercepts, slopes, surface, heights, colors=GREY, linewidths=0.7)
     right.clabel(contours, heights[2:], fmt="{:,.0f}".format, fontsize="x-small")
     right.set(xlabel="Intercept (ft)", ylabel="Slope (ft per mph)")
-    (residuals,) = left.plot(
-        [], [], color=RED, lw=0.8, alpha=0.7, label="residuals", gid="residuals"
-    )
-    data = dot_line(left, markersize=5, alpha=1)
-    data.set_data(x, y)
-    (line,) = left.plot([], [], color=INK, linewidth=1.8, label="your line", gid="line")
     if reveal:
         style: dict[str, Any] = {"color": GREEN, "gid": "best"}
         left.plot(ends, best_intercept + best_slope * ends, "--", label="least squares", **style)
         right.plot(best_intercept, best_slope, "*", markersize=11, **style)
-    place = dot_line(right, INK, "D", markersize=7, alpha=1, label="your intercept and slope")
-    score, target = headline(left), headline(right)
-    target.set_text(f"Contours of RSS. The least is {least:,.0f}")
-    legend_below(figure)
 
-    def move(intercept: float, slope: float) -> list[Artist]:
-        yours = rss(intercept, slope)
-        line.set_data(ends, intercept + slope * ends)
-        residuals.set_data(*sticks(x, intercept + slope * x, y))
-        place.set_data([intercept], [slope])
-        score.set_text(f"Your RSS = {yours:,.0f}: {yours / least - 1:,.1%} too high")
-        return [residuals, data, line, place, score]
+    def move(intercept: float, slope: float) -> None:
+        yours, residuals = rss(intercept, slope), sticks(x, intercept + slope * x, y)
+        left.plot(*residuals, color=RED, lw=0.8, alpha=0.7, label="residuals", gid="residuals")
+        points(left, x, y, ms=5, alpha=1)
+        left.plot(ends, intercept + slope * ends, color=INK, lw=1.8, label="your line", gid="line")
+        diamonds(right, intercept, slope, INK, ms=7, label="your intercept and slope")
+        headline(left, f"Your RSS = {yours:,.0f}: {yours / least - 1:,.1%} too high")
+        headline(right, f"Contours of RSS. The least is {least:,.0f}")
 
     return move
 
@@ -113,35 +103,23 @@ def interaction_scene(figure: Figure) -> Move:
     left.set(xlim=(-0.3, 10.3), ylim=(-10, 28), xlabel="x", ylabel="y")
     right.set(xlim=(-0.3, 10.3), ylim=(-8, 8), xlabel="x", ylabel="Residual")
     right.axhline(0, **GUIDE)
-    groups = [
-        (
-            in_b == number,
-            left.plot([], [], "--", color=GREY, linewidth=1.2, gid="parallel")[0],
-            dot_line(left, color, marker, label=f"group {'AB'[number]}", gid="data"),
-            left.plot([], [], color=color, linewidth=1.8, gid="fitted")[0],
-            dot_line(right, color, marker, gid="residuals"),
-        )
-        for number, (color, marker, _) in enumerate(looks(2))
-    ]
     left.plot([], [], color=INK, linewidth=1.8, label="y ~ x * group")
     left.plot([], [], "--", color=GREY, linewidth=1.2, label="y ~ x + group")
-    estimate = headline(left)
-    headline(right).set_text("Residuals of y ~ x + group")
-    legend_below(figure)
 
-    def move(size: float) -> list[Artist]:
+    def move(size: float) -> None:
         y = 2 + 0.5 * x + 2 * in_b + size * x * in_b + noise
         data = {"y": y, "x": x, "B": in_b}
         crossed, additive = lm("y ~ x * B", data), lm("y ~ x + B", data)
-        for rows, parallel, points, line, residuals in groups:
-            parallel.set_data(x[rows], additive.fitted[rows])
-            points.set_data(x[rows], y[rows])
-            line.set_data(x[rows], crossed.fitted[rows])
-            residuals.set_data(x[rows], additive.residuals[rows])
+        for number, (color, marker, _) in enumerate(looks(2)):
+            rows, label = in_b == number, f"group {'AB'[number]}"
+            left.plot(x[rows], additive.fitted[rows], "--", color=GREY, lw=1.2, gid="parallel")
+            points(left, x[rows], y[rows], color, marker, label=label, gid="data")
+            left.plot(x[rows], crossed.fitted[rows], color=color, lw=1.8, gid="fitted")
+            points(right, x[rows], additive.residuals[rows], color, marker, gid="residuals")
         test = crossed.tidy().iloc[-1]
         p = "p < 0.001" if test["p_value"] < 0.001 else f"p = {test['p_value']:.3f}"
-        estimate.set_text(f"Estimated interaction = {signed(test['estimate'])}, {p}")
-        return [*(artist for _, *artists in groups for artist in artists), estimate]
+        headline(left, f"Estimated interaction = {signed(test['estimate'])}, {p}")
+        headline(right, "Residuals of y ~ x + group")
 
     return move
 
@@ -186,22 +164,16 @@ def outlier_scene(figure: Figure) -> Move:
     right.set(xlim=(0, 53), ylim=(0, 53), xlabel="Rank of x", ylabel="Rank of y")
     alone = pd.DataFrame({"x": xs, "y": ys})
     r, rho = (signed(alone.corr(method).to_numpy()[0, 1]) for method in ("pearson", "spearman"))
-    dot_line(left, markersize=4.5, label="50 synthetic points").set_data(xs, ys)
-    point = dot_line(left, RED, "D", markersize=8, alpha=1, label="the outlier", gid="point")
-    ranks, point_rank = dot_line(right), dot_line(right, RED, "D", markersize=8, alpha=1)
-    pearson, spearman = headline(left), headline(right)
-    legend_below(figure)
+    points(left, xs, ys, ms=4.5, label="50 synthetic points")
 
-    def move(x: float, y: float) -> list[Artist]:
+    def move(x: float, y: float) -> None:
         data = pd.DataFrame({"x": np.append(xs, x), "y": np.append(ys, y)})
-        ranked = data.rank().to_numpy().T
-        point.set_data([x], [y])
-        ranks.set_data(ranked[:, :-1])
-        point_rank.set_data(ranked[:, -1:])
-        pearson.set_text(f"Pearson's r = {signed(np.corrcoef(data.T)[0, 1])} ({r} without it)")
-        now = signed(np.corrcoef(ranked)[0, 1])
-        spearman.set_text(f"Spearman's rₛ = {now} ({rho} without it)")
-        return [point, ranks, point_rank, pearson, spearman]
+        ranks = data.rank().to_numpy().T
+        diamonds(left, x, y, label="the outlier", gid="point")
+        points(right, *ranks[:, :-1])
+        diamonds(right, *ranks[:, -1])
+        headline(left, f"Pearson's r = {signed(np.corrcoef(data.T)[0, 1])} ({r} without it)")
+        headline(right, f"Spearman's rₛ = {signed(np.corrcoef(ranks)[0, 1])} ({rho} without it)")
 
     return move
 
@@ -215,31 +187,20 @@ def leverage_scene(figure: Figure) -> Move:
     right.set(xlabel="Leverage (hat value)", ylabel="Standardised residual")
     right.axhline(0, **GUIDE)
     cook_contours(right, rank=2)
-    dot_line(left, label="20 synthetic points").set_data(xs, ys)
-    point = dot_line(left, RED, "D", markersize=8, alpha=1, label="the moving point", gid="point")
-    (line,) = left.plot([], [], color=INK, linewidth=1.8, label="line with it", gid="fitted")
+    points(left, xs, ys, label="20 synthetic points", gid="data")
     before = np.polyfit(xs, ys, 1)
     left.plot(ends, np.polyval(before, ends), "--", color=GREY, lw=1.4, label="line without it")
-    others = dot_line(right)
-    moved = dot_line(right, RED, "D", markersize=8, alpha=1, gid="measures")
-    slopes, measures = headline(left), headline(right)
-    legend_below(figure)
 
-    def move(x: float, y: float) -> list[Artist]:
-        all_x, all_y = np.append(xs, x), np.append(ys, y)
-        n, centred = len(all_x), all_x - all_x.mean()
-        coef = np.polyfit(all_x, all_y, 1)
-        residuals = all_y - np.polyval(coef, all_x)
-        hat = 1 / n + centred**2 / (centred @ centred)
-        standardised = residuals / np.sqrt(residuals @ residuals / (n - 2) * (1 - hat))
-        cooks = standardised**2 * hat / (2 * (1 - hat))
-        point.set_data([x], [y])
-        line.set_data(ends, np.polyval(coef, ends))
-        others.set_data(hat[:-1], standardised[:-1])
-        moved.set_data(hat[-1:], standardised[-1:])
-        slopes.set_text(f"Slope = {signed(coef[0])} with it, {signed(before[0])} without")
-        measures.set_text(f"Hat value = {hat[-1]:.2f}, Cook's D = {cooks[-1]:.2f}")
-        return [line, point, others, moved, slopes, measures]
+    def move(x: float, y: float) -> None:
+        fit = lm("y ~ x", {"x": np.append(xs, x), "y": np.append(ys, y)})
+        (a, b), rows = fit.coef, fit.influence()
+        hat, std_resid, cooks = rows[["hat", "std_resid", "cooks_d"]].to_numpy().T
+        left.plot(ends, a + b * ends, color=INK, lw=1.8, label="line with it", gid="fitted")
+        diamonds(left, x, y, label="the moving point", gid="data")
+        points(right, hat[:-1], std_resid[:-1])
+        diamonds(right, hat[-1], std_resid[-1], gid="measures")
+        headline(left, f"Slope = {signed(b)} with it, {signed(before[0])} without")
+        headline(right, f"Hat value = {hat[-1]:.2f}, Cook's D = {cooks[-1]:.2f}")
 
     return move
 
@@ -253,20 +214,19 @@ def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) 
     runs from −2 to 2. `static=True` gives a figure in place of a widget.
     """
     fit = lm("brain ~ log(body)", load("mammals")) if fit is None else fit
-    row_measures(fit)  # Both refuse before an empty figure is opened.
+    require_spread(fit)  # Both refuse before an empty figure is opened.
     profile = estimate_power(fit)
     slider = Slider("power", "Power λ", power, -2, 2, 0.05)
     return present(partial(boxcox_scene, fit=fit, profile=profile), [slider], static)
 
 
 def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
-    used = row_measures(fit, standardised=False)["position"].to_numpy()
-    projection = Projection(model_of(fit))
+    used, projection = model_of(fit).weights.used, Projection(model_of(fit))
     y = fit.frame.iloc[:, 0].to_numpy(dtype=float)
     y = y / np.exp(np.log(y[used]).mean())  # A scale near 1 keeps large powers finite.
-    shown = np.random.default_rng(0).permutation(len(used))[:MOST_POINTS]
+    shown = np.random.default_rng(0).permutation(fit.nobs)[:MOST_POINTS]
 
-    def points(power: float) -> tuple[Floats, Floats]:
+    def cloud(power: float) -> tuple[Floats, Floats]:
         """The drawn rows' fitted values, scaled from 0 to 1, and their residuals in SDs."""
         transformed = np.zeros(len(y))
         transformed[used] = power_transform(y[used], power)
@@ -276,10 +236,10 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
         return x[shown], standardise(residuals)[shown]
 
     # The axes stay still as the slider moves, so they must suit the residuals at every power.
-    largest = max(np.abs(points(power)[1]).max() for power in (-2, -1, 0, 1, 2))
+    largest = max(np.abs(cloud(power)[1]).max() for power in (-2, -1, 0, 1, 2))
     reach = float(np.clip(1.05 * largest, 2, WIDEST_SCALE))
 
-    left, middle, right = (axes(ax) for ax in figure.subplots(1, 3, width_ratios=[3, 2, 2]))
+    left, middle, right = panels(figure, (3, 2, 2))
     left.set(xlim=(-0.05, 1.05), xticks=[0, 1], xticklabels=["least", "most"])
     left.set(xlabel="Fitted value")
     middle.set(xlim=(-3.6, 3.6), xlabel="Normal quantile")
@@ -293,26 +253,19 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
     right.set(xlabel="Power λ", ylabel="Profile log-likelihood")
     right.ticklabel_format(axis="y", scilimits=(-3, 4))
     look = dots(3 * len(shown))
-    cloud, quantiles = (
-        dot_line(ax, markersize=look["s"] ** 0.5, alpha=look["alpha"], gid="data")
-        for ax in (left, middle)
-    )
-    (smoother,) = left.plot([], [], color=RED, linewidth=1.6, gid="smooth")
-    place = dot_line(right, RED, "D", markersize=7, alpha=1, gid="place")
-    setting, warning = headline(left), headline(middle)
+    style: dict[str, Any] = {"ms": look["s"] ** 0.5, "alpha": look["alpha"], "gid": "data"}
     right.set_title(f"Best λ = {signed(profile.estimate)}", loc="right", fontsize="medium")
     figure.supxlabel(as_label(fit.formula, 80), fontsize="small")
 
-    def move(power: float) -> list[Artist]:
-        x, z = points(power)
-        cloud.set_data(x, z)
-        smoother.set_data(*lowess(x, z))
-        quantiles.set_data(normal_scores(z), z)
-        place.set_data([power], [np.interp(power, lambdas, heights)])
+    def move(power: float) -> None:
+        x, z = cloud(power)
+        points(left, x, z, **style)
+        left.plot(*lowess(x, z), color=RED, linewidth=1.6, gid="smooth")
+        points(middle, normal_scores(z), z, **style)
+        diamonds(right, power, np.interp(power, lambdas, heights), ms=7, gid="place")
         name = {-1: ": reciprocal", 0: ": logarithm", 0.5: ": square root", 1: ": no change"}
-        setting.set_text(f"λ = {signed(power)}{name.get(round(power, 6), '')}")
+        headline(left, f"λ = {signed(power)}{name.get(round(power, 6), '')}")
         beyond = int((np.abs(z) > reach).sum())
-        warning.set_text(f"{beyond} off the scale" if beyond else "Normal Q-Q")
-        return [cloud, smoother, quantiles, place, setting, warning]
+        headline(middle, f"{beyond} off the scale" if beyond else "Normal Q-Q")
 
     return move

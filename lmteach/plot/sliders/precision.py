@@ -3,22 +3,12 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from lmteach.arrays import Floats
 from lmteach.plot.sliders.lines import correlated_pairs
-from lmteach.plot.sliders.scene import (
-    Move,
-    Slider,
-    dot_line,
-    headline,
-    legend_below,
-    panels,
-    present,
-)
-from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED, axes
+from lmteach.plot.sliders.scene import Move, Slider, headline, panels, points, present
+from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED
 
 LARGEST_N = 200
 
@@ -56,33 +46,25 @@ def sample_size_scene(figure: Figure) -> Move:
     left.set(xlim=ends, ylim=(-11, 20), xlabel="x", ylabel="y")
     right.set(xlim=(-1.3, 2.3), ylim=(0, 1.2), yticks=[])
     right.set(xlabel="Estimated slope", ylabel="Frequency, scaled to fit")
-    lines = LineCollection([], colors=GREY, linewidths=0.7, alpha=0.4, label="fitted lines")
-    left.add_collection(lines, autolim=False)
-    points = dot_line(left, markersize=4.5, label="one sample", gid="data")
-    (truth,) = left.plot(ends, 2 + 0.5 * ends, "--", color=RED, linewidth=1.8, label="the truth")
-    bars = right.stairs([0], [0, 1], fill=True, color=BLUE, alpha=0.45, label="2,000 slopes")
-    (curve,) = right.plot([], [], color=INK, linewidth=1.3, label="theory", gid="theory")
     right.axvline(0.5, color=RED, linestyle="--", linewidth=1.2)
-    setting, spread = headline(left), headline(right)
-    legend_below(figure)
 
-    def move(n: int, sigma: float) -> list[Artist]:
-        n = int(n)
+    def move(n: int, sigma: float) -> None:
         x = 10 * (np.arange(n) + 0.5) / n
         samples = (2 + 0.5 * x)[:, None] + sigma * errors[:n]
         centred = x - x.mean()
         slopes = centred @ samples / (centred @ centred)
         intercepts = samples.mean(axis=0) - slopes * x.mean()
         error = sigma / np.sqrt(centred @ centred)
-        points.set_data(x, samples[:, 0])
-        first = zip(intercepts[:40], slopes[:40], strict=True)
-        lines.set_segments([np.column_stack([ends, a + b * ends]) for a, b in first])
+        lines = intercepts[:40] + np.outer(ends, slopes[:40])
+        left.plot(ends, lines, color=GREY, lw=0.7, alpha=0.4)[0].set_label("fitted lines")
+        points(left, x, samples[:, 0], ms=4.5, label="one sample", gid="data")
+        left.plot(ends, 2 + 0.5 * ends, "--", color=RED, linewidth=1.8, label="the truth")
         density, edges = np.histogram(slopes, 0.5 + error * z[::8], density=True)
-        bars.set_data(density * error * np.sqrt(2 * np.pi), edges)
-        curve.set_data(0.5 + error * z, np.exp(-(z**2) / 2))
-        setting.set_text(f"n = {n}, σ = {sigma:.1f}: the lines of 40 samples")
-        spread.set_text(f"SD of slopes = {slopes.std(ddof=1):.3f}; theory: {error:.3f}")
-        return [lines, points, truth, bars, curve, setting, spread]
+        heights, theory = density * error * np.sqrt(2 * np.pi), np.exp(-(z**2) / 2)
+        right.stairs(heights, edges, fill=True, color=BLUE, alpha=0.45, label="2,000 slopes")
+        right.plot(0.5 + error * z, theory, color=INK, linewidth=1.3, label="theory", gid="theory")
+        headline(left, f"n = {n}, σ = {sigma:.1f}: the lines of 40 samples")
+        headline(right, f"SD of slopes = {slopes.std(ddof=1):.3f}; theory: {error:.3f}")
 
     return move
 
@@ -96,25 +78,18 @@ def collinearity_scene(figure: Figure) -> Move:
     right.set(xlabel="Estimated slope of x₁", ylabel="Estimated slope of x₂")
     right.axhline(0, color=GREY, linewidth=0.6)
     right.axvline(0, color=GREY, linewidth=0.6)
-    rows = dot_line(left, label="50 synthetic rows", gid="data")
-    cloud = dot_line(right, INK, markersize=3, alpha=0.35, label="400 samples", gid="estimates")
-    truth = dot_line(
-        right, RED, "+", markersize=11, markeredgewidth=2, alpha=1, label="the true slopes"
-    )
-    truth.set_data([1], [1])
-    inflation, precision = headline(left), headline(right)
-    legend_below(figure)
 
-    def move(correlation: float) -> list[Artist]:
+    def move(correlation: float) -> None:
         first, second = correlated_pairs(n, correlation)
         # The predictors are centred, so an intercept would not change their slopes.
         solver = np.linalg.pinv(np.column_stack([first, second]))
         one, both = np.linalg.norm(solver[0]), np.linalg.norm(solver.sum(axis=0))
-        rows.set_data(first, second)
-        cloud.set_data(solver @ ((first + second)[:, None] + errors))
-        inflation.set_text(f"Correlation = {correlation:.2f}, VIF = {1 / (1 - correlation**2):.1f}")
-        precision.set_text(f"SE of each = {one:.2f}, of their sum = {both:.2f}")
-        return [rows, cloud, truth, inflation, precision]
+        estimates = solver @ ((first + second)[:, None] + errors)
+        points(left, first, second, label="50 synthetic rows", gid="data")
+        points(right, *estimates, color=INK, ms=3, alpha=0.35, label="400 samples", gid="estimates")
+        points(right, 1, 1, RED, "+", ms=11, mew=2, alpha=1, label="the true slopes")
+        headline(left, f"Correlation = {correlation:.2f}, VIF = {1 / (1 - correlation**2):.1f}")
+        headline(right, f"SE of each = {one:.2f}, of their sum = {both:.2f}")
 
     return move
 
@@ -147,37 +122,31 @@ def correct_digits(errors: Floats) -> Floats:
 
 
 def conditioning_scene(figure: Figure) -> Move:
-    left, right = (axes(ax) for ax in figure.subplots(1, 2, width_ratios=[5, 3]))
+    left, right = panels(figure, (5, 3))
     exponents = np.linspace(-12, 0, 121)
     digits = correct_digits(np.array([worst_errors(10**exponent) for exponent in exponents]))
-    places = []
     methods = (("normal equations", RED, "o", "--"), ("QR", BLUE, "^", "-"))
-    for column, (name, color, marker, dashes) in zip(digits.T, methods, strict=True):
+    for column, (name, color, _, dashes) in zip(digits.T, methods, strict=True):
         left.plot(exponents, column, dashes, color=color, linewidth=1.6, label=name)
-        places.append(dot_line(left, color, marker, markersize=9, alpha=1, gid="digits"))
     left.set(xlim=(-12.4, 0.4), ylim=(-0.8, 17), yticks=range(0, 17, 4))
     left.set(xlabel="log₁₀ δ", ylabel="Correct digits")
-    cursor, setting = left.axvline(0, **GUIDE), headline(left)
     right.set_axis_off()
-    report = right.text(
-        0.06, 0.95, "", va="top", family="monospace", size="medium", linespacing=1.5
-    )
-    report.set_in_layout(False)
-    legend_below(figure)
 
-    def move(exponent: float) -> list[Artist]:
+    def move(exponent: float) -> None:
         delta = 10.0**exponent
         errors = worst_errors(delta)
-        for place, height in zip(places, correct_digits(errors), strict=True):
-            place.set_data([exponent], [height])
-        cursor.set_xdata([exponent, exponent])
+        left.axvline(exponent, **GUIDE)
+        for height, (_, color, marker, _) in zip(correct_digits(errors), methods, strict=True):
+            points(left, exponent, height, color, marker, ms=9, alpha=1, gid="digits")
         condition = np.sqrt(2 + delta**2) / delta
-        setting.set_text(f"δ = {delta:.2g}; condition number of X = {condition:.2g}")
+        headline(left, f"δ = {delta:.2g}; condition number of X = {condition:.2g}")
         normal = "XᵀX is singular" if np.isnan(errors[0]) else f"relative error {errors[0]:.0e}"
-        report.set_text(
+        report = (
             f"1 + δ², as stored\n  {1 + delta**2:.16f}\n\n"
             f"Normal equations\n  {normal}\n\nQR\n  relative error {errors[1]:.0e}"
         )
-        return [cursor, *places, setting, report]
+        right.text(
+            0.06, 0.95, report, va="top", family="monospace", linespacing=1.5, in_layout=False
+        )
 
     return move

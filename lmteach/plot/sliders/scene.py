@@ -1,4 +1,8 @@
-"""What every slider is made of. A scene draws the fixed parts once, and returns its `move`."""
+"""What every slider is made of.
+
+A scene is a function that draws the fixed parts of a figure, and returns its `move`. That takes the
+sliders' values, and draws the other parts and the headlines. A widget erases those between moves.
+"""
 
 import importlib.util
 from collections.abc import Callable
@@ -6,20 +10,17 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError
-from lmteach.plot.style import BLUE, INK, axes, new_figure
+from lmteach.plot.style import BLUE, INK, RED, axes, new_figure
 
 SIZE = (8.0, 3.7)
 
-#: Takes the sliders' values, updates the figure, and gives the artists that can change.
-Move = Callable[..., list[Artist]]
+Move = Callable[..., None]
 
 
 class Slider(NamedTuple):
@@ -33,23 +34,31 @@ class Slider(NamedTuple):
     step: float
 
 
-def panels(figure: Figure, count: int = 2) -> list[Axes]:
-    return [axes(ax) for ax in figure.subplots(1, count)]
+def panels(figure: Figure, widths: tuple[int, ...] = (1, 1)) -> list[Axes]:
+    return [axes(ax) for ax in figure.subplots(1, len(widths), width_ratios=widths)]
 
 
-def headline(ax: Axes) -> Text:
+def headline(ax: Axes, text: str) -> Text:
     """The text above a panel, which reports its numbers."""
-    return ax.set_title(" ", loc="left", fontsize="medium", color=INK)
+    return ax.set_title(text, loc="left", fontsize="medium", color=INK)
 
 
-def dot_line(ax: Axes, color: str = BLUE, marker: str = "o", **options: Any) -> Line2D:
-    """Points with no data yet. A line's markers update and draw faster than a scatter's."""
-    style: dict[str, Any] = {"markersize": 5.5, "markeredgewidth": 0, "alpha": 0.75} | options
-    return ax.plot([], [], linestyle="none", color=color, marker=marker, **style)[0]
+def points(ax: Axes, x: Any, y: Any, color: str = BLUE, marker: str = "o", **options: Any) -> None:
+    """Data points. A line's markers draw faster than a scatter's."""
+    style: dict[str, Any] = {"ms": 5.5, "mew": 0, "alpha": 0.75} | options
+    ax.plot(x, y, linestyle="none", color=color, marker=marker, **style)
 
 
-def legend_below(figure: Figure) -> None:
-    figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
+def diamonds(ax: Axes, x: Any, y: Any, color: str = RED, ms: float = 8, **options: Any) -> None:
+    """The marks that show where the sliders stand."""
+    points(ax, x, y, color, "D", ms=ms, alpha=1, **options)
+
+
+def first_frame(figure: Figure, move: Move, sliders: list[Slider]) -> None:
+    """Draw the sliders' starting values, and a legend of everything that has a label."""
+    move(**{s.name: int(s.value) if isinstance(s.step, int) else s.value for s in sliders})
+    if any(ax.get_legend_handles_labels()[0] for ax in figure.axes):
+        figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
 
 
 def standardise(values: Floats) -> Floats:
@@ -70,7 +79,7 @@ def present(scene: Callable[[Figure], Move], sliders: list[Slider], static: bool
             raise LmteachError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}.")
     if static:
         figure = new_figure(*SIZE)
-        scene(figure)(**{slider.name: slider.value for slider in sliders})
+        first_frame(figure, scene(figure), sliders)
         return figure
     if importlib.util.find_spec("ipywidgets") is None:
         raise LmteachError("Sliders need ipywidgets: pip install ipywidgets, or pass static=True.")

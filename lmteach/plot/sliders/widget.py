@@ -6,11 +6,12 @@ from typing import Any, cast
 
 import ipywidgets  # type: ignore[import-untyped,unused-ignore]
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
-from lmteach.plot.sliders.scene import SIZE, Move, Slider
+from lmteach.plot.sliders.scene import SIZE, Move, Slider, first_frame, headline
 from lmteach.plot.style import stretched
 
 DPI = 130
@@ -28,11 +29,12 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         self.canvas = cast(Any, FigureCanvasAgg(self.figure))  # Its methods have no annotations.
         self.move = scene(self.figure)
         self.controls = {slider.name: control(slider) for slider in sliders}
-        moving = self.move(**{slider.name: slider.value for slider in sliders})
+        self.fixed = {artist for ax in self.figure.axes for artist in ax.get_children()}
+        first_frame(self.figure, self.move, sliders)
         self.canvas.draw()
         self.figure.set_layout_engine("none")
-        for artist in moving:
-            artist.set_animated(True)
+        self.headlines = [headline(ax, "") for ax in self.figure.axes]
+        self.erase()
         self.canvas.draw()
         self.background = self.canvas.copy_from_bbox(self.figure.bbox)
         self.image = ipywidgets.Image(
@@ -44,11 +46,21 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
         row = ipywidgets.HBox(list(self.controls.values()), layout={"flex_flow": "row wrap"})
         super().__init__([row, self.image])
 
+    def moving(self) -> list[Artist]:
+        """What the latest move drew, from the back to the front."""
+        drawn = [x for ax in self.figure.axes for x in ax.get_children() if x not in self.fixed]
+        return sorted(drawn, key=Artist.get_zorder)
+
+    def erase(self) -> None:
+        for artist in self.moving():
+            artist.remove()
+
     def redraw(self, change: object = None) -> None:
         """Show the picture for the sliders' present values."""
-        moving = self.move(**{name: slider.value for name, slider in self.controls.items()})
+        self.erase()
+        self.move(**{name: slider.value for name, slider in self.controls.items()})
         self.canvas.restore_region(self.background)
-        for artist in moving:
+        for artist in self.moving() + self.headlines:
             self.figure.draw_artist(artist)
         png = io.BytesIO()
         imsave(png, np.asarray(self.canvas.buffer_rgba()), pil_kwargs={"compress_level": 2})
