@@ -42,6 +42,14 @@ class Logarithm(NamedTuple):
     base: float
 
 
+class Line(NamedTuple):
+    """A variable that is (x - zero) / step, such as scale(x), and the standard deviation of x."""
+
+    zero: float
+    step: float
+    sd: float
+
+
 def logarithm(node: Node) -> Logarithm | None:
     """The logarithm that an expression is, if it is one with a plain base above 1."""
     node = bare(node)
@@ -126,10 +134,10 @@ def slope_comparison(frame: Frame, variable: str) -> Comparison:
         clause = f"for each multiplication of {log.of} by {base}"
         clause = f"for each doubling of {log.of}" if log.base == 2 else clause
     elif line := straight_line(frame, variable):
-        column, x, _, step = line
+        column, step = frame.columns_of(variable)[0], line.step
         unit = "day" if frame.series[column].dtype.kind in "mM" else "unit"
         size = unit if number(abs(step)) == "1" else f"{number(abs(step))} {unit}s"
-        if not isinstance(bare(node), Name) and math.isclose(step, np.nanstd(x, ddof=1)):
+        if not isinstance(bare(node), Name) and math.isclose(step, line.sd):
             size = f"standard deviation ({number(step)})"
         change = f"extra {size}" if step > 0 else f"{size} less"
         clause = f"for each {change} of {name(column)}"
@@ -174,8 +182,8 @@ def _at(frame: Frame, variable: str, column: str, points: list[float]) -> Floats
     return value.array
 
 
-def straight_line(frame: Frame, variable: str) -> tuple[str, Floats, float, float] | None:
-    """For a variable that is (x - zero) / step, such as scale(x): x's name, x, zero and step."""
+def straight_line(frame: Frame, variable: str) -> Line | None:
+    """The variable as a straight-line function of one column, if it is one."""
     source = _only_numeric_column(frame, [variable])
     if source is None or _degree(frame.formula.variables[variable]) != 1:
         return None
@@ -186,14 +194,15 @@ def straight_line(frame: Frame, variable: str) -> tuple[str, Floats, float, floa
     if first == last or not math.isfinite(last - first):
         return None
     step = (high - low) / (last - first)
-    return column, x, float(zap(low - first * step, 1e-12 * max(-low, high))), step
+    zero = float(zap(low - first * step, 1e-12 * max(-low, high)))
+    return Line(zero, step, float(pd.Series(x).std()))
 
 
 def where_zero(frame: Frame, variables: list[str]) -> str | None:
     """Where numeric variables made from the same data are all 0, if there is such a place."""
     if source := _only_numeric_column(frame, variables):
         column, x = source
-        centres = [line[2] for v in variables if (line := straight_line(frame, v))]
+        centres = [line.zero for v in variables if (line := straight_line(frame, v))]
         # A spline's columns are all 0 at the smallest value.
         for point in [*centres[:1], 0.0, 1.0, float(np.nanmin(x))]:
             if all((np.abs(_at(frame, v, column, [point])) < 1e-9).all() for v in variables):

@@ -67,7 +67,7 @@ def design(
     ax = axes(ax, (float(np.clip(2.6 + 0.55 * columns, 4.2, 9)), 4.4))
     ax.imshow(
         shades,
-        cmap=SHADES,
+        SHADES,
         vmin=-1,
         vmax=1,
         aspect="auto",

@@ -246,17 +246,16 @@ def lineup(
     columns = math.ceil(math.sqrt(panels))
     lines = math.ceil(panels / columns)
     size = (min(2 * columns + 0.4, 9), 1.6 * lines + 0.5)
-    figure, grid = new_panels(size, panels, columns)
-    clouds = [(normal_scores(y) if kind == "qq" else fitted, y) for y in residuals[shown].T]
-    corners = np.array([np.min(clouds, axis=(0, 2)), np.max(clouds, axis=(0, 2))])
-    for number, (ax, (x, y)) in enumerate(zip(grid, clouds, strict=True), start=1):
+    # All panels have one scale, as different scales could show which is the real one.
+    figure, grid = new_panels(size, panels, columns, share="xy")
+    for number, (ax, y) in enumerate(zip(grid, residuals[shown].T, strict=True), start=1):
+        x = normal_scores(y) if kind == "qq" else fitted
         marked = reveal and number == real
         if kind == "qq":
             ax.axline((0, 0), slope=math.sqrt(model.rss / n), **GUIDE)
         else:
             ax.axhline(0, **GUIDE)
         ax.scatter(x, y, color=RED if marked else BLUE, gid="data", **dots(6 * len(y)))
-        ax.update_datalim(corners)  # All panels have one scale, or that would give the answer away.
         title = f"{number}: the real data" if marked else str(number)
         weight = "bold" if marked else "normal"
         is_leftmost, is_lowest = (number - 1) % columns == 0, number > panels - columns

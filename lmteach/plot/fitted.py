@@ -86,7 +86,7 @@ def fit(
         band = Line2D([], [], color=INK) if across.is_factor else Patch(color=GREY, alpha=0.25)
         entries.append((band, f"{100 * level:g}% {interval}\ninterval"))
     marks.label_axes(ax, across, response.name, groups, entries if legend else [])
-    footnote(ax, note, *marks.interval_notes(model_of(fit), table), vcov=vcov)
+    footnote(ax, note, *marks.interval_notes(model, table), vcov=vcov)
     return ax
 
 

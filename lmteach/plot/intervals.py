@@ -2,9 +2,9 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -45,6 +45,7 @@ MOST_ROWS = 500
 ADJUSTMENTS = {"tukey": "Tukey's", "single-step": "the single-step"}
 MOST_NAMES = 50
 ONE_GROUP = Look(BLUE, "o", "-")
+Result = TypeVar("Result")
 
 
 @with_advice
@@ -105,7 +106,6 @@ def chosen_names(fit: Fit, terms: Names | None, omit: Names | None, intercept: b
 
 def columns_of(fit: Fit, wanted: str | Sequence[str]) -> list[str]:
     """The coefficients that some names stand for. A term's name stands for all of its own."""
-
     refuse_column(wanted, fit.predictors)
     exact = {name: [name] for name in fit.coef.index} | fit.term_columns
     loose = {loosely(name): columns for name, columns in exact.items()}
@@ -141,11 +141,8 @@ def means(
     a row for each level, and any others set the colours. Two intervals can overlap though their
     means differ, so judge differences with `lt.plot.pairwise`.
     """
-    options = given(by=by, at=at, scale=scale, level=level, vcov=vcov)
-    if isinstance(result, Fit):
-        result = estimate_means(result, **with_factor(result, options))
-    else:
-        require_result(result, MarginalMeans, "means", options)
+    options = {"by": by, "at": at, "scale": scale, "level": level, "vcov": vcov}
+    result = computed(result, MarginalMeans, estimate_means, options)
     table, (first, *others) = result.tidy(), result.by
     require_room(len(table), "Choose some levels with at=.")
     settings = result.grid.to_numpy().tolist()
@@ -190,12 +187,9 @@ def pairwise(
     Takes the result of `lt.pairwise`, or a fit with the arguments of `lt.pairwise`. Ratios are
     drawn on a logarithmic axis, beside a line at 1.
     """
-    options = given(by=by, at=at, scale=scale, level=level, vcov=vcov)
-    options |= given(within=within, adjust=adjust, against=against)
-    if isinstance(result, Fit):
-        result = estimate_differences(result, **with_factor(result, options))
-    else:
-        require_result(result, PairwiseDifferences, "pairwise", options)
+    options = {"by": by, "at": at, "scale": scale, "level": level, "vcov": vcov}
+    options |= {"within": within, "adjust": adjust, "against": against}
+    result = computed(result, PairwiseDifferences, estimate_differences, options)
     table, compared = result.tidy(), result.means
     require_room(len(table), "Compare each level with one, by against=, or choose some with at=.")
     ax = named_rows(ax, [name.replace(" - ", " − ") for name in table["term"]])
@@ -210,24 +204,22 @@ def pairwise(
     return ax
 
 
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def with_factor(fit: Fit, options: dict[str, Any]) -> dict[str, Any]:
-    """The options with a `by`, which the caller need not give for a model of one factor."""
-    if "by" in options:
-        return options
-    factors = ReferenceGrid(model_of(fit), None).factors
-    if len(factors) != 1:
-        raise LmteachError(
-            f"Name the factor to compare, with by=. Those of {fit.formula} are: "
-            f"{listing(factors) or 'none'}."
-        )
-    return options | {"by": factors[0]}
-
-
-def require_result(result: object, kind: type, function: str, options: dict[str, Any]) -> None:
+def computed(
+    result: object, kind: type[Result], estimate: Callable[..., Result], options: dict[str, Any]
+) -> Result:
+    """The caller's result, or that of `estimate` on a fit. A model of one factor needs no `by`."""
+    options = {name: value for name, value in options.items() if value is not None}
+    function = estimate.__name__
+    if isinstance(result, Fit):
+        if "by" not in options:
+            factors = ReferenceGrid(model_of(result), None).factors
+            if len(factors) != 1:
+                raise LmteachError(
+                    f"Name the factor to compare, with by=. Those of {result.formula} are: "
+                    f"{listing(factors) or 'none'}."
+                )
+            options["by"] = factors[0]
+        return estimate(result, **options)
     if not isinstance(result, kind):
         raise LmteachError(
             f"lt.plot.{function} needs the result of lt.{function}, or a fit and a factor's name, "
@@ -238,6 +230,7 @@ def require_result(result: object, kind: type, function: str, options: dict[str,
             f"This result is already computed, so the plot cannot apply {listing(options)}. "
             f"Pass that to lt.{function}, or give the plot the fit itself."
         )
+    return result
 
 
 def require_room(count: int, advice: str) -> None:

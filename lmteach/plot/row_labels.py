@@ -21,8 +21,13 @@ DOT_RADIUS, RING_RADIUS, LINE_CLEARANCE = 3.5, 4.9, 1.5
 GAPS = (5, 13, 22, 32, 44, 58, 74)
 #: Left and right, then above and below: the first of equally good places is chosen.
 DIRECTIONS = np.array([(-1, 0), (1, 0), *product((0, -0.5, 0.5, -1, 1), (1, -1))])
-LABEL: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": "small", "color": INK}
-LABEL["textcoords"] = "offset points"
+LABEL: dict[str, Any] = {
+    "textcoords": "offset points",
+    "ha": "center",
+    "va": "center_baseline",
+    "size": "small",
+    "color": INK,
+}
 TIE: dict[str, Any] = {
     "arrowprops": {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkA": 0, "shrinkB": 2.5},
     "bbox": {"pad": 0.5, "facecolor": "none", "edgecolor": "none"},  # The tie stops at this box.

@@ -132,11 +132,16 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=stretched(width, height), layout="constrained")
 
 
-def new_panels(size: tuple[float, float], count: int, columns: int) -> tuple[Figure, list[Axes]]:
-    """A new figure, and its panels from left to right and then down."""
+def new_panels(
+    size: tuple[float, float], count: int, columns: int, share: str = ""
+) -> tuple[Figure, list[Axes]]:
+    """A new figure, and its panels in reading order. They `share` no scale, or "y" or "xy"."""
     figure = new_figure(*size)
     grid = figure.add_gridspec(math.ceil(count / columns), columns)
-    return figure, [axes(figure.add_subplot(grid[place])) for place in range(count)]
+    first = figure.add_subplot(grid[0])
+    shared = {f"share{axis}": first for axis in share}
+    others = [figure.add_subplot(grid[place], **shared) for place in range(1, count)]
+    return figure, [axes(ax) for ax in (first, *others)]
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -> Axes:

@@ -77,22 +77,18 @@ def terms(
         raise LmteachError(f"One ax holds one predictor. Name it, as in terms={chosen[0].name!r}.")
     require_level(level)
     errors = covariance(model, vcov)
-    panels = [Panel(fit, predictor, response, scale, errors, level) for predictor in chosen]
+    effects = [Effect(fit, predictor, scale == "response", errors, level) for predictor in chosen]
     is_single = ax is not None or isinstance(terms, str)
-    figure, grid = (None, [axes(ax)]) if is_single else panel_grid(panels)
-    for panel, place in zip(panels, grid, strict=True):
-        panel.draw(place, residuals, smooth)
-        cautions = marks.interval_notes(model, panel.table)
-        footnote(place, *notes(model, panel.predictor), *cautions, vcov=vcov)
-    if figure is None:
-        return grid[0]
-    bottoms, tops = zip(*(place.get_ylim() for place in grid), strict=True)
+    figure, grid = (None, [axes(ax)]) if is_single else panel_grid(effects)
+    for effect, place in zip(effects, grid, strict=True):
+        table = draw_effect(place, effect, response, residuals, smooth)
+        cautions = marks.interval_notes(model, table)
+        footnote(place, *notes(model, effect.predictor), *cautions, vcov=vcov)
     for number, place in enumerate(grid):
-        place.set_ylim(min(bottoms), max(tops))
         if number % panel_columns(len(grid)):
             place.set_ylabel("")
             place.tick_params(labelleft=False)
-    return figure
+    return figure or grid[0]
 
 
 class Predictor(NamedTuple):
@@ -115,71 +111,119 @@ class Predictor(NamedTuple):
         return [j for term in self.terms(model) for j in everything[term.columns]]
 
 
-class Panel:
-    """The numbers of one predictor's panel. They are all found before a figure is opened."""
+class Effect:
+    """A predictor's contribution, measured from its average if the model has an intercept.
+
+    With `at_average`, the average fitted value is added back, which gives values of the response.
+    `in_rows` holds it for each row of the data, and `curve` is a table of it along `across`.
+    """
 
     def __init__(
-        self,
-        fit: Fit,
-        predictor: Predictor,
-        response: ResponseAxis,
-        scale: str,
-        errors: Covariance,
-        level: float,
+        self, fit: Fit, predictor: Predictor, at_average: bool, errors: Covariance, level: float
     ) -> None:
         self.model = model = model_of(fit)
-        self.predictor = predictor
-        effect = Effect(model, predictor, at_average=scale == "response")
-        if is_matrix(model, predictor):
-            in_rows = effect.at({v: model.source.variables[v] for v in predictor.variables})
-            self.across = Variable(f"Fitted contribution of {predictor.name}", pd.Series(in_rows))
-            ends = np.linspace(in_rows.min(), in_rows.max())
-            table = pd.DataFrame({"x": ends, "fit": ends})
+        self.predictor, self.at_average = predictor, at_average
+        self.places = predictor.places(model)
+        self.base, self.offset = np.zeros(len(model.design.names)), 0.0
+        if at_average:
+            self.base[: model.design.first_slope] = 1
+            for term in model.design.terms:
+                self.base[term.columns] = average_columns(model, term)
+            self.offset = float(np.mean(model.offset))
+        if at_average or model.design.intercept:
+            averages = [average_columns(model, term) for term in predictor.terms(model)]
+            self.base[self.places] -= np.concatenate(averages)
+        values = {name: model.source.variables[name] for name in predictor.variables}
+        if predictor.column is None and isinstance(values[predictor.variables[0]], Basis):
+            # A matrix has no one value to draw its contribution against.
+            self.in_rows = x = self.at(values)
+            self.across = Variable(f"Fitted contribution of {predictor.name}", pd.Series(x))
+            self.curve = pd.DataFrame(dict.fromkeys(["x", "fit"], np.linspace(x.min(), x.max())))
         else:
             across = find(fit, predictor.name, "terms")
             self.across = across.grouped() if across.is_factor else across
-            in_rows, table = effect.along(self.across, errors, level)
-        self.table = response.place_table(table)
-        self.partial = response.place(in_rows + model.residuals)
-        self.is_centred = scale == "model"
-        self.ylabel = f"Effect on {response.name}" if self.is_centred else response.name
+            self.in_rows, self.curve = self.along(self.across, errors, level)
 
-    def draw(self, ax: Axes, residuals: bool, smooth: bool) -> None:
-        across, table, used = self.across, self.table, self.model.weights.used
-        x: Any = across.values.to_numpy()
-        if across.is_factor:
-            x = marks.spread(across.codes.astype(float), 0.5)
-        x, y = x[used], self.partial[used]
-        if self.is_centred:
-            ax.axhline(0, **GUIDE)
-        if residuals:
-            ax.scatter(x, y, color=BLUE, gid="data", **dots(3 * len(y)))
-        if across.is_factor:
-            at, height = table["x"], table["upper"] - table["lower"]
-            bands = ax.bar(at, height, 0.7, table["lower"], color=INK, alpha=0.15, gid="interval")
-            for band in bands:
-                band.sticky_edges.y.clear()
-            ax.hlines(table["fit"], at - 0.35, at + 0.35, INK, linewidth=1.8, gid="fitted")
-        else:
-            marks.draw_curves(ax, table, one_group(self.model))
-        if smooth and x.dtype.kind in "iuf" and not across.is_factor:
-            curve = lowess(x.astype(float), y, SMOOTH_SPAN)
-            ax.plot(*curve, "--", color=RED, linewidth=1.6, gid="smooth")
-        marks.label_axes(ax, across, self.ylabel, one_group(self.model), [])
-        ax.set_ylabel(textwrap.fill(ax.get_ylabel(), 30, break_long_words=False))
+    def columns(self, values: Mapping[str, Value]) -> Floats:
+        """The predictor's columns of the design at these values, one in each row of the result."""
+        terms = self.predictor.terms(self.model)
+        return np.vstack([averaged_block(self.model, term, values) for term in terms])
+
+    def at(self, values: Mapping[str, Value]) -> Floats:
+        coef = np.nan_to_num(self.model.with_aliased(self.model.coef))
+        return np.asarray(coef[self.places] @ self.columns(values) + coef @ self.base + self.offset)
+
+    def table(self, values: Mapping[str, Value], errors: Covariance, level: float) -> pd.DataFrame:
+        """`fit`, `lower` and `upper` at these values."""
+        columns = self.columns(values)
+        matrix = np.tile(self.base, (columns.shape[1], 1))
+        matrix[:, self.places] += columns.T
+        # A contribution may rest on leaving out an aliased column, which its panel then says.
+        estimate, whitened, _ = self.model.combine(matrix)
+        margin = t_multiplier(level, errors.df) * errors.std_errors(whitened)
+        fit = estimate + self.offset
+        return pd.DataFrame({"fit": fit, "lower": fit - margin, "upper": fit + margin})
+
+    def along(
+        self, across: Variable, errors: Covariance, level: float
+    ) -> tuple[Floats, pd.DataFrame]:
+        """The effect in each row of the data, and its `table` along `across`, with an `x`."""
+        source, (_, names, column) = self.model.source, self.predictor
+        x = across.codes if across.is_factor else across.values.to_numpy()
+        distinct, examples, row_of = np.unique(x, return_index=True, return_inverse=True)
+        values = {name: take_rows(source.variables[name], examples) for name in names}
+        in_rows = self.at(values)[row_of]
+        has_levels = any(isinstance(value, Factor) for value in values.values())
+        if column and x.dtype.kind in "iuf" and not (has_levels or across.is_factor):
+            distinct = np.linspace(distinct[0], distinct[-1], CURVE_POINTS)
+            grid = {column: Numbers(distinct)}
+            values = source.evaluate_new(names, dict(grid), pd.RangeIndex(CURVE_POINTS))[0]
+        elif len(distinct) > CURVE_POINTS and not across.is_factor:
+            some = np.linspace(0, len(distinct) - 1, CURVE_POINTS).round().astype(np.intp)
+            distinct, values = distinct[some], {v: take_rows(values[v], some) for v in names}
+        return in_rows, self.table(values, errors, level).assign(x=distinct)
+
+
+def draw_effect(
+    ax: Axes, effect: Effect, response: ResponseAxis, residuals: bool, smooth: bool
+) -> pd.DataFrame:
+    """One predictor's panel. Gives the table that was drawn."""
+    model, across, table = effect.model, effect.across, response.place_table(effect.curve)
+    x: Any = across.values.to_numpy()
+    if across.is_factor:
+        x = marks.spread(across.codes.astype(float), 0.5)
+    used = model.weights.used
+    x, y = x[used], response.place(effect.in_rows + model.residuals)[used]
+    if not effect.at_average:
+        ax.axhline(0, **GUIDE)
+    if residuals:
+        ax.scatter(x, y, color=BLUE, gid="data", **dots(3 * len(y)))
+    if across.is_factor:
+        at, height = table["x"], table["upper"] - table["lower"]
+        for band in ax.bar(at, height, 0.7, table["lower"], color=INK, alpha=0.15, gid="interval"):
+            band.sticky_edges.y.clear()
+        ax.hlines(table["fit"], at - 0.35, at + 0.35, INK, linewidth=1.8, gid="fitted")
+    else:
+        marks.draw_curves(ax, table, one_group(model))
+    if smooth and x.dtype.kind in "iuf" and not across.is_factor:
+        ax.plot(*lowess(x.astype(float), y, SMOOTH_SPAN), "--", color=RED, lw=1.6, gid="smooth")
+    name = response.name if effect.at_average else f"Effect on {response.name}"
+    marks.label_axes(ax, across, name, one_group(model), [])
+    ax.set_ylabel(textwrap.fill(ax.get_ylabel(), 30, break_long_words=False))
+    return table
 
 
 def panel_columns(count: int) -> int:
     return 2 if count == 4 else min(count, 3)
 
 
-def panel_grid(panels: list[Panel]) -> tuple[Figure, list[Axes]]:
-    count, columns = len(panels), panel_columns(len(panels))
+def panel_grid(effects: list[Effect]) -> tuple[Figure, list[Axes]]:
+    count, columns = len(effects), panel_columns(len(effects))
     lines = math.ceil(count / columns)
-    levels = [x for p in panels if p.across.is_factor for x in marks.level_labels(p.across)]
+    levels = [x for e in effects if e.across.is_factor for x in marks.level_labels(e.across)]
     slanted_names = 0.045 * max(map(len, levels), default=0)
     size = (6.4, 3.9) if count == 1 else (2.2 + 2.4 * columns, 0.4 + (2.8 + slanted_names) * lines)
-    return new_panels(size, count, columns)
+    return new_panels(size, count, columns, share="y")
 
 
 def chosen_predictors(model: Model, wanted: str | Sequence[str] | None) -> list[Predictor]:
@@ -289,64 +333,6 @@ def predictors_of(model: Model) -> list[Predictor]:
     return list(found.values())
 
 
-class Effect:
-    """A predictor's contribution, measured from its average if the model has an intercept.
-
-    With `at_average`, the average fitted value is added back, which gives values of the response.
-    """
-
-    def __init__(self, model: Model, predictor: Predictor, at_average: bool) -> None:
-        self.model, self.predictor, self.places = model, predictor, predictor.places(model)
-        self.base, self.offset = np.zeros(len(model.design.names)), 0.0
-        if at_average:
-            self.base[: model.design.first_slope] = 1
-            for term in model.design.terms:
-                self.base[term.columns] = average_columns(model, term)
-            self.offset = float(np.mean(model.offset))
-        if at_average or model.design.intercept:
-            averages = [average_columns(model, term) for term in predictor.terms(model)]
-            self.base[self.places] -= np.concatenate(averages)
-
-    def columns(self, values: Mapping[str, Value]) -> Floats:
-        """The predictor's columns of the design at these values, one in each row of the result."""
-        terms = self.predictor.terms(self.model)
-        return np.vstack([averaged_block(self.model, term, values) for term in terms])
-
-    def at(self, values: Mapping[str, Value]) -> Floats:
-        coef = np.nan_to_num(self.model.with_aliased(self.model.coef))
-        return np.asarray(coef[self.places] @ self.columns(values) + coef @ self.base + self.offset)
-
-    def table(self, values: Mapping[str, Value], errors: Covariance, level: float) -> pd.DataFrame:
-        """`fit`, `lower` and `upper` at these values."""
-        columns = self.columns(values)
-        matrix = np.tile(self.base, (columns.shape[1], 1))
-        matrix[:, self.places] += columns.T
-        # A contribution may rest on leaving out an aliased column, which its panel then says.
-        estimate, whitened, _ = self.model.combine(matrix)
-        margin = t_multiplier(level, errors.df) * errors.std_errors(whitened)
-        fit = estimate + self.offset
-        return pd.DataFrame({"fit": fit, "lower": fit - margin, "upper": fit + margin})
-
-    def along(
-        self, across: Variable, errors: Covariance, level: float
-    ) -> tuple[Floats, pd.DataFrame]:
-        """The effect in each row of the data, and its `table` along `across`, with an `x`."""
-        source, (_, names, column) = self.model.source, self.predictor
-        x = across.codes if across.is_factor else across.values.to_numpy()
-        distinct, examples, row_of = np.unique(x, return_index=True, return_inverse=True)
-        values = {name: take_rows(source.variables[name], examples) for name in names}
-        in_rows = self.at(values)[row_of]
-        has_levels = any(isinstance(value, Factor) for value in values.values())
-        if column and x.dtype.kind in "iuf" and not (has_levels or across.is_factor):
-            distinct = np.linspace(distinct[0], distinct[-1], CURVE_POINTS)
-            grid = {column: Numbers(distinct)}
-            values = source.evaluate_new(names, dict(grid), pd.RangeIndex(CURVE_POINTS))[0]
-        elif len(distinct) > CURVE_POINTS and not across.is_factor:
-            some = np.linspace(0, len(distinct) - 1, CURVE_POINTS).round().astype(np.intp)
-            distinct, values = distinct[some], {v: take_rows(values[v], some) for v in names}
-        return in_rows, self.table(values, errors, level).assign(x=distinct)
-
-
 def average_columns(model: Model, term: CodedTerm) -> Floats:
     """The mean of each of a term's columns. As in R, it takes no account of weights."""
     if factor := term.lone_factor(model.source.variables):
@@ -374,9 +360,3 @@ def averaged_block(model: Model, term: CodedTerm, values: Mapping[str, Value]) -
     axes = [order.index(name) for name in reversed(term.codings)]
     whole = product.reshape(*widths, -1).transpose(*axes, -1).reshape(math.prod(widths), -1)
     return whole if term.picked is None else whole[list(term.picked)]
-
-
-def is_matrix(model: Model, predictor: Predictor) -> bool:
-    """Whether the predictor has several columns and no one value to draw them against."""
-    first = model.source.variables[predictor.variables[0]]
-    return predictor.column is None and isinstance(first, Basis)

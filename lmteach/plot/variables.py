@@ -92,12 +92,13 @@ def natural_form(raw: "pd.Series[Any]", variables: list[Variable]) -> Variable:
     uses = [variable for variable in variables if column in variable.columns]
     if len(uses) == 1 and uses[0].columns == (column,) and raw.dtype.kind != "M":
         return uses[0]
-    as_it_is = Variable(column, raw, (column,))
-    return as_it_is if raw.dtype.kind in "iufM" else as_factor(as_it_is)
+    return typed(column, raw, (column,))
 
 
-def as_factor(variable: Variable) -> Variable:
-    return Variable(variable.name, variable.values.astype("category"), variable.columns)
+def typed(name: str, values: pd.Series, columns: tuple[str, ...] = ()) -> Variable:
+    """Numbers and dates stay as they are, and anything else becomes a factor."""
+    is_continuous = values.dtype.kind in "iufM"
+    return Variable(name, values if is_continuous else values.astype("category"), columns)
 
 
 def find(fit: Fit, wanted: str | pd.Series, option: str) -> Variable:
@@ -145,8 +146,7 @@ def outside_variable(fit: Fit, values: pd.Series, option: str) -> Variable:
             f"{option} is missing in rows {listing(rows[values.isna().to_numpy()])}. "
             "To draw a factor's missing values as a group, give them a level such as 'unknown'."
         )
-    variable = Variable(str(option if values.name is None else values.name), values)
-    return variable if values.dtype.kind in "iufM" else as_factor(variable)
+    return typed(str(option if values.name is None else values.name), values)
 
 
 def choose(fit: Fit, x: Choice, by: Choice) -> tuple[Variable, Variable]:
