@@ -58,6 +58,12 @@ def margins(solver: Solver, givens: Mapping[str, Any], answer: object) -> list[f
     return [float(x) for x in np.where(worst > 0, worst + OTHER_ROUTES * np.abs(right), 0)]
 
 
+def widest(answer: object, own: Sequence[float], others: Sequence[Sequence[float]]) -> list[float]:
+    """The solver's own margins, widened for those of other routes as far as `WIDEST` allows."""
+    allowed = np.minimum(np.max(others, axis=0), WIDEST * np.abs(parts_of(answer)))
+    return [float(x) for x in np.maximum(own, allowed)]
+
+
 def with_margins(answer: object, right: object, margins: Sequence[float]) -> object:
     """The right answer or a mistake, with each number allowed the same share as the right one."""
     parts, sizes = parts_of(answer), np.abs(parts_of(right))

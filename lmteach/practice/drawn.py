@@ -59,6 +59,7 @@ class Kind:
         self.scheme = tuple(scheme)
         self.reasoning = inspect.getdoc(solver) or ""
         self.mistakes: list[Mistake] = []
+        self.routes: list[Solver] = []
         self._draw = draw
 
     def mistake(
@@ -77,6 +78,11 @@ class Kind:
         """
         chapter = self.chapter if chapter is None else chapter
         self.mistakes.append(Mistake(make, diagnosis, reread, chapter, optional))
+
+    def route(self, solver: Solver) -> Solver:
+        """Accept working by hand in another order too, which `solver` does from the givens."""
+        self.routes.append(solver)
+        return solver
 
     @cached_property
     def program(self) -> CodeType:
@@ -142,7 +148,13 @@ class DrawnValue(Exercise):
     def rule(self) -> Rule:
         """The rule, with a band about each number that is as wide as working by hand needs."""
         known = [(self._widened(self.wrong_answer(x)), x.feedback) for x in self.mistakes]
-        return Rule(self._widened(self.right_answer()), known)
+        right = self.right_answer()
+        if self.kind.routes:
+            others = [by_hand.margins(route, self.givens, right) for route in self.kind.routes]
+            wide = by_hand.with_margins(right, right, by_hand.widest(right, self._margins, others))
+            if all(by_hand.stay_apart(wide, wrong) for wrong, _ in known):
+                return Rule(wide, known)
+        return Rule(self._widened(right), known)
 
     @cached_property
     def _margins(self) -> list[float]:
@@ -174,9 +186,9 @@ class DrawnValue(Exercise):
         )
 
     def suits_hand_working(self) -> bool:
-        """Whether the band for working by hand is narrow, and reaches no mistake."""
+        """Whether the band for the solver's own route is narrow, and reaches no mistake."""
         return by_hand.is_narrow(self.right_answer(), self._margins) and all(
-            by_hand.stay_apart(self.rule.expected, wrong) for wrong, _ in self.rule.mistakes
+            self._stays_apart(self.wrong_answer(mistake)) for mistake in self.mistakes
         )
 
     def question(self) -> Page:

@@ -30,6 +30,32 @@ def test_the_band_is_as_wide_as_four_digits_need_and_no_wider():
     assert drawn.judge(right * 1.004).status == drawn.judge(right * 0.996).status == "incorrect"
 
 
+def by_cancelling(rss, n):
+    """Add a large number, and take it away again."""
+    return (math.sqrt(rss / (n - 1)) + 100) - 100
+
+
+def test_another_route_widens_the_band_up_to_a_limit_and_changes_no_draw():
+    plain, kind = spread_kind(), spread_kind()
+    kind.route(by_cancelling)
+    draws = [kind.draw(seed) for seed in range(12)]
+    assert {drawn.givens["n"] > 9 for drawn in draws} == {False, True}
+    for drawn in draws:
+        right, before = drawn.right_answer(), plain.draw(drawn.seed)
+        assert drawn.givens == before.givens
+        moved = right + min(0.05, 0.09 * right)
+        assert (before.judge(moved).status, drawn.judge(moved).status) == ("incorrect", "correct")
+        assert drawn.judge(right * 1.12).status == "incorrect"
+
+
+def test_another_route_never_lets_a_mistake_pass():
+    kind = spread_kind()
+    kind.route(by_cancelling)
+    kind.mistake(lambda answer: answer + 0.045, "A little more.")
+    for drawn in map(kind.draw, range(6)):
+        assert drawn.judge((drawn.right_answer() + 0.045) * 1.0005).mistake == 0
+
+
 @pytest.mark.parametrize("optional", [False, True])
 def test_a_mistake_within_the_band_is_drawn_again_or_if_optional_left_out(optional):
     kind = spread_kind()
