@@ -23,6 +23,7 @@ Cell = dict[str, Any]
 EARLIER = "earlier-editions"  # The folder in which an update keeps the old notebooks.
 CHECK = re.compile(r"""lt\.check\(\s*["']((?:\d{1,2}|[A-Z])\.\d{1,2})["']""")
 BLANK = "*Your answer:*"
+INVITATION = "# Your "  # This comment marks code that the learner is meant to change.
 
 
 class Lesson(NamedTuple):
@@ -105,7 +106,8 @@ def renewed(copy: Notebook, file: str) -> Notebook:
     """The new edition, with every cell that the learner wrote or changed in its place.
 
     A changed cell replaces the lesson's. If the lesson's has changed too, and is not a blank for
-    an answer, both are kept, with the learner's second.
+    an answer, both are kept. The lesson's code then comes second, because later cells rely on it,
+    unless it invites changes.
     """
     notebook, edition = fresh_copy(file), _edition(copy, file)
     cells = notebook["cells"]
@@ -122,11 +124,19 @@ def renewed(copy: Notebook, file: str) -> Notebook:
             if is_blank or (given.id == own[0].get("id") and given.digest == _digest(new)):
                 slots[place + 1].remove(new)
                 carried[-1]["id"] = new["id"]
+            elif end - start == len(own) == 1 and _is_revised_code(new, given):
+                slots[place + 1].insert(0, carried.pop())
         place = next((k for k in reversed(places[:end]) if k is not None), -1)
         slots[place + 1] += carried
     metadata = notebook["metadata"] | copy["metadata"]
     metadata["lmteach"] = notebook["metadata"]["lmteach"]
     return notebook | {"cells": [cell for slot in slots for cell in slot], "metadata": metadata}
+
+
+def _is_revised_code(new: Cell, given: Given) -> bool:
+    """Whether the new edition changed this code, which is not for the learner to write."""
+    is_for_learner = checks([new]) or INVITATION in source(new)
+    return new["cell_type"] == "code" and not is_for_learner and _digest(new) != given.digest
 
 
 def _carried(cell: Cell) -> Cell:

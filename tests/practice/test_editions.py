@@ -93,6 +93,18 @@ def test_the_learners_own_analysis_has_the_last_word(release):
         assert not any(old in text for text in texts(new)[place_of(mine, new) :])
 
 
+@each_release
+def test_old_code_that_was_changed_does_not_undo_the_new_lesson(release, monkeypatch):
+    copy, later = released(release), shipped("05_lm.ipynb")
+    k = place_of("import lmteach", later)
+    later["cells"][k]["source"] = "rows = 'with a new column'"
+    copy.cells[place_of("import lmteach", copy)].source = "rows, mine = 'as they were', 1"
+    monkeypatch.setattr(editions, "shipped", lambda file: json.loads(json.dumps(later)))
+    expected = texts(later)
+    expected.insert(k, "rows, mine = 'as they were', 1")
+    assert texts(renewed(copy, "05_lm.ipynb")) == expected
+
+
 @pytest.mark.parametrize("release", RELEASES[1:])
 def test_a_written_answer_stays_under_its_problem(release):
     copy = released(release)
