@@ -71,6 +71,8 @@ def start(folder: Path, *, update: bool, open_lab: bool) -> int:
     record = Record(folder)
     if record.status:
         print(record.place())
+    if record.drills_solved:
+        print(f"Drills solved: {len(record.drills_solved)}.")
     return launch(folder, record.file_for(record.next_lesson())) if open_lab else 0
 
 

@@ -26,7 +26,7 @@ def number(text: str) -> float:
     if doubt := IN_DOUBT.search(text):
         whole, rest = doubt.groups()
         raise LmteachError(f"Does {doubt[0]} mean {whole}{rest} or {whole}.{rest}? Type that.")
-    code = re.sub(r"(?<=\d),(?=\d)", ".", text.strip().lower().translate(SIGNS))
+    code = re.sub(r",(?=\d)", ".", text.strip().lower().translate(SIGNS))
     with suppress(ArithmeticError, KeyError, SyntaxError, ValueError):
         if ALLOWED.fullmatch(code):
             value = _value(ast.parse(code, mode="eval").body)

@@ -40,6 +40,12 @@ def test_a_second_run_adds_what_is_missing_and_keeps_work(chapters, tmp_path):
     assert (tmp_path / "mine/00_start.ipynb").read_text() == "my work"
 
 
+def test_a_learner_who_only_drilled_is_told_that_it_was_kept(tmp_path, capsys):
+    (tmp_path / record.FILE).write_text("1 D5.2-1 correct\n2 D5.2-2 incorrect", encoding="utf-8")
+    main(["start", str(tmp_path), "--no-launch"])
+    assert "Drills solved: 1." in capsys.readouterr().out
+
+
 def test_lab_opens_the_first_chapter_with_this_interpreter(chapters, tmp_path, monkeypatch):
     launched, popen = [], subprocess.Popen
 
