@@ -130,7 +130,7 @@ def f_tests_step(
     )
     if len(tested) > 1:
         cells = np.divide(sums, df)[tested], F[tested], map(p_value, p[tested])
-        work.more(table(["$SS / df$", "$F$", "p-value"], [labels[k] for k in tested], *cells))
+        work.more(table(["$SS / df$", "$F$", "p-value"], np.take(labels, tested).tolist(), *cells))
 
 
 _RULES = {

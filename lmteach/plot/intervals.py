@@ -187,7 +187,7 @@ def pairwise(
     Takes the result of `lt.pairwise`, or a fit with the arguments of `lt.pairwise`. Ratios are
     drawn on a logarithmic axis, beside a line at 1.
     """
-    options = {"by": by, "at": at, "scale": scale, "level": level, "vcov": vcov}
+    options: dict[str, Any] = {"by": by, "at": at, "scale": scale, "level": level, "vcov": vcov}
     options |= {"within": within, "adjust": adjust, "against": against}
     result = computed(result, PairwiseDifferences, estimate_differences, options)
     table, compared = result.tidy(), result.means

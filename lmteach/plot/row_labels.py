@@ -82,7 +82,9 @@ def label_rows(
         taken.append(box_around(point + offset, half + 1))
         is_beside = offset[1] == 0 and abs(offset[0]) <= half[0] + GAPS[0]
         style = LABEL if is_beside else LABEL | TIE
-        ax.annotate(text, (x[row], y[row]), tuple(offset), gid="row", in_layout=False, **style)
+        ax.annotate(
+            text, (x[row], y[row]), (offset[0], offset[1]), gid="row", in_layout=False, **style
+        )
 
 
 def half_size(text: str) -> Floats:

@@ -84,9 +84,9 @@ def collinearity_scene(figure: Figure) -> Move:
         # The predictors are centred, so an intercept would not change their slopes.
         solver = np.linalg.pinv(np.column_stack([first, second]))
         one, both = np.linalg.norm(solver[0]), np.linalg.norm(solver.sum(axis=0))
-        estimates = solver @ ((first + second)[:, None] + errors)
+        b1, b2 = solver @ ((first + second)[:, None] + errors)
         points(left, first, second, label="50 synthetic rows", gid="data")
-        points(right, *estimates, color=INK, ms=3, alpha=0.35, label="400 samples", gid="estimates")
+        points(right, b1, b2, INK, ms=3, alpha=0.35, label="400 samples", gid="estimates")
         points(right, 1, 1, RED, "+", ms=11, mew=2, alpha=1, label="the true slopes")
         headline(left, f"Correlation = {correlation:.2f}, VIF = {1 / (1 - correlation**2):.1f}")
         headline(right, f"SE of each = {one:.2f}, of their sum = {both:.2f}")
