@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from lmteach.arrays import Floats, lengths
 from lmteach.display.blocks import Equation, Table
@@ -187,7 +188,7 @@ def limits_code(work: Working) -> None:
     work.program.add(code, prints="conf_low conf_high")
 
 
-def interval_table(labels: Sequence[str], columns: Mapping[str, Floats]) -> Table:
+def interval_table(labels: Sequence[str], columns: Mapping[str, Floats] | pd.DataFrame) -> Table:
     cells = (columns[key] for key in ("estimate", "std_error", "conf_low", "conf_high"))
     return table(["estimate", "$SE$", "lower", "upper"], list(map(name, labels)), *cells)
 
@@ -259,7 +260,7 @@ def explain_means(work: Working, result: MarginalMeans) -> None:
         "a straight line. The standard error is multiplied by the slope of the undoing, which is "
         "called the delta method."
     )
-    _original_scale_step(work, result, text)
+    work.step("The original scale", text, interval_table(result.estimates.labels, result.tidy()))
     work.program.add(f"def undo(x):\n    return {result.scale.code}")
     if tests is not None:
         work.program.add("""
@@ -341,14 +342,6 @@ def _averaging(means: MarginalMeans) -> str:
     return text
 
 
-def _original_scale_step(
-    work: Working, result: MarginalMeans | PairwiseDifferences, text: str
-) -> None:
-    columns = {str(key): values.to_numpy() for key, values in result.tidy().items()}
-    table = interval_table(result.estimates.labels, columns)
-    work.step("The original scale", text, table)
-
-
 def _ratios_step(work: Working, result: PairwiseDifferences, has_tests: bool) -> None:
     scale = result.means.scale
     text = (
@@ -356,7 +349,7 @@ def _ratios_step(work: Working, result: PairwiseDifferences, has_tests: bool) ->
         f"gives the ratio of two geometric means of {name(scale.original)}. The limits are undone "
         "in the same way, and the tests stay as they are."
     )
-    _original_scale_step(work, result, text)
+    work.step("The original scale", text, interval_table(result.estimates.labels, result.table()))
     work.program.add(f"base = {float(scale.log_base or 0)}\nestimate = base**estimate")
     if has_tests:
         work.program.add("""

@@ -190,7 +190,7 @@ def pairwise(
     options: dict[str, Any] = {"by": by, "at": at, "scale": scale, "level": level, "vcov": vcov}
     options |= {"within": within, "adjust": adjust, "against": against}
     result = computed(result, PairwiseDifferences, estimate_differences, options)
-    table, compared = result.tidy(), result.means
+    table, compared = result.table(), result.means
     require_room(len(table), "Compare each level with one, by against=, or choose some with at=.")
     ax = named_rows(ax, [name.replace(" - ", " − ") for name in table["term"]])
     draw_intervals(ax, table)

@@ -56,3 +56,10 @@ def test_refusals(plant_fit):
         lt.plot.pairwise(result)
     with pytest.raises(lt.LmteachError, match="630 intervals"):
         lt.plot.pairwise(plant_fit, ["site", "trt"])
+
+
+@pytest.mark.filterwarnings("error::lmteach.LmteachWarning")
+def test_differences_after_a_search_get_a_note_and_no_warning(plant_fit):
+    differences = lt.pairwise(lt.step(plant_fit).fit, "trt", scale="response")
+    assert "search" in lt.plot.pairwise(differences).texts[0].get_text()
+    assert "The original scale" in str(lt.explain(differences))
