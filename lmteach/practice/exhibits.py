@@ -60,7 +60,8 @@ def figure(
             draw(canvas := Figure(size, None if dpi == "figure" else dpi))
             for axes in canvas.axes:
                 axes.spines[:].set_in_layout(False)  # They need no room, and are slow to measure.
-            FigureCanvasAgg(canvas).print_png(file, metadata={"Software": None})
+            agg = FigureCanvasAgg(canvas)
+            agg.print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
             return file.getvalue()
 
     return Picture(png, description)
