@@ -132,6 +132,19 @@ def test_working_with_four_digits_passes_and_no_mistake_does(kind, seeds):
             assert drawn.rule.judge(rounded).status == "incorrect", (drawn.id, rounded)
 
 
+@pytest.mark.parametrize("seeds", [range(20), pytest.param(range(200), marks=pytest.mark.sweep)])
+def test_other_routes_reach_the_answer_and_nearly_always_pass_with_four_digits(seeds):
+    """Where a route loses the first digit, or comes near a mistake, the band stops short."""
+    for kind, route in [(x, route) for x in NUMERIC for route in x.routes]:
+        by_hand, refused = working(source.as_body(route)), 0
+        for drawn in map(kind.draw, seeds):
+            givens = {name: drawn.givens[name] for name in inspect.signature(route).parameters}
+            assert route(**givens) == pytest.approx(drawn.right_answer()), drawn.id
+            answers = by_hand(route.__globals__ | givens)
+            refused += any(drawn.judge(x).status != "correct" for x in answers)
+        assert refused <= len(seeds) / 20, route.__name__
+
+
 @each(NUMERIC)
 def test_working_from_the_digits_of_the_worked_solution_passes(kind):
     formats = {name: spec.removeprefix("()") for name, spec in source.PLACE.findall(kind.reasoning)}

@@ -104,6 +104,14 @@ def fisher_interval(n: int, r: float) -> object:
     return math.tanh(low), math.tanh(high)
 
 
+@fisher_interval.route
+def _by_logarithms(r: float, n: int) -> object:
+    """Use logarithms and exponentials, as on a calculator with no tanh."""
+    fisher, margin = math.log((1 + r) / (1 - r)) / 2, 1.96 * (1 / math.sqrt(n - 3))
+    low, high = math.exp(2 * (fisher - margin)), math.exp(2 * (fisher + margin))
+    return (low - 1) / (low + 1), (high - 1) / (high + 1)
+
+
 fisher_interval.mistake(
     lambda low, high: (low, high),
     "Those are the limits for Fisher's z. They still have to be turned back into correlations.",

@@ -59,6 +59,16 @@ def residual_from_summaries(
     return slope, residual
 
 
+@residual_from_summaries.route
+def _by_the_intercept(
+    r: float, x_mean: float, x_sd: float, y_mean: float, y_sd: float, x_case: float, y_case: float
+) -> object:
+    """Find the intercept, and then the fitted value."""
+    slope = r * y_sd / x_sd
+    intercept = y_mean - slope * x_mean
+    return slope, y_case - (intercept + slope * x_case)
+
+
 residual_from_summaries.mistake(
     lambda slope, residual: (slope, -residual),
     "You found fitted minus observed. A point above the line has a positive residual.",
@@ -115,6 +125,13 @@ def split_the_total(slope: float, sxx: int, syy: int) -> object:
     ess = slope**2 * sxx
     rss, share = syy - ess, ess / syy
     return rss, share
+
+
+@split_the_total.route
+def _by_the_correlation(slope: float, sxx: float, syy: float) -> object:
+    """Find r from the slope, and square it."""
+    r = slope * (sxx / syy) ** 0.5
+    return syy * (1 - r**2), r**2
 
 
 split_the_total.mistake(

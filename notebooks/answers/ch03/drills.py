@@ -61,6 +61,22 @@ def solve_normal_equations(n: int, sum_x: int, sum_xx: int, sum_y: int, sum_xy: 
     return intercept, slope
 
 
+@solve_normal_equations.route
+def _by_the_inverse(n: int, sum_x: int, sum_xx: int, sum_y: int, sum_xy: int) -> object:
+    """Write out the inverse, and multiply by it."""
+    determinant = n * sum_xx - sum_x**2
+    first, shared, last = sum_xx / determinant, -sum_x / determinant, n / determinant
+    return first * sum_y + shared * sum_xy, shared * sum_y + last * sum_xy
+
+
+@solve_normal_equations.route
+def _by_the_means(n: int, sum_x: int, sum_xx: int, sum_y: int, sum_xy: int) -> object:
+    """Centre the sums, as for a simple regression."""
+    x_mean, y_mean = sum_x / n, sum_y / n
+    slope = (sum_xy - n * x_mean * y_mean) / (sum_xx - n * x_mean**2)
+    return y_mean - slope * x_mean, slope
+
+
 solve_normal_equations.mistake(
     lambda n, sum_xx, sum_y, sum_xy: (sum_y / n, sum_xy / sum_xx),
     "You divided by the diagonal alone. That works only when the columns are orthogonal.",

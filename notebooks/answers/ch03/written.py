@@ -118,7 +118,7 @@ def _proposed_column(rng: np.random.Generator) -> dict[str, object]:
         (1, "Says that the coefficients [[unique]]."),
         (
             1,
-            "Rejects the last claim, because even a useless column usually lowers the RSS. "
+            "Rejects the last claim, because even an irrelevant column usually lowers the RSS. "
             "Only naming overfitting earns nothing.",
         ),
     ],

@@ -67,6 +67,14 @@ def criteria_differences(n: int, few: int, many: int, rss_small: int, rss_large:
     return aic, bic
 
 
+@criteria_differences.route
+def _each_criterion(n: int, few: int, many: int, rss_small: int, rss_large: int) -> object:
+    """Work out each model's criteria in full, and subtract."""
+    a, b = n * math.log(rss_small / n), n * math.log(rss_large / n)
+    aic = (b + 2 * (many + 1)) - (a + 2 * (few + 1))
+    return aic, (b + math.log(n) * (many + 1)) - (a + math.log(n) * (few + 1))
+
+
 criteria_differences.mistake(
     lambda gain, extra, n: (
         gain / math.log(10) + 2 * extra,

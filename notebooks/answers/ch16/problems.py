@@ -35,7 +35,7 @@ def aic_as_a_test() -> None:
     So the condition is $t^2 > (n - p)(\exp(2/n) - 1)$. For small $u$, $\exp(u) - 1$ is close to
     $u$. The threshold is then about $2(n - p)/n$, which tends to 2 if $p$ stays fixed. With many
     observations $t$ is nearly normal, and $|t| > \sqrt 2$ has probability [[aic_level:.3f]]. AIC
-    keeps about one useless column in six, however large the sample is.
+    keeps about one irrelevant column in six, however large the sample is.
 
     For BIC, put $\log n$ in place of 2. With 1,000 rows it needs about $|t| >$ [[bic_t:.2f]], or a
     p-value under [[bic_level:.3f]]. That level falls towards zero as $n$ grows.

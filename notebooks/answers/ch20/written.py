@@ -1,6 +1,7 @@
 """Drawn questions on dependent data that are answered in words."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import fdtri, stdtrit
@@ -100,7 +101,7 @@ def _split_plot_table(rng: np.random.Generator) -> dict[str, object]:
     between = round(within * rng.uniform(5, 9), 1)
     ms_large = round(between * f_star * pick(rng, [0.4, 1.8]) * rng.uniform(0.8, 1.2), 1)
     squares = [ms_large, between, near(rng, 8 * within), near(rng, within), within]
-    columns = {
+    columns: dict[str, list[Any]] = {
         "Df": [1, df, m - 1, m - 1, df * (m - 1)],
         "Mean Sq": squares,
         "F value": [*(round(square / within, 1) for square in squares[:-1]), None],
