@@ -31,19 +31,20 @@ def sort_key(term: str) -> str:
 
 
 def glossary() -> str:
-    terms, definitions = {}, defaultdict(list)
+    terms, definitions = {}, defaultdict(dict)
     for path in sorted(set(NOTEBOOKS.glob("*.ipynb")) - {REFERENCE}):
         label = path.stem.partition("_")[0]
         link = f"[{'Chapter' if label.isdigit() else 'Appendix'} {label}]({path.name})"
         for term, definition in entries(path):
             terms.setdefault(sort_key(term), term)
-            definitions[sort_key(term)].append(f"{definition.lstrip(': ')} ({link})")
+            definitions[sort_key(term)].setdefault(definition.lstrip(": "), link)
     parts = [INTRODUCTION]
     for letter, keys in groupby(sorted(terms), lambda key: key[0].upper()):
         lines = []
         for key in keys:
-            start = " " if len(definitions[key]) == 1 else "\n  - "
-            lines.append(f"- **{terms[key]}**:" + "".join(start + x for x in definitions[key]))
+            linked = [f"{text} ({link})" for text, link in definitions[key].items()]
+            start = " " if len(linked) == 1 else "\n  - "
+            lines.append(f"- **{terms[key]}**:" + "".join(start + x for x in linked))
         parts += [f"**{letter}**", "\n".join(lines)]
     return "\n\n".join(parts)
 
