@@ -27,7 +27,7 @@ SEEDS = range(10_001, 10_009)
 DRAWS_WITH_FIGURE = 4
 HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
 PAGE = """\
-# Drills
+# Drills for revision
 
 Revise with paper and a calculator. Each kind of question has several sets of numbers, and a kind
 that you miss comes back sooner. Your place is kept in this browser. For new numbers without end,

@@ -5,10 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from bs4 import BeautifulSoup
+from docutils import nodes
 from sphinx.application import Sphinx
 
 from .search import sections
 from .tables import allow_breaks, mark_columns
+
+
+def keep_tags_outermost(app: Sphinx, tree: nodes.document) -> None:
+    """Sphinx puts a formula of several lines in a `split`, where MathJax allows no number."""
+    for formula in tree.findall(nodes.math_block):
+        if r"\tag{" in formula.astext():
+            formula["no-wrap"] = True
+            formula[:] = [nodes.Text(rf"\[{formula.astext()}\]")]
 
 
 def setup(app: Sphinx) -> None:
@@ -34,6 +43,7 @@ def setup(app: Sphinx) -> None:
         script = f"const EXERCISES = {json.dumps(exercises)};"
         Path(app.outdir, "_static/exercises.js").write_text(script, encoding="utf-8")
 
+    app.connect("doctree-read", keep_tags_outermost)
     app.connect("html-page-context", finish_page)
     app.connect("build-finished", write_index)
     # Sphinx cannot see the mathematics in stored HTML, so every page loads MathJax.

@@ -162,7 +162,15 @@ def test_code_gets_only_the_earlier_lines_that_it_needs(builder):
 
 def test_the_navigation_numbers_the_chapters(site):
     titles = [link.text for link in read(site, "index.html").select("nav .toctree-l1 > a")]
-    assert titles == ["00 · Go", "01 · One", "Drills", "Studying", "Teaching", "Lectures", "API"]
+    assert titles == [
+        "00 · Go",
+        "01 · One",
+        "Drills for revision",
+        "Studying",
+        "Teaching",
+        "Lectures",
+        "API",
+    ]
 
 
 def test_links_to_the_repository_lead_to_pages(site):

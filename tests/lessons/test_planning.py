@@ -29,6 +29,13 @@ def tables(section):
         ]
 
 
+def rows_of(plan):
+    """Each week's row of the teaching, joined to its row of the students' work."""
+    teaching, work = tables(plan)
+    assert [row["Week"] for row in teaching] == [row["Week"] for row in work]
+    return [taught | done for taught, done in zip(teaching, work, strict=True)]
+
+
 def numbers(text):
     """The numbers in a list such as "09 and 10", "16 to 18" or "1-10,12"."""
     spans = re.findall(r"(\d+)(?:(?: to |-)(\d+))?", text)
@@ -53,7 +60,7 @@ def reading(week):
 def weeks(plan):
     """Each week of a plan, with the chapters that have been read by its end."""
     taught = [0]  # Chapter 00 comes before the first class.
-    for week in next(tables(plan)):
+    for week in rows_of(plan):
         taught = taught + reading(week)
         yield week, taught
 
@@ -101,11 +108,11 @@ def test_each_week_counts_the_sittings_of_its_lectures(plan):
 
 @each_plan
 def test_every_assignment_is_due_before_the_term_ends(plan):
-    assert not next(tables(plan))[-1]["Assignment"]
+    assert not rows_of(plan)[-1]["Assignment"]
 
 
 def test_the_faster_plan_has_every_chapter_and_assignment_once():
-    rows = next(tables(WHOLE))
+    rows = rows_of(WHOLE)
     assert sorted([0, *(n for row in rows for n in numbers(row["Reading"]))]) == sorted(CHAPTERS)
     assert sorted(row["Assignment"] for row in rows if row["Assignment"]) == sorted(MASTERS)
 
