@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Names may not fit its encoding.
+    # On Windows, zmq warns as a notebook starts, and then solves the problem by itself.
+    warnings.filterwarnings("ignore", "Proactor event loop", RuntimeWarning)
     try:
         if options.command == "verify":
             return verify.run(options)
