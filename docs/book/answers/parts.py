@@ -78,10 +78,12 @@ class Number(Part):
 
         cut = pieces(numbers, tolerance)
         starts, classes = [_LOWEST], [class_of(_LOWEST)]
-        for start, entry in [*((x.low, x.middle) for x in cut), (cut[-1].high, -_LOWEST)]:
-            if (id := class_of(entry)) != classes[-1]:
-                starts.append(start)
-                classes.append(id)
+        for end, beyond in [*((x.low, x.middle) for x in cut), (cut[-1].high, -_LOWEST)]:
+            # A range includes both of its ends, so an end may belong with either neighbour.
+            for start, entry in [(end, end), (math.nextafter(end, math.inf), beyond)]:
+                if (id := class_of(entry)) != classes[-1]:
+                    starts.append(start)
+                    classes.append(id)
         self.table = {"kind": "number", "starts": starts, "classes": classes}
 
 
