@@ -87,13 +87,15 @@ def fits_soundly(formula):
 
 @pytest.mark.parametrize("count", [120, pytest.param(1500, marks=pytest.mark.sweep)])
 def test_any_text_gives_a_fit_or_a_refusal(count):
-    outcomes = Counter()
+    of_formulas, of_nonsense = Counter(), Counter()
     nonsense = filled("y ~ {}; {} ~ x; {}", st.one_of(expressions, expressions, soup, st.text()))
 
     @settings(seeded, max_examples=count)
-    @given(formulas, nonsense, st.integers(0, 9))
-    def attempt(well_formed, ill_formed, die):
-        outcomes[fits_soundly(ill_formed if die > 3 else well_formed)] += 1
+    @given(formulas, nonsense)
+    def attempt(well_formed, ill_formed):
+        of_formulas[fits_soundly(well_formed)] += 1
+        of_nonsense[fits_soundly(ill_formed)] += 1
 
     attempt()
-    assert outcomes[True] > outcomes[False] > count / 8
+    assert of_formulas[True] > 2 * of_formulas[False]
+    assert of_nonsense[False] > count / 4
