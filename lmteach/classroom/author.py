@@ -12,7 +12,7 @@ import pandas as pd
 from lmteach.classroom.data_files import is_file_of, to_text
 from lmteach.errors import LmteachError
 from lmteach.practice.compare import compare
-from lmteach.practice.plain import UnansweredError, UnreadableError, plain
+from lmteach.practice.plain import UnansweredError, UnreadableError, plain_data
 
 Recipe = Callable[[np.random.Generator], pd.DataFrame]
 
@@ -101,7 +101,7 @@ def expect(
         raise LmteachError(f"The weight of {name!r} must be above 0, not {weight!r}.")
     value: Any = namespace[name] if args is None else namespace[name](*copy.deepcopy(args))
     try:
-        plain([value, *(mistake.value for mistake in mistakes)])
+        plain_data([value, *(mistake.value for mistake in mistakes)])
     except (UnansweredError, UnreadableError) as error:
         raise LmteachError(f"{name!r} and its mistakes must be data, not {error}.") from None
     test = Expectation(name, value, mistakes, weight, args, tolerance)

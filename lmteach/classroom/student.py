@@ -12,7 +12,7 @@ from lmteach.classroom import author
 from lmteach.classroom.data_files import find_in_class, from_text
 from lmteach.classroom.data_files import identity as identity
 from lmteach.errors import LmteachError
-from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain
+from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain_data
 
 OWN_FILE, WHOLE_CLASS_FILE = "data.csv", "class_data.json"
 #: Where the id that a student gave is kept, so that they are asked only once.
@@ -82,7 +82,7 @@ def show_answers(*names: str) -> None:
     namespace = sys._getframe(1).f_globals
     for name in names:
         try:
-            print(f"{name} = {brief(plain(namespace.get(name, ...)))}")
+            print(f"{name} = {brief(plain_data(namespace.get(name, ...)))}")
         except UnansweredError:
             raise LmteachError(f"{name} has no value yet. Set it above, and run that.") from None
         except UnreadableError as error:

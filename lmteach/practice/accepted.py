@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from lmteach.practice.compare import Rule, Verdict
-from lmteach.practice.plain import plain
+from lmteach.practice.plain import plain_data
 from lmteach.practice.rounding import Agreement, Range, ranges
 
 
 def parts_of(answer: Any) -> list[Any]:
     """The values of an answer, as a rule reads them."""
-    value = plain(answer)
+    value = plain_data(answer)
     if isinstance(value, dict):
         return list(value.values())
     return value if isinstance(value, list) else [value]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain
+from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain_data
 from lmteach.practice.rounding import Agreement, agreement
 
 Status = Literal["correct", "incorrect", "unanswered"]
@@ -96,15 +96,15 @@ class Rule:
         tolerance: float = 0.0,
         alternatives: Sequence[object] = (),
     ) -> None:
-        self.expected, self.tolerance = plain(expected), tolerance
-        self.mistakes = [(plain(value), feedback) for value, feedback in mistakes]
-        self.alternatives = [plain(value) for value in alternatives]
+        self.expected, self.tolerance = plain_data(expected), tolerance
+        self.mistakes = [(plain_data(value), feedback) for value, feedback in mistakes]
+        self.alternatives = [plain_data(value) for value in alternatives]
         self.has_parts = isinstance(expected, tuple) and len(expected) > 1
 
     def judge(self, answer: object) -> Verdict:
         """The verdict on an answer, which never gives the expected value away."""
         try:
-            given = plain(answer)
+            given = plain_data(answer)
         except UnansweredError:
             return UNANSWERED
         except UnreadableError as error:

@@ -27,12 +27,12 @@ class UnreadableError(Exception):
     """The answer is no kind of data. The message says what it is."""
 
 
-def plain(value: object) -> Plain:
+def plain_data(value: object) -> Plain:
     """Numbers, text, lists, sets and dicts of labels. A table is a dict of its rows.
 
     A fit stands for its coefficients, and any other result for its `tidy()` table.
 
-    >>> plain((np.array([1, 2]), pd.Series({"Feed": " Soy bean"})))
+    >>> plain_data((np.array([1, 2]), pd.Series({"Feed": " Soy bean"})))
     [[1, 2], {'feed': 'soybean'}]
     """
     return _Reader().read(value, 0)

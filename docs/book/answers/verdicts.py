@@ -15,7 +15,7 @@ from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Choice, Exercise, Function
 from lmteach.practice.compare import DISTORTIONS, Verdict
 from lmteach.practice.notes import OUTCOMES, paragraphs
-from lmteach.practice.plain import plain
+from lmteach.practice.plain import plain_data
 from lmteach.practice.rounding import Agreement
 
 from ..links import with_reread_link
@@ -29,7 +29,7 @@ WRONG, NEAR, COARSE, CLOSE, ROUNDED, EXACT = Agreement
 
 def can_be_typed(exercise: Exercise) -> bool:
     """Whether the answer is a few numbers or words, and not a function, a fit or a table."""
-    if isinstance(exercise, Function) or isinstance(plain(exercise.right_answer()), dict):
+    if isinstance(exercise, Function) or isinstance(plain_data(exercise.right_answer()), dict):
         return False
     right = parts_of(exercise.right_answer())
     return len(right) <= MOST_PARTS and all(is_number(x) or _is_words(x) for x in right)
@@ -91,7 +91,7 @@ def _names(exercise: Exercise) -> Iterator[str]:
     for name in re.findall(r'lt\.load\("(\w+)"\)', exercise.code):
         data = lt.load(name)
         texts = data.select_dtypes(exclude="number").to_numpy().ravel()
-        read = map(plain, {*data.columns, *data.index, *texts})
+        read = map(plain_data, {*data.columns, *data.index, *texts})
         yield from (text for text in read if isinstance(text, str))
 
 

@@ -18,7 +18,7 @@ from lmteach.classroom.runner.packing import answer_slot
 from lmteach.classroom.student import brief
 from lmteach.classroom.submission.repair import MISSING, Repaired
 from lmteach.errors import listing
-from lmteach.practice.plain import plain
+from lmteach.practice.plain import plain_data
 from lmteach.practice.rounding import Agreement, agreement
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
@@ -108,7 +108,7 @@ def foreign_answers(work: Repaired, key: Key, marks: dict[str, list[Mark]]) -> s
 def printed_answers(key: Key) -> set[str]:
     """The right answers, as `show_answers` prints them."""
     tests = chain(*key.tests.values())
-    return {f"{test.name} = {brief(plain(test.value))}" for test in tests if test.args is None}
+    return {f"{test.name} = {brief(plain_data(test.value))}" for test in tests if test.args is None}
 
 
 def _parts(master: Master, work: Repaired, run: Run) -> dict[str, Part]:
@@ -136,7 +136,7 @@ def _was_right(test: Expectation, part: Part) -> bool:
 
 def _shows(output: str, test: Expectation) -> bool:
     """Whether output holds the right answer, as `show_answers` prints it or as a bare number."""
-    value = plain(test.value)
+    value = plain_data(test.value)
     right = brief(value)
     if lines := re.findall(rf"^{re.escape(test.name)} = (.*)", output, re.MULTILINE):
         output = lines[-1]

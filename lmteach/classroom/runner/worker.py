@@ -36,7 +36,7 @@ from lmteach.classroom.runner.isolation import fork_workers, set_limits
 from lmteach.classroom.runner.packing import MOST_REPLY_BYTES, READY, encode
 from lmteach.classroom.runner.recorder import MOST_CALLS_IN_A_STEP, Recorder
 from lmteach.classroom.student import OWN_FILE
-from lmteach.practice.plain import UnansweredError, UnreadableError, plain
+from lmteach.practice.plain import UnansweredError, UnreadableError, plain_data
 
 MOST_TEXT = 20_000
 MOST_FIGURES = 8
@@ -207,7 +207,7 @@ def _read_answer(request: dict[str, Any], shell: Shell) -> dict[str, Any]:
             function: Any = functions.get(request["name"], value)
             # Pickles travel this way only: from the instructor to the submission.
             value = function(*pickle.loads(base64.b64decode(request["args"])))
-        return {"unreadable": "None"} if value is None else {"value": encode(plain(value))}
+        return {"unreadable": "None"} if value is None else {"value": encode(plain_data(value))}
     except UnansweredError:
         return {}
     except UnreadableError as error:

@@ -12,7 +12,7 @@ from lmteach.classroom.grading import assess
 from lmteach.classroom.key import solve
 from lmteach.classroom.roster import Student
 from lmteach.classroom.student import brief
-from lmteach.practice.plain import plain
+from lmteach.practice.plain import plain_data
 
 from ..school import RIGHT, cell, hand_in, small_master, zipped
 from ..slips import ANN, Desk, solved
@@ -27,7 +27,9 @@ def desk(tmp_path_factory):
 
 
 def showing_right_answers(notebook, desk, question):
-    lines = [f"{test.name} = {brief(plain(test.value))}\n" for test in desk.key.tests[question]]
+    lines = [
+        f"{test.name} = {brief(plain_data(test.value))}\n" for test in desk.key.tests[question]
+    ]
     cell(notebook, question).outputs = [new_output("stream", text="".join(lines))]
     return notebook
 
