@@ -80,7 +80,7 @@ class Fit(Fitted, Result):
     def __getitem__(self, key: object) -> NoReturn:
         name = key if isinstance(key, str) else "x"
         instead = f"For a coefficient, write fit.coef[{name!r}]. For its test, see fit.tidy()."
-        if name in self._model.source.series and name not in self._model.design.names:
+        if name in self._model.source.originals and name not in self._model.design.names:
             instead = f"For that column, write fit.data[{name!r}]. The coefficients are fit.coef."
         elif name in dir(self) and name not in self._model.design.names:
             instead = f"Write fit.{name}."

@@ -22,12 +22,13 @@ ATTEMPTS = {
 }
 
 
-@pytest.mark.parametrize("habit", HABITS, ids=lambda habit: f"{habit.place}-{habit.theirs[0]}")
-def test_every_habit_gets_our_spelling_and_that_exists(habit):
-    for name in habit.theirs:
-        with pytest.raises(lt.LmteachError, match=re.escape(habit.ours)):
-            ATTEMPTS[habit.place](name)
-    for owner, path in re.findall(r"\b(lt|fit)\.([\w.]*\w)", habit.ours):
+@pytest.mark.parametrize(("place", "theirs"), [(p, x) for p in HABITS for x in HABITS[p]])
+def test_every_habit_gets_our_spelling_and_that_exists(place, theirs):
+    ours = HABITS[place][theirs]
+    for name in theirs.split():
+        with pytest.raises(lt.LmteachError, match=re.escape(ours)):
+            ATTEMPTS[place](name)
+    for owner, path in re.findall(r"\b(lt|fit)\.([\w.]*\w)", ours):
         found = {"lt": lt, "fit": FIT}[owner]
         for part in path.split("."):
             found = getattr(found, part)

@@ -95,8 +95,8 @@ def p_value_clause(p_value: float) -> str:
     return f"p-value {text}" if "<" in text else f"p-value = {text}"
 
 
-def format_p_values(values: Sequence[float], digits: int, eps: float = EPSILON) -> list[str]:
-    """R's `format.pval`. Values under `eps` are shown as a bound, never as zero.
+def format_p_values(values: Sequence[float], digits: int) -> list[str]:
+    """R's `format.pval`. Values under 2.2e-16 are shown as a bound, never as zero.
 
     >>> format_p_values([0.0519, 3.2e-07, 0.0], 3)
     ['0.0519', '3.2e-07', '< 2e-16']
@@ -104,8 +104,8 @@ def format_p_values(values: Sequence[float], digits: int, eps: float = EPSILON) 
     texts = ["NA"] * len(values)
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
     fixed = [i for i, p in enumerate(values) if p >= smallest_fixed]
-    small = [i for i, p in enumerate(values) if eps <= p < smallest_fixed]
-    tiny = [i for i, p in enumerate(values) if p < eps]
+    small = [i for i, p in enumerate(values) if EPSILON <= p < smallest_fixed]
+    tiny = [i for i, p in enumerate(values) if p < EPSILON]
     for group in filter(None, (fixed, small)):
         for i, text in zip(group, format_numbers([values[i] for i in group], digits), strict=True):
             texts[i] = text
@@ -115,7 +115,6 @@ def format_p_values(values: Sequence[float], digits: int, eps: float = EPSILON) 
         if width and bound_digits + 6 > width:
             bound_digits = max(1, width - 7)
         gap = "" if bound_digits == 1 and width <= 6 else " "
-        bound = f"<{gap}{format_number(eps, bound_digits)}"
         for i in tiny:
-            texts[i] = bound
+            texts[i] = f"<{gap}{EPSILON:.{bound_digits}g}"
     return texts

@@ -15,7 +15,7 @@ from lmteach.explanation.working import (
     names,
     number,
 )
-from lmteach.formula.coding import Coding
+from lmteach.formula.design import Coding
 from lmteach.formula.evaluate import evaluate
 from lmteach.formula.frame import Frame
 from lmteach.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
@@ -135,7 +135,7 @@ def slope_comparison(frame: Frame, variable: str) -> Comparison:
         clause = f"for each doubling of {log.of}" if log.base == 2 else clause
     elif line := straight_line(frame, variable):
         column, step = frame.columns_of(variable)[0], line.step
-        unit = "day" if frame.series[column].dtype.kind in "mM" else "unit"
+        unit = "day" if frame.originals[column].dtype.kind in "mM" else "unit"
         size = unit if number(abs(step)) == "1" else f"{number(abs(step))} {unit}s"
         if not isinstance(bare(node), Name) and math.isclose(step, line.sd):
             size = f"standard deviation ({number(step)})"
@@ -209,7 +209,7 @@ def where_zero(frame: Frame, variables: list[str]) -> str | None:
                 place = number(point)
                 if centres and point and math.isclose(point, np.nanmean(x)):
                     place = f"at its mean ({place})"
-                elif frame.series[column].dtype.kind == "M":
+                elif frame.originals[column].dtype.kind == "M":
                     place = f"day {place}, counted from 1 January 1970"
                 is_inside = np.nanmin(x) <= point <= np.nanmax(x)
                 return f"{name(column)} is {place}{'' if is_inside else ' (outside the data)'}"

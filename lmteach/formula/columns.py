@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from lmteach.arrays import EPSILON, Floats
+from lmteach.arrays import EPSILON, Floats, Integers
 from lmteach.errors import LmteachError, listing
 from lmteach.formula.from_polars import from_polars
 from lmteach.formula.matrices import spread_matrices
@@ -72,14 +73,14 @@ def as_series(values: Any, name: str) -> "pd.Series[Any]":
     return pd.Series(values)
 
 
-def read_column(column: "pd.Series[Any]", name: str) -> Numbers | Factor:
+def read_column(column: ExtensionArray, name: str) -> Numbers | Factor:
     """Numbers become float64, dates count in days, and text or categories become a factor."""
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        return _from_categories(column.array)
+        return _from_categories(column)
     if dtype.kind in "fiub":
-        if isinstance(dtype, np.dtype):
-            array = np.asarray(column.values, dtype=float)
+        if isinstance(column, pd.arrays.NumpyExtensionArray):
+            array = np.asarray(column, dtype=float)
         else:
             array = column.to_numpy(dtype=float, na_value=np.nan)
         width, rounding = getattr(dtype, "itemsize", 8), EPSILON
@@ -88,11 +89,11 @@ def read_column(column: "pd.Series[Any]", name: str) -> Numbers | Factor:
             rounding = float(np.finfo(f"f{width}").eps)
         return Numbers(array, dtype.kind == "b", rounding)
     if isinstance(dtype, pd.PeriodDtype):
-        return _days(column.dt.start_time)
+        return _days(pd.Series(column).dt.start_time)
     if dtype.kind in "Mm":
-        return _days(column)
+        return _days(pd.Series(column))
     try:
-        codes, distinct = column.array.factorize()
+        codes, distinct = column.factorize()
     except (TypeError, NotImplementedError):
         raise LmteachError(f"{name} must hold one number or word in each row.") from None
     return _from_objects(codes, np.asarray(distinct, dtype=object).tolist(), name)
@@ -106,14 +107,16 @@ def _from_categories(categorical: Any) -> Factor:
     return with_levels(factor, list(dict.fromkeys(labels)))
 
 
-def _days(column: "pd.Series[Any]") -> Numbers:
+def _days(column: "pd.Series[Any]", codes: Integers | slice = slice(-1)) -> Numbers:
+    """Dates or durations in days. `codes` picks one for each row, and its -1 is missing."""
     elapsed: Any
     if column.dtype.kind == "m":
         elapsed = pd.to_timedelta(column).to_numpy("m8[ns]", na_value=np.timedelta64("NaT", "ns"))
     else:
         instants = pd.DatetimeIndex(pd.to_datetime(column, utc=True)).tz_localize(None)
         elapsed = instants.to_numpy() - np.datetime64(0, "s")
-    return Numbers(elapsed / np.timedelta64(1, "D"), is_date=column.dtype.kind == "M")
+    days = np.append(elapsed / np.timedelta64(1, "D"), np.nan)
+    return Numbers(days[codes], is_date=column.dtype.kind == "M")
 
 
 def _from_objects(codes: Any, distinct: list[Any], name: str) -> Numbers | Factor:
@@ -128,10 +131,10 @@ def _from_objects(codes: Any, distinct: list[Any], name: str) -> Numbers | Facto
             # Through Decimal, an integer too large for a float becomes infinite, and is refused.
             exact = [Decimal(x) if isinstance(x, int) else x for x in distinct]
             return Numbers(np.array([*exact, np.nan], dtype=float)[codes], logical)
-        if all_are(datetime.date) or all_are(datetime.timedelta):
-            convert: Any = pd.to_timedelta if all_are(datetime.timedelta) else _to_instants
-            days = _days(pd.Series(convert(distinct)))
-            return days._replace(array=np.append(days.array, np.nan)[codes])
+        if all_are(datetime.date):
+            return _days(pd.Series(pd.to_datetime(distinct, utc=True)), codes)
+        if all_are(datetime.timedelta):
+            return _days(pd.Series(pd.to_timedelta(distinct)), codes)
         if any(issubclass(kind, complex | np.complexfloating) for kind in kinds):
             raise LmteachError(f"{name} holds complex numbers. Use their real part or their size.")
         distinct = [label(value) for value in distinct]
@@ -139,32 +142,23 @@ def _from_objects(codes: Any, distinct: list[Any], name: str) -> Numbers | Facto
     return with_levels(Factor(codes, distinct, is_text=True), levels)
 
 
-def _to_instants(dates: list[Any]) -> Any:
-    return pd.to_datetime(dates, utc=True)
-
-
 def dates_from_text(text: Factor, name: str) -> Numbers:
     try:
-        days = _days(pd.Series(pd.to_datetime(text.levels, format="ISO8601", utc=True)))
+        return _days(pd.Series(pd.to_datetime(text.levels, format="ISO8601", utc=True)), text.codes)
     except ValueError:
         problem = f'{name} needs dates such as "2024-01-31", not {listing(text.levels)}.'
         raise LmteachError(problem) from None
-    return days._replace(array=np.append(days.array, np.nan)[text.codes])
 
 
 def numbers_of(values: Any, name: str) -> Floats:
     """Any list, array or Series as floats, with NaN where a value is missing."""
     column = as_series(values, name)
-    value = read_column(column, name)
+    value = read_column(column.array, name)
     if isinstance(value, Numbers):
         return value.array
     if value.is_text:
         refuse_disguised_text(value, name, column.index)
     raise LmteachError(f"{name} must be numeric, but it holds the levels {listing(value.levels)}.")
-
-
-def to_categorical(factor: Factor) -> "pd.Categorical[Any]":
-    return pd.Categorical.from_codes(factor.codes, pd.Index(factor.levels), factor.ordered)
 
 
 def column_for_rows(values: Any, index: "pd.Index[Any]", name: str) -> "pd.Series[Any]":
@@ -250,7 +244,7 @@ def relevel(series: Any, ref: object) -> "pd.Series[Any]":
     ['hf', 'chow']
     """
     column = as_series(series, "series")
-    factor = as_factor(read_column(column, "series"))
+    factor = as_factor(read_column(column.array, "series"))
     levels = with_baseline(factor, ref)
     if not isinstance(column.dtype, pd.CategoricalDtype):
         # The values keep their own type, so that a comparison with 6 or True still works.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from lmteach.arrays import Flags, Floats
 from lmteach.errors import LmteachError, listing, suggestion
@@ -15,7 +16,6 @@ from lmteach.formula.columns import (
     dates_from_text,
     read_column,
     refuse_disguised_text,
-    to_categorical,
 )
 from lmteach.formula.evaluate import (
     CONSTANTS,
@@ -47,8 +47,9 @@ _LONG_COLUMN = 50_000
 class Frame:
     """The data that a model is fitted to, and the means of reading new rows in the same way.
 
-    `columns` are the data's own, on all its rows. `variables` are the formula's, such as log(x), on
-    the `complete` rows alone. `no_weight` marks rows to drop because their weight is missing.
+    `originals` are copies of the data's columns, and `columns` are those as numbers or factors.
+    `variables` are the formula's, such as log(x), on the `complete` rows alone.
+    `no_weight` marks rows to drop because their weight is missing.
     `matrices` names the columns that belong together, where `data` is no longer the user's dict.
     """
 
@@ -60,10 +61,10 @@ class Frame:
         self.matrices = matrices or matrices_in(data)
         self.formula = formula = read_formula(text, table.columns, self.matrices)
         refuse_unknown_functions(formula)
-        self.series = _copied(_find_columns(formula, formula.variables, table), len(table))
+        self.originals = _copied(_find_columns(formula, formula.variables, table), len(table))
         if not len(table):
             raise LmteachError("The data has no rows.")
-        self.columns = {name: read_column(column, name) for name, column in self.series.items()}
+        self.columns = {name: read_column(x, name) for name, x in self.originals.items()}
         self.index = self.all_rows = table.index
         self.learnt: Learnt = {}
         self.logical: set[str] = set()  # the predictors that are TRUE or FALSE, and so factors
@@ -118,7 +119,7 @@ class Frame:
 
     def data(self) -> pd.DataFrame:
         """The columns that the formula reads, untransformed, on the complete rows."""
-        table = pd.DataFrame({name: x.array for name, x in self.series.items()}, self.all_rows)
+        table = pd.DataFrame(self.originals, self.all_rows)
         return table if self.complete is None else table[self.complete]
 
     def table(self) -> pd.DataFrame:
@@ -129,8 +130,11 @@ class Frame:
                 columns |= {
                     name + (k or "1"): x for k, x in zip(value.suffixes, value.array, strict=True)
                 }
+            elif isinstance(value, Factor):
+                levels = pd.Index(value.levels)
+                columns[name] = pd.Categorical.from_codes(value.codes, levels, value.ordered)
             else:
-                columns[name] = to_categorical(value) if isinstance(value, Factor) else value.array
+                columns[name] = value.array
         return pd.DataFrame(columns, index=self.index)
 
     def total_offset(self, variables: Mapping[str, Value]) -> Floats | float:
@@ -220,7 +224,7 @@ class Frame:
 
     def conform(self, name: str, column: "pd.Series[Any]") -> Numbers | Factor:
         """New values for one column, as numbers or levels like the fitted ones."""
-        value, fitted = read_column(column, name), self.columns[name]
+        value, fitted = read_column(column.array, name), self.columns[name]
         if isinstance(fitted, Factor):
             levels = extend_levels(as_factor(value), fitted.levels)
             return levels._replace(ordered=fitted.ordered, is_text=fitted.is_text)
@@ -267,15 +271,15 @@ class Frame:
         return values, complete
 
 
-def _copied(columns: "dict[str, pd.Series[Any]]", size: int) -> "dict[str, pd.Series[Any]]":
+def _copied(columns: "dict[str, pd.Series[Any]]", size: int) -> dict[str, ExtensionArray]:
     """Copies of the columns, so that no later edit to the data can change a fit."""
     shared = {}
     if size > _LONG_COLUMN:  # The system provides one large array much faster than many smaller.
         floats = [name for name, column in columns.items() if column.dtype == np.float64]
         for name, place in zip(floats, np.empty((len(floats), size)), strict=True):
             place[:] = np.asarray(columns[name])
-            shared[name] = pd.Series(place, columns[name].index, copy=False)
-    return {name: shared[name] if name in shared else x.copy() for name, x in columns.items()}
+            shared[name] = pd.arrays.NumpyExtensionArray(place)
+    return {name: shared[name] if name in shared else x.array.copy() for name, x in columns.items()}
 
 
 def _may_have_gaps(value: Value) -> bool:

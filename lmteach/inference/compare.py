@@ -16,8 +16,7 @@ from lmteach.display.page import Page, Result, Table
 from lmteach.display.paper import STARS_NOTE, paper_label
 from lmteach.display.tables import stars
 from lmteach.errors import LmteachError, suggestion
-from lmteach.formula.coding import Coding
-from lmteach.formula.design import CodedTerm
+from lmteach.formula.design import CodedTerm, Coding
 from lmteach.formula.values import Basis
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance

@@ -164,7 +164,7 @@ def rank(X: Any) -> int:
     if table.empty:
         return 0
     names = [str(name) for name in table.columns]
-    values = [read_column(column, f"Column {name}") for name, column in table.items()]
+    values = [read_column(column.array, f"Column {name}") for name, column in table.items()]
     columns = np.array(
         [numeric_array(x, f"Column {n}") for n, x in zip(names, values, strict=True)]
     )

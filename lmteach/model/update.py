@@ -68,9 +68,8 @@ def design_like(model: Model, source: Frame) -> Design:
 def _own_table(model: Model) -> pd.DataFrame:
     """The columns that the fit read, on all the data's rows."""
     source, weights = model.source, model.data_weights
-    columns = {name: column.array for name, column in source.series.items()}
     named = {} if weights.column is None else {weights.column: weights.array}
-    return pd.DataFrame(named | columns, source.all_rows, copy=False)
+    return pd.DataFrame(named | source.originals, source.all_rows, copy=False)
 
 
 def _require_columns(model: Model, text: str, table: pd.DataFrame) -> None:
@@ -101,7 +100,7 @@ def _shares_rows(old: Frame, new: Frame) -> bool:
     Fresh rows can equal old ones by chance. So a tenth of them must match if the two tables share
     row labels, and nine tenths if they do not.
     """
-    names = [name for name in new.series if name in old.series]
+    names = [name for name in new.originals if name in old.originals]
     if not names:
         return bool(new.index.isin(old.index).any())
     before, now = (pd.util.hash_pandas_object(x.data()[names], index=False) for x in (old, new))
@@ -154,7 +153,7 @@ def narrowed(source: Frame, terms: Iterable[Term]) -> Frame:
     frame.formula = formula = read_formula(with_terms(source.formula, terms), (), source.matrices)
     frame.variables = {name: source.variables[name] for name in formula.variables}
     read = (name for names in formula.sources.values() for name in names)
-    frame.series = {name: source.series[name] for name in read if name in source.series}
+    frame.originals = {name: source.originals[name] for name in read if name in source.originals}
     frame.logical = source.logical & frame.variables.keys()
     frame.learnt = {c.text: source.learnt[c.text] for c in formula.calls if c.text in source.learnt}
     return frame

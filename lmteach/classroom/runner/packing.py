@@ -162,7 +162,7 @@ def _of_our_fit(fit: Fit) -> Arguments:
     """The arguments as read from the fit, which may come from `lm`, `update` or `step`."""
     model = model_of(fit)
     source, weights = model.source, model.data_weights
-    table = pd.DataFrame({name: x.array for name, x in source.series.items()}, source.all_rows)
+    table = pd.DataFrame(source.originals, source.all_rows)
     if weights.column is not None:
         table[weights.column] = weights.array
     if not model.design.has_whole_terms:
