@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from lmteach.explanation import explain
     from lmteach.practice import check, hint, solution
     from lmteach.practice.drill import drill
-    from lmteach.practice.progress import progress
+    from lmteach.practice.record import progress
     from lmteach.selection.best_subsets import best_subsets
     from lmteach.selection.cross_validate import cross_validate
     from lmteach.selection.step import drop1, step
@@ -84,7 +84,7 @@ __all__ = [
 
 # These load on first use, which keeps `import lmteach` quick.
 _LATE = {"explain": "explanation", "read_table": "tables.read", "drill": "practice.drill"}
-_LATE |= {"progress": "practice.progress", "drop1": "selection.step"}
+_LATE |= {"progress": "practice.record", "drop1": "selection.step"}
 _LATE |= dict.fromkeys(["check", "hint", "solution"], "practice")
 _LATE |= {name: f"selection.{name}" for name in ["step", "best_subsets", "cross_validate"]}
 

@@ -13,8 +13,8 @@ from lmteach.display.html import as_html
 from lmteach.display.markup import remark
 from lmteach.display.text import as_text
 from lmteach.practice import catalogue
-from lmteach.practice.drawn import DrawnValue, DrawnWritten, Kind
-from lmteach.practice.notes import paragraphs
+from lmteach.practice.drawn import HOW_TO_ROUND, DrawnValue, DrawnWritten, Kind
+from lmteach.practice.tutor import paragraphs
 
 from .answers.form import boxes_form, options_form
 from .chapters import TITLE_START
@@ -25,7 +25,6 @@ from .tables import mark_columns
 SEEDS = range(10_001, 10_009)
 # A figure is slow to draw and large to fetch, so a kind that has one gets fewer draws.
 DRAWS_WITH_FIGURE = 4
-HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
 PAGE = """\
 # Drills for revision
 

@@ -6,7 +6,7 @@ import pandas as pd
 from lmteach.display.markdown import as_markdown
 from lmteach.practice import solution
 from lmteach.practice.checked import Choice, Exercise, Function
-from lmteach.practice.notes import paragraphs
+from lmteach.practice.tutor import paragraphs
 
 from .markup import fenced, literal
 

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from lmteach.practice import source
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Solver, quietly
+from lmteach.practice.plain import parts_of
 from lmteach.practice.rounding import Agreement, Entry, ranges
 
 DIGITS = 4

@@ -1,23 +1,17 @@
-"""Finding an exercise or a written problem by its id.
-
-Ids are written in learners' notebooks, so they never change.
-"""
+"""Finding a task by its id. Ids are written in learners' notebooks, so they never change."""
 
 import functools
 import importlib
-import re
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from lmteach import answers
 from lmteach.errors import LmteachError, listing
-from lmteach.practice.checked import Exercise
+from lmteach.practice.checked import Exercise, Problem, Task
 from lmteach.practice.drawn import Kind
-from lmteach.practice.ids import DRAWN_ID, EXERCISE_ID, KIND_ID, PROBLEM_ID, Chapter, chapter_of
-from lmteach.practice.written import Problem
+from lmteach.practice.ids import ID, Chapter, chapter_of
 
-Task = TypeVar("Task", Exercise, Problem, Kind)
+Sort = TypeVar("Sort", bound=Task)
 
 
 @functools.cache
@@ -48,61 +42,48 @@ def bank_chapters() -> list[int]:
     return sorted(int(file.parent.name[2:]) for file in _folder().glob("ch*/drills.py"))
 
 
-def names_a_problem(id: object) -> bool:
-    """Whether an id has the form of a written problem's, such as "P5.1"."""
-    return isinstance(id, str) and PROBLEM_ID.fullmatch(id) is not None
+def look_up(id: object) -> Task:
+    """The exercise, the written problem, the kind of question or the draw that has this id."""
+    # A number will not do, as 4.10 is 4.1.
+    parts = ID.fullmatch(id.strip().upper()) if isinstance(id, str) else None
+    if parts is None or (parts["seed"] and parts["sort"] != "D"):
+        raise LmteachError(
+            f'An exercise id is its chapter and number in quotes, such as "4.2", not {id!r:.40}. '
+            'A written problem\'s starts with P, such as "P4.2".'
+        )
+    sort, chapter = parts["sort"][:1], chapter_of(parts["chapter"])
+    noun = {"": "exercise", "P": "written problem", "D": "drawn question"}[sort]
+    tasks = all_kinds(chapter) if sort == "D" else problems(chapter) if sort else exercises(chapter)
+    known = {task.id: task for task in tasks}
+    wanted = f"{sort}{chapter}.{int(parts['number'])}"
+    if wanted not in known:
+        others = f"has {listing(known, 20)}" if known else f"has no {noun}s"
+        part = "Appendix" if isinstance(chapter, str) else "Chapter"
+        raise LmteachError(f"There is no {noun} {wanted}. {part} {chapter} {others}.")
+    task = known[wanted]
+    return task.draw(int(parts["seed"])) if isinstance(task, Kind) and parts["seed"] else task
 
 
 def find(id: object) -> Exercise:
     """The exercise with an id such as "4.2", or the draw with one such as "D4.2-51877"."""
-    if isinstance(id, str) and (draw := DRAWN_ID.fullmatch(id)):
-        return find_kind(draw["kind"]).draw(int(draw["seed"]))
-    if isinstance(id, str) and KIND_ID.fullmatch(id):
-        raise LmteachError(f'Give the whole id that the question shows, such as "{id}-51877".')
-    return _look_up(id, EXERCISE_ID, exercises, "exercise", prefix="")
-
-
-def find_kind(id: object) -> Kind:
-    """The kind of drawn question with an id such as "D4.2"."""
-    return _look_up(id, KIND_ID, all_kinds, "drawn question", prefix="D")
-
-
-def find_problem(id: object) -> Problem:
-    """The written problem with an id such as "P5.1"."""
-    return _look_up(id, PROBLEM_ID, problems, "written problem", prefix="P")
+    task = look_up(id)
+    if isinstance(task, Problem):
+        raise LmteachError(
+            "A written problem has no hints, and is not checked by machine. Write your answer, "
+            f'then run lt.solution("{task.id}") for a model answer and the points to mark it by.'
+        )
+    if not isinstance(task, Exercise):
+        raise LmteachError(f'Give the whole id that the question shows, such as "{task.id}-51877".')
+    return task
 
 
 def _folder() -> Path:
     return Path(answers.__path__[0])
 
 
-def _defined_in(module: str, chapter: Chapter, kind: type[Task]) -> tuple[Task, ...]:
+def _defined_in(module: str, chapter: Chapter, sort: type[Sort]) -> tuple[Sort, ...]:
     label = chapter if isinstance(chapter, str) else f"{chapter:02}"
     if not (_folder() / f"ch{label}" / f"{module}.py").is_file():
         return ()
     members = vars(importlib.import_module(f"lmteach.answers.ch{label}.{module}")).values()
-    return tuple(member for member in members if isinstance(member, kind))
-
-
-def _look_up(
-    id: object,
-    pattern: re.Pattern[str],
-    in_chapter: Callable[[Chapter], Sequence[Task]],
-    noun: str,
-    prefix: str,
-) -> Task:
-    # A number will not do, as 4.10 is 4.1.
-    parts = pattern.fullmatch(id) if isinstance(id, str) else None
-    if parts is None:
-        raise LmteachError(
-            f'An exercise id is its chapter and number in quotes, such as "4.2", not {id!r:.40}. '
-            'A written problem\'s starts with P, such as "P4.2".'
-        )
-    chapter, number = chapter_of(parts[1]), int(parts[2])
-    known = {task.id: task for task in in_chapter(chapter)}
-    wanted = f"{prefix}{chapter}.{number}"
-    if wanted not in known:
-        others = f"has {listing(known, 20)}" if known else f"has no {noun}s"
-        part = "Appendix" if isinstance(chapter, str) else "Chapter"
-        raise LmteachError(f"There is no {noun} {wanted}. {part} {chapter} {others}.")
-    return known[wanted]
+    return tuple(member for member in members if isinstance(member, sort))

@@ -1,27 +1,38 @@
-"""A checked exercise: its solution, its hints, and the mistakes that it recognises.
+"""Exercises and written problems: their solutions, their hints, and the mistakes that they know.
 
 The code that `solution` shows is the very code that is run for the expected value.
 """
 
 import copy
+import dis
 import inspect
+import io
+import textwrap
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Number
+from types import FunctionType
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from lmteach.practice import source, trials
-from lmteach.practice.compare import UNANSWERED, Rule, Verdict, is_unanswered
-from lmteach.practice.ids import Chapter, chapter_of
+from lmteach.errors import listing
+from lmteach.model import Fitted
+from lmteach.practice import source
+from lmteach.practice.compare import UNANSWERED, Rule, Verdict, compare, is_unanswered
+from lmteach.practice.ids import Chapter, chapter_in
 
 Solver: TypeAlias = Callable[..., object]
 Inputs: TypeAlias = Callable[[np.random.Generator], tuple[object, ...]]
 
 TRIALS = 5
+DATA = Number, np.ndarray, pd.Series, pd.DataFrame, Fitted
+IDLE = {"RESUME", "NOP", "RETURN_VALUE"}
 
 
 @dataclass(frozen=True)
@@ -43,46 +54,70 @@ class Mistake:
         return f"{self.diagnosis} Reread “{self.section}” in {place}."
 
 
-class Exercise:
-    """An exercise whose answer is a value."""
+class Task:
+    """What an author defines by writing its solver, whose docstring is the reasoning."""
 
-    def __init__(
-        self,
-        id: str,
-        solver: Solver,
-        hints: Sequence[str],
-        tolerance: float = 0,
-        chapter: Chapter | None = None,
-    ) -> None:
-        self.id = id
-        self.name = solver.__name__
-        self.chapter = chapter_of(id.partition(".")[0]) if chapter is None else chapter
+    def __init__(self, id: str, solver: Solver, hints: Sequence[str] = ()) -> None:
+        self.id, self.chapter = id, chapter_in(id)
+        self.solver, self.name = solver, solver.__name__
         self.hints = tuple(hints)
         self.reasoning = inspect.getdoc(solver) or ""
         self.mistakes: list[Mistake] = []
-        self.alternatives: list[Solver] = []
-        self._solver = solver
-        self.tolerance = tolerance
 
     def mistake(
-        self, make: Solver, diagnosis: str, *, reread: str, chapter: Chapter | None = None
+        self,
+        make: Solver,
+        diagnosis: str,
+        *,
+        reread: str = "",
+        chapter: Chapter | None = None,
+        optional: bool = False,
     ) -> None:
         """Recognise what `make` returns. `reread` is a heading, by default of this chapter.
 
-        For a value, `make` names the solution's variables that it wants, `answer` among them.
-        For a function, it takes that function's arguments.
+        `make` names the solution's variables that it wants, `answer` among them. Where the answer
+        is a function, it takes that function's arguments. A draw that cannot tell an `optional`
+        mistake from its answer drops the mistake, and is not made again.
         """
         chapter = self.chapter if chapter is None else chapter
-        self.mistakes.append(Mistake(make, diagnosis, reread, chapter))
+        self.mistakes.append(Mistake(make, diagnosis, reread, chapter, optional))
+
+    @cached_property
+    def code(self) -> str:
+        """The solution as notebook code. A pure derivation has none."""
+        return source.as_script(self.solver)
+
+    def filled(self, text: str) -> str:
+        """The text with each place, such as [[slope:.2f]], filled from the solution's variables."""
+        return source.fill(text, self._variables, self.id)
+
+    @cached_property
+    def _variables(self) -> dict[str, Any]:
+        variables: dict[str, Any] = {}
+        with quietly(), redirect_stdout(io.StringIO()):
+            exec(compile(self.code, f"<solution {self.id}>", "exec"), variables)
+        return variables
+
+
+class Problem(Task):
+    """A problem that is answered in words. `points` are what a full answer contains."""
+
+    def __init__(self, id: str, solver: Solver, points: Sequence[str]) -> None:
+        super().__init__(id, solver)
+        self.points = points
+
+
+class Exercise(Task):
+    """An exercise whose answer is a value."""
+
+    def __init__(self, id: str, solver: Solver, hints: Sequence[str], tolerance: float = 0) -> None:
+        super().__init__(id, solver, hints)
+        self.tolerance = tolerance
+        self.alternatives: list[Solver] = []
 
     def accept(self, make: Solver) -> None:
         """Accept what `make` returns too: the result of another method that the lesson teaches."""
         self.alternatives.append(make)
-
-    @cached_property
-    def code(self) -> str:
-        """The solution as notebook code."""
-        return source.as_script(self._solver)
 
     @property
     def answer_name(self) -> str:
@@ -110,13 +145,6 @@ class Exercise:
 
     def _result(self, make: Solver) -> object:
         return _run(make, [self._variables[name] for name in inspect.signature(make).parameters])
-
-    @cached_property
-    def _variables(self) -> dict[str, Any]:
-        variables: dict[str, Any] = {}
-        with quietly():
-            exec(compile(self.code, f"<solution {self.id}>", "exec"), variables)
-        return variables
 
 
 class Choice(Exercise):
@@ -156,7 +184,7 @@ class Function(Exercise):
 
     @cached_property
     def code(self) -> str:
-        return source.as_definition(self._solver)
+        return source.as_definition(self.solver)
 
     @property
     def answer_name(self) -> str:
@@ -166,24 +194,71 @@ class Function(Exercise):
         return mistake.make
 
     def judge(self, answer: object) -> Verdict:
-        if is_unanswered(answer) or trials.is_empty(answer):
+        if is_unanswered(answer) or _is_empty(answer):
             return UNANSWERED
-        call = f"{self.name}({', '.join(inspect.signature(self._solver).parameters)})"
+        call = f"{self.name}({', '.join(inspect.signature(self.solver).parameters)})"
         if not callable(answer):
             advice = f"Pass the function itself, with no brackets: `{self.name}`, not `{call}`."
             return Verdict("incorrect", advice)
-        expected = self._results(self)
-        known = [(self._results(mistake.make), mistake.feedback) for mistake in self.mistakes]
         try:
             results = self._results(answer)
         except (Exception, SystemExit) as error:
-            return trials.failure(answer, error, call)
-        return trials.verdict(answer, results, expected, known, self.tolerance)
+            return _failure(answer, error, call)
+        # The trials are judged together, since a mistake must fit them all to be the diagnosis.
+        expected = self._results(self)
+        known = [(self._results(mistake.make), mistake.feedback) for mistake in self.mistakes]
+        overall = compare(results, expected, known, tolerance=self.tolerance)
+        pairs = zip(results, expected, strict=True)
+        each = [compare(*pair, tolerance=self.tolerance) for pair in pairs]
+        missed = [trial.message for trial in each if trial.status != "correct"]
+        if overall.status != "incorrect" or overall.mistake is not None or not missed:
+            return overall
+        count = f"Your function missed on {len(missed)} of {TRIALS} new inputs."
+        # One trial can fit a general slip by chance, so the miss that claims the least is reported.
+        return Verdict("incorrect", f"{count} {_borrowing(answer) or min(missed, key=len)}")
 
     def _results(self, function: Solver) -> list[object]:
         # Seeded, so that the same function always gets the same verdict.
         rng = np.random.default_rng(list(self.id.encode()))
         return [_run(function, self._inputs(rng)) for _ in range(TRIALS)]
+
+
+def _is_empty(answer: object) -> bool:
+    """Whether this is a function whose body is `...`, which compiles to a bare return."""
+    return isinstance(answer, FunctionType) and all(
+        step.opname in IDLE or ("CONST" in step.opname and step.argval is None)
+        for step in dis.get_instructions(answer)
+    )
+
+
+def _failure(function: object, error: BaseException, call: str) -> Verdict:
+    """Report an exception in a sentence, with the learner's own line that led to it."""
+    code = function.__code__ if isinstance(function, FunctionType) else None
+    if code and any(constant is ... for constant in code.co_consts):
+        return UNANSWERED
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.line for frame in frames if code and frame.filename == code.co_filename]
+    place = f" at `{lines[-1]}`" if lines and lines[-1] else ""
+    cause = textwrap.shorten(traceback.format_exception_only(error)[-1], 300)
+    return Verdict(
+        "incorrect",
+        f"Called as `{call}` on new inputs, your function stopped{place} with `{cause}`. "
+        + (_borrowing(function) or "Try it on a small example of your own."),
+    )
+
+
+def _borrowing(function: object) -> str | None:
+    """A sentence on the notebook's own data that the function reads, if it reads any."""
+    if not isinstance(function, FunctionType):
+        return None
+    read = {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}
+    names = [f"`{x}`" for x in sorted(read) if isinstance(function.__globals__.get(x), DATA)]
+    if not names:
+        return None
+    return (
+        f"It takes {listing(names)} from the rest of the notebook, so it can be right only for the "
+        "lesson's own data. Work out everything that it needs from its arguments."
+    )
 
 
 def _run(function: Solver, arguments: Sequence[object]) -> object:

@@ -1,12 +1,13 @@
 """The one rule that judges an answer, for the tutor, the book, exams and the grader."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
-from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, plain_data
-from lmteach.practice.rounding import Agreement, agreement
+from lmteach.practice.plain import Plain, UnansweredError, UnreadableError, parts_of, plain_data
+from lmteach.practice.rounding import Agreement, Range, agreement, pieces
 
 Status = Literal["correct", "incorrect", "unanswered"]
 
@@ -55,10 +56,6 @@ DISTORTIONS: list[tuple[Callable[[float], float], str]] = [
     (lambda x: x / 100, "is 100 times too small. Check the units, and share against percentage."),
     (lambda x: 1 / x if x else math.nan, "is upside down. Check which is divided by which."),
 ]
-
-
-class _ShapeError(Exception):
-    """The answer's values cannot be paired with the expected ones."""
 
 
 def compare(
@@ -129,6 +126,29 @@ class Rule:
         verdict = {Agreement.COARSE: COARSE, Agreement.NEAR: NEAR}.get(right, WRONG)
         return replace(verdict, message=verdict.message + self._right_parts(given))
 
+    def verdict_ranges(self, place: int) -> list[tuple[Range, Verdict]]:
+        """The ranges in one box that are right or a known mistake, when it is marked alone."""
+        right = parts_of(self.expected)
+        wrong = [(parts_of(value), feedback) for value, feedback in self.mistakes]
+        slips = [(parts[place], feedback) for parts, feedback in wrong if len(parts) == len(right)]
+        alone = Rule(right[place], [x for x in slips if x[0] != right[place]], self.tolerance)
+        values = [right[place], *(value for value, _ in slips)]
+
+        def levels(piece: Range) -> list[Agreement]:
+            return [agreement(piece.middle, value, self.tolerance) for value in values]
+
+        found: list[tuple[Range, Verdict]] = []
+        # Numbers that agree equally well with every value get the same verdict.
+        for level, (first, *rest) in groupby(pieces(values, self.tolerance), levels):
+            if max(level) >= Agreement.CLOSE:
+                verdict = self.judge([*right[:place], first.middle, *right[place + 1 :]])
+                if verdict.status != "correct" and len(right) > 1:
+                    verdict = alone.judge(first.middle)
+                is_joined = found and (found[-1][0].high, found[-1][1]) == (first.low, verdict)
+                low = found.pop()[0].low if is_joined else first.low
+                found.append((Range(low, [first, *rest][-1].high), verdict))
+        return found
+
     def _passes(self, given: Plain, value: Plain) -> bool:
         return (_agreement(given, value, self.tolerance) or 0) >= Agreement.CLOSE
 
@@ -182,51 +202,34 @@ def is_unanswered(answer: object) -> bool:
 
 
 def _agreement(given: Plain, expected: Plain, tolerance: float) -> Agreement | None:
+    """How the answer agrees as it stands, or failing that, if it is a result, by its estimates."""
+    found = _worst_agreement(given, expected, tolerance)
+    if found is not None or not isinstance(given, dict):
+        return found
+    estimates = _columns(given).get("estimate")
+    return _worst_agreement(estimates, expected, tolerance) if estimates else None
+
+
+def _worst_agreement(given: Plain, expected: Plain, tolerance: float) -> Agreement | None:
     """The worst agreement among the paired values, or None if they cannot be paired."""
-    for reading in _readings(given):
-        try:
-            return min(_agreements(reading, expected, tolerance), default=Agreement.EXACT)
-        except _ShapeError:
-            continue
-    return None
-
-
-def _readings(given: Plain) -> Iterator[Plain]:
-    """The answer as it stands, and then, if it is a result's table, its estimates."""
-    yield given
-    rows = given if isinstance(given, dict) else {}
-    estimates = {
-        term: row["estimate"]
-        for term, row in rows.items()
-        if isinstance(row, dict) and "estimate" in row
-    }
-    if estimates:
-        yield estimates
-
-
-def _agreements(given: Plain, expected: Plain, tolerance: float) -> Iterator[Agreement]:
     if isinstance(expected, frozenset):
-        yield _set_agreement(given, expected, tolerance)
-        return
+        return _set_agreement(given, expected, tolerance)
     given, expected = _unwrapped(given), _unwrapped(expected)
-    if isinstance(expected, list | dict | frozenset):
-        for mine, theirs in _pairs(given, expected):
-            part = _agreement(mine, theirs, tolerance)
-            if part is None:
-                raise _ShapeError
-            yield part
-            if part is Agreement.WRONG:
-                return
-    elif isinstance(expected, str):
-        if not isinstance(given, str):
-            raise _ShapeError
-        yield Agreement.EXACT if given == expected else Agreement.WRONG
-    else:
-        if isinstance(expected, bool) and isinstance(given, str):
-            given = TRUTHS.get(given, given)
-        if not isinstance(given, int | float):
-            raise _ShapeError
-        yield agreement(given, expected, tolerance)
+    if isinstance(given, str) and isinstance(expected, str):
+        return Agreement.EXACT if given == expected else Agreement.WRONG
+    if isinstance(given, str) and isinstance(expected, bool):
+        given = TRUTHS.get(given, given)
+    if isinstance(given, int | float) and isinstance(expected, int | float):
+        return agreement(given, expected, tolerance)
+    if (pairs := _pairs(given, expected)) is None:
+        return None
+    worst = Agreement.EXACT
+    for mine, theirs in pairs:
+        part = _agreement(mine, theirs, tolerance)
+        if part is None or part is Agreement.WRONG:
+            return part
+        worst = min(worst, part)
+    return worst
 
 
 def _set_agreement(given: Plain, expected: frozenset[Plain], tolerance: float) -> Agreement:
@@ -238,8 +241,8 @@ def _set_agreement(given: Plain, expected: frozenset[Plain], tolerance: float) -
     return _agreement(mine, theirs, tolerance) or Agreement.WRONG
 
 
-def _pairs(given: Plain, expected: Plain) -> list[tuple[Plain, Plain]]:
-    """Pair values by label where the labels agree, and otherwise by position."""
+def _pairs(given: Plain, expected: Plain) -> list[tuple[Plain, Plain]] | None:
+    """Pair values by label where the labels agree, and otherwise by position, if that can be."""
     if isinstance(given, dict) and isinstance(expected, dict):
         if given.keys() == expected.keys():
             return [(given[name], value) for name, value in expected.items()]
@@ -248,9 +251,9 @@ def _pairs(given: Plain, expected: Plain) -> list[tuple[Plain, Plain]]:
             return _pairs(given, columns)
         for mine, theirs in zip(given, expected, strict=False):
             if mine != theirs and mine in expected and not mine.isdigit():
-                raise _ShapeError
+                return None
     if not isinstance(given, list | dict) or len(given) != len(_values(expected)):
-        raise _ShapeError
+        return None
     return list(zip(_values(given), _values(expected), strict=True))
 
 

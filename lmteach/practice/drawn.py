@@ -22,20 +22,20 @@ from lmteach.display.page import Document
 from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
 from lmteach.practice import by_hand, source
-from lmteach.practice.accepted import parts_of
-from lmteach.practice.checked import Choice, Exercise, Mistake, Solver
+from lmteach.practice.checked import Choice, Exercise, Mistake, Solver, Task
 from lmteach.practice.compare import Rule, Verdict
-from lmteach.practice.ids import Chapter, chapter_of
+from lmteach.practice.plain import parts_of
 from lmteach.practice.rounding import Agreement, agreement
 
 Givens: TypeAlias = Mapping[str, Any]
 Draw: TypeAlias = Callable[[np.random.Generator], Givens | None]
 
 MOST_ATTEMPTS = 200
+HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
 _TEXT_OF_ID = re.compile(r"D(\d{1,2}|[A-Z])\.[1-9]\d{0,2}")
 
 
-class Kind:
+class Kind(Task):
     """One kind of question: how to draw its givens, ask it, solve it and get it wrong."""
 
     def __init__(
@@ -52,32 +52,12 @@ class Kind:
             raise LmteachError(f'A drawn question\'s id is like "D5.1", for chapter 5, not {id!r}.')
         if any([*map(type, line)] != [int, str] or line[0] < 1 for line in scheme):
             raise LmteachError(f'Each line of the scheme of {id} must be like (2, "Says that…").')
-        self.id, self.name, self.solver = id, solver.__name__, solver
-        self.chapter = chapter_of(id[1:].partition(".")[0])
-        self.question, self.hints = inspect.cleandoc(question), tuple(hints)
+        super().__init__(id, solver, hints)
+        self.question = inspect.cleandoc(question)
         self.labels = (labels,) if isinstance(labels, str) else tuple(labels)
         self.scheme = tuple(scheme)
-        self.reasoning = inspect.getdoc(solver) or ""
-        self.mistakes: list[Mistake] = []
         self.routes: list[Solver] = []
         self._draw = draw
-
-    def mistake(
-        self,
-        make: Solver,
-        diagnosis: str,
-        *,
-        reread: str = "",
-        chapter: Chapter | None = None,
-        optional: bool = False,
-    ) -> None:
-        """Recognise what `make` returns. It names the givens and the solution's variables it wants.
-
-        Where the answer is one of several options, each mistake is a wrong option. A draw that
-        cannot tell an `optional` mistake from its answer drops the mistake, and is not made again.
-        """
-        chapter = self.chapter if chapter is None else chapter
-        self.mistakes.append(Mistake(make, diagnosis, reread, chapter, optional))
 
     def route(self, solver: Solver) -> Solver:
         """Accept working by hand in another order too, which `solver` does from the givens."""
@@ -118,22 +98,20 @@ class DrawnValue(Exercise):
     """One draw of a question whose answer is a number, or a tuple of numbers."""
 
     def __init__(self, kind: Kind, seed: int, givens: Givens, attempts: int) -> None:
-        super().__init__(f"{kind.id}-{seed}", kind.solver, (), chapter=kind.chapter)
+        super().__init__(f"{kind.id}-{seed}", kind.solver, ())
         self.kind, self.seed, self.givens, self.attempts = kind, seed, givens, attempts
         self._variables = {**kind.solver.__globals__, **givens}
         with np.errstate(all="ignore"):
             exec(kind.program, self._variables)
-        self.hints = tuple(map(self._filled, kind.hints))
-        self.scheme = tuple((points, self._filled(text)) for points, text in kind.scheme)
+        self.hints = tuple(map(self.filled, kind.hints))
+        self.scheme = tuple((points, self.filled(text)) for points, text in kind.scheme)
+        self.points = sum(points for points, _ in self.scheme)
         self.options: dict[str, str] = {}  # The text of each option, by its letter.
         self.mistakes = [
-            replace(mistake, diagnosis=self._filled(mistake.diagnosis))
+            replace(mistake, diagnosis=self.filled(mistake.diagnosis))
             for mistake in kind.mistakes
             if not mistake.optional or self._stays_apart(self._result(mistake.make))
         ]
-
-    def _filled(self, text: str) -> str:
-        return source.fill(text, self._variables, self.kind.id)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -142,7 +120,7 @@ class DrawnValue(Exercise):
         if len(self.kind.labels) not in (0, count):
             raise LmteachError(f"{self.kind.id} needs {count} labels, one for each number.")
         usual = ["answer"] if count == 1 else [f"number {k + 1}" for k in range(count)]
-        return tuple(map(self._filled, self.kind.labels or usual))
+        return tuple(map(self.filled, self.kind.labels or usual))
 
     @cached_property
     def rule(self) -> Rule:
@@ -217,7 +195,7 @@ class DrawnValue(Exercise):
                 page += found.page()
             elif isinstance(found, Table | Picture | Equation):
                 page.append(found)
-            elif (text := " ".join(self._filled(paragraph).split())).startswith("$$"):
+            elif (text := " ".join(self.filled(paragraph).split())).startswith("$$"):
                 page.append(Equation(text.strip("$")))
             else:
                 page.append(remark(text, maths=True))
@@ -227,16 +205,12 @@ class DrawnValue(Exercise):
 class DrawnWritten(DrawnValue):
     """One draw of a question that is answered in words, and marked by a person from its scheme."""
 
-    @property
-    def points(self) -> int:
-        """What a full answer earns."""
-        return sum(points for points, _ in self.scheme)
-
     def right_answer(self) -> None:
         return None
 
     def judge(self, answer: object) -> Verdict:
-        return Verdict("unanswered", "A written answer is not checked by machine.")
+        advice = f'Mark it yourself, from `lt.solution("{self.id}")`.'
+        return Verdict("unanswered", f"A written answer is not checked by machine. {advice}")
 
     def is_sound(self) -> bool:
         return True
@@ -262,7 +236,7 @@ class DrawnChoice(DrawnValue, Choice):
     def __init__(self, drawn: DrawnValue, rng: np.random.Generator) -> None:
         vars(self).update(vars(drawn))
         texts = [drawn.right_answer(), *map(drawn.wrong_answer, drawn.mistakes)]
-        self._texts = [self._filled(str(text)) for text in texts]
+        self._texts = [self.filled(str(text)) for text in texts]
         is_lettered = all(len(text) == 1 and text.isalpha() for text in self._texts)
         order = sorted(self._texts) if is_lettered else rng.permutation(self._texts).tolist()
         self._letters = dict(zip(order, string.ascii_lowercase, strict=False))

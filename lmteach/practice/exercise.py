@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
-from lmteach.practice.checked import Choice, Exercise, Function, Inputs, Solver
+from lmteach.practice.checked import Choice, Exercise, Function, Inputs, Problem, Solver
 from lmteach.practice.drawn import Draw, Kind
-from lmteach.practice.written import Problem
 
 Array: TypeAlias = NDArray[Any]
 

@@ -1,5 +1,6 @@
 """What a drawn question can show beside its text: tables, matrices and figures."""
 
+import functools
 import io
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -47,6 +48,7 @@ def figure(
 ) -> Picture:
     """A figure that `draw` fills in, once it is needed. `description` must not give the answer."""
 
+    @functools.cache  # It is slow to draw, and goes in several of an exam's files.
     def png() -> bytes:
         import matplotlib as mpl
         from matplotlib.backends.backend_agg import FigureCanvasAgg

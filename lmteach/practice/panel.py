@@ -1,5 +1,6 @@
 """A drill as Jupyter's widgets: the question, a box for each part of the answer, and buttons."""
 
+import re
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -12,9 +13,11 @@ from lmteach.display.markup import remark
 from lmteach.practice import record, tutor
 from lmteach.practice.compare import Verdict
 from lmteach.practice.drawn import DrawnValue
-from lmteach.practice.notes import OUTCOMES, Feedback
+from lmteach.practice.plain import NUMERAL
 
 ROW = {"flex_flow": "row wrap"}
+IN_DOUBT = re.compile(r"[1-9]\d{0,2},\d{3}")  # Its comma could be a decimal one, or mark thousands.
+HOW_TO_TYPE = "Type a number in every box, such as -0.25 or 1195, with no units or % sign."
 
 
 class DrillPanel:
@@ -62,11 +65,16 @@ class DrillPanel:
         given = [box.value for box in self.answer.children]
         if self.drawn.scheme:
             self.solution(None)
-        elif all(x and x.strip() for x in given):
-            self._say(tutor.judge(self.drawn, given[0] if self.drawn.options else given))
+            return
+        answer = given if self.drawn.options else [*map(typed_number, given)]
+        if None in answer:
+            advice = "Choose a letter." if self.drawn.options else HOW_TO_TYPE
+            verdict = Verdict("unanswered", advice)
         else:
-            advice = "Choose a letter." if self.drawn.options else "Fill in every box."
-            self._say(Verdict("unanswered", advice))
+            verdict = tutor.judge(self.drawn, answer)
+        outcome, colour = tutor.OUTCOMES[verdict.status]
+        said = tutor.Feedback(outcome.capitalize(), verdict.message, colour, status=verdict.status)
+        self.verdict.value = said._repr_html_()
 
     def hint(self, _: object) -> None:
         self.hints_seen += 1
@@ -79,11 +87,10 @@ class DrillPanel:
         if not self.drawn.scheme:
             record.add(self.drawn.id, "shown")
         elif not self.marks.children:
-            total = sum(points for points, _ in self.drawn.scheme)
-            buttons = [widgets.Button(description=str(k)) for k in range(total + 1)]
+            buttons = [widgets.Button(description=str(k)) for k in range(self.drawn.points + 1)]
             for button in buttons:
                 button.layout.width = "3.5em"
-                button.on_click(lambda x: self._mark(int(x.description), total))
+                button.on_click(lambda x: self._mark(int(x.description), self.drawn.points))
             self.marks.children = [widgets.Label("My answer earns:"), *buttons]
 
     def _mark(self, points: int, total: int) -> None:
@@ -92,10 +99,18 @@ class DrillPanel:
         said = f"You gave yourself {points} of {total}.{'' if is_kept else tutor.NOT_RECORDED}"
         self.marks.children[0].value = said
 
-    def _say(self, verdict: Verdict) -> None:
-        outcome, colour = OUTCOMES[verdict.status]
-        feedback = Feedback(outcome.capitalize(), verdict.message, colour, verdict.status)
-        self.verdict.value = feedback._repr_html_()
+
+def typed_number(text: str) -> float | None:
+    """The number in a box, unless it is in doubt.
+
+    >>> typed_number("–0,02"), typed_number("1,195")
+    (-0.02, None)
+    """
+    numeral = re.sub("[–—−]", "-", text.strip().lower())
+    if IN_DOUBT.fullmatch(numeral.lstrip("+-")):
+        return None
+    numeral = numeral.replace(",", ".")
+    return float(numeral) if NUMERAL.fullmatch(numeral) else None
 
 
 def _show(output: Any, page: Page) -> None:

@@ -38,6 +38,14 @@ def plain_data(value: object) -> Plain:
     return _Reader().read(value, 0)
 
 
+def parts_of(answer: Any) -> list[Any]:
+    """The values of an answer, as a rule reads them."""
+    value = plain_data(answer)
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else [value]
+
+
 def label(name: object) -> str:
     """A label without its case or spaces, and the same for `a:b` and `b:a`."""
     text = _bare(str(name))

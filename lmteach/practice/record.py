@@ -1,13 +1,20 @@
-"""A learner's record: a file in their course's folder, to which each verdict is added as a line."""
+"""A learner's record, a file to which each verdict is added as a line, and `progress` from it."""
 
 import os
 import re
 import time
-from functools import cached_property
 from pathlib import Path
 
-from lmteach.practice.editions import EARLIER, Lesson, checks, lessons, printed, read_notebook
-from lmteach.practice.ids import Chapter, chapter_of
+import pandas as pd
+
+from lmteach.display.blocks import Page, Table
+from lmteach.display.markdown import as_markdown
+from lmteach.display.markup import remark
+from lmteach.display.page import Document
+from lmteach.errors import LmteachError
+from lmteach.habits import with_advice
+from lmteach.practice.editions import EARLIER, Lesson, lessons, printed, read_notebook
+from lmteach.practice.ids import Chapter, chapter_in
 
 Entry = tuple[int, str, str]  # The time in seconds, the question's id, and the outcome.
 
@@ -70,15 +77,15 @@ class Record:
     """What a learner has done. A folder with no record yet goes by its saved notebooks."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder = course_folder(folder) or folder
         self.status: dict[str, str] = {}  # "solved" or "tried", by exercise, the latest news last.
         self.drills_solved: set[str] = set()
         self.chapters: set[Chapter] = set()
         first_tries: dict[str, str] = {}
-        entries = _recorded(folder) if course_folder(folder) == folder else _saved(folder)
+        entries = _recorded(self.folder) if course_folder(folder) else _saved(folder)
         for _, id, outcome in sorted(entries, key=lambda entry: entry[0]):
             status = "solved" if outcome == "correct" else "tried"
-            self.chapters.add(_chapter_in(id))
+            self.chapters.add(chapter_in(id))
             if "-" in id:  # Only a drawn question has a seed.
                 first_tries.setdefault(id, status)
                 self.drills_solved |= {id} if status == "solved" else set()
@@ -89,24 +96,8 @@ class Record:
 
     def weight(self, kind: str) -> int:
         """How likely a kind of drill is: most if its last draw was not right at the first try."""
-        tried = {_chapter_in(id) for id, status in self.status.items() if status == "tried"}
-        return 6 if self._kinds.get(kind) == "tried" else 2 if _chapter_in(kind) in tried else 1
-
-    def file_for(self, lesson: Lesson) -> str:
-        """The name of the copy of a lesson that was worked in last, even if it was renamed."""
-        most = len(lesson.exercises) / 2
-        copies = (name for name, ids in self._worked_in if len(ids & {*lesson.exercises}) > most)
-        return next(copies, lesson.file)
-
-    @cached_property
-    def _worked_in(self) -> list[tuple[str, set[str]]]:
-        """The notebooks that have outputs, latest first, with the exercises that each checks."""
-        found = [
-            (path.stat().st_mtime, path.name, set(checks(notebook["cells"])))
-            for path in self.folder.glob("[!.]*.ipynb")
-            if (notebook := read_notebook(path)) and any(map(printed, notebook["cells"]))
-        ]
-        return [(name, ids) for _, name, ids in sorted(found, reverse=True)]
+        tried = {chapter_in(id) for id, status in self.status.items() if status == "tried"}
+        return 6 if self._kinds.get(kind) == "tried" else 2 if chapter_in(kind) in tried else 1
 
     def unsolved(self, lesson: Lesson) -> list[str]:
         return [id for id in lesson.exercises if self.status.get(id) != "solved"]
@@ -118,7 +109,7 @@ class Record:
         """
         course = [lesson for lesson in lessons() if isinstance(lesson.chapter, int)]
         places = {lesson.chapter: k for k, lesson in enumerate(course)}
-        latest = next(filter(None, (places.get(_chapter_in(x)) for x in reversed(self.status))), 0)
+        latest = next(filter(None, (places.get(chapter_in(x)) for x in reversed(self.status))), 0)
         return next((x for x in course[latest:] if self.unsolved(x)), course[-1])
 
     def place(self) -> str:
@@ -133,6 +124,59 @@ class Record:
         )
 
 
-def _chapter_in(id: str) -> Chapter:
-    """The chapter of an id: 5 for "5.1" and for the drill "D5.1", and appendix D for "D.1"."""
-    return chapter_of(id.partition(".")[0].removeprefix("D") or "D")
+class Progress(Document):
+    """What `progress` returns: a row for each lesson that has exercises."""
+
+    def __init__(self, folder: Path) -> None:
+        self._record = Record(folder)
+        self._lessons = [lesson for lesson in lessons() if lesson.exercises]
+
+    def tidy(self) -> pd.DataFrame:
+        """A row for each exercise, with its `status`: "solved", "tried" or "to do"."""
+        status = self._record.status
+        rows = [(x.file, id, status.get(id, "to do")) for x in self._lessons for id in x.exercises]
+        return pd.DataFrame(rows, columns=["notebook", "exercise", "status"])
+
+    def _cells(self) -> list[tuple[str, str, str]]:
+        cells = []
+        for lesson in self._lessons:
+            solved = [id for id in lesson.exercises if self._record.status.get(id) == "solved"]
+            tried = [id for id in lesson.exercises if self._record.status.get(id) == "tried"]
+            which = "all" if solved == lesson.exercises else " ".join(solved)
+            cells.append((f"{len(solved)} of {len(lesson.exercises)}", which, " ".join(tried)))
+        return cells
+
+    def _notes(self) -> Page:
+        record, notes = self._record, [self._record.place()]
+        if not course_folder(record.folder):
+            notes.append(
+                f"Nothing is recorded in {record.folder}. Run `lmteach start` on your course's "
+                'folder, and work there or name it, as in `lt.progress("my-course")`.'
+            )
+        if record.drills_solved:
+            notes.append(f"Drills solved: {len(record.drills_solved)}.")
+        return [remark(note) for note in notes]
+
+    def page(self) -> Page:
+        titles = [lesson.title for lesson in self._lessons]
+        table = Table(["Solved", "Which", "Not yet right"], titles, self._cells())
+        return [table, "", *self._notes()]
+
+    def _repr_markdown_(self) -> str:
+        lines = ["| Chapter | Solved | Which | Not yet right |", "|:--|--:|:--|:--|"]
+        for lesson, cells in zip(self._lessons, self._cells(), strict=True):
+            # A notebook's links start from its own folder.
+            is_here = self._record.folder == Path.cwd() and Path(lesson.file).exists()
+            name = f"[{lesson.title}]({lesson.file})" if is_here else lesson.title
+            lines.append(f"| {' | '.join([name, *cells])} |")
+        return "\n".join([as_markdown(self._notes()), "", *lines])
+
+
+@with_advice
+def progress(folder: str | Path = ".") -> Progress:
+    """The exercises that you have solved in your course's folder, with links to the chapters."""
+    if not (isinstance(folder, str | Path) and Path(folder).expanduser().is_dir()):
+        raise LmteachError(
+            f"{folder!r} is not a folder. Call lt.progress() in one of your notebooks."
+        )
+    return Progress(Path(folder).expanduser().resolve())

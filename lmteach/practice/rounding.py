@@ -91,6 +91,15 @@ def ranges(expected: float, tolerance: float = 0.0) -> Iterator[Graded]:
         yield from _inexact(float(expected), reach, entry.typical)
 
 
+def pieces(values: Iterable[float], tolerance: float = 0.0) -> list[Range]:
+    """The number line, cut wherever the agreement with one of the values changes."""
+    finite = filter(math.isfinite, values)
+    ends = {end for x in finite for low, high, _ in ranges(x, tolerance) for end in (low, high)}
+    # A range can be one number, as when a tiny value is rounded to 0.
+    ends |= {-1e-300, 1e-300} if 0 in ends else set()
+    return [Range(*pair) for pair in itertools.pairwise(sorted(ends - {0}))]
+
+
 @functools.lru_cache(1024)
 def _inexact(expected: float, reach: float, typical: float) -> list[Graded]:
     """The roundings, the band with the roundings of its ends, and then what only comes near."""

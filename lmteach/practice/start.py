@@ -11,11 +11,12 @@ import sys
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import quote
+from typing import Any
 
 from lmteach.errors import LmteachError, listing, require_extra
 from lmteach.files import create, write_atomically
 from lmteach.practice import editions
+from lmteach.practice.drill import WIDGET
 from lmteach.practice.editions import EARLIER, Notebook, lessons, read_notebook
 from lmteach.practice.record import Record, begin_record
 
@@ -73,7 +74,7 @@ def start(folder: Path, *, update: bool, open_lab: bool) -> int:
         print(record.place())
     if record.drills_solved:
         print(f"Drills solved: {len(record.drills_solved)}.")
-    return launch(folder, record.file_for(record.next_lesson())) if open_lab else 0
+    return launch(folder, record.next_lesson().file) if open_lab else 0
 
 
 def _update(folder: Path, outdated: dict[str, Notebook]) -> None:
@@ -106,8 +107,8 @@ def launch(folder: Path, file: str) -> int:
     # In a container the learner is often root, and has no way to pass that flag through us.
     command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root"]
     # As the default address, the chapter also opens for a learner who pastes the printed link.
-    command.append(f"--LabApp.default_url=/lab/tree/{quote(file)}")
-    command.append("--ServerApp.contents_manager_class=lmteach.practice.saved_sliders.Contents")
+    command.append(f"--LabApp.default_url=/lab/tree/{file}")
+    command.append("--ContentsManager.pre_save_hook=lmteach.practice.start.drop_widgets")
     sys.stdout.flush()
     with subprocess.Popen(command, cwd=folder) as lab:
         while True:
@@ -115,3 +116,16 @@ def launch(folder: Path, file: str) -> int:
                 return lab.wait()
             except KeyboardInterrupt:
                 continue  # JupyterLab gets the Ctrl-C too, and asks before it shuts down.
+
+
+def drop_widgets(model: dict[str, Any], **details: object) -> None:
+    """Take our sliders and drills out of a file that JupyterLab is saving, and leave their text.
+
+    A saved widget points into a kernel that will be gone, and would come back as an error.
+    """
+    notebook = model["content"] if isinstance(model.get("content"), dict) else {}
+    for cell in notebook.get("cells", []):
+        for output in cell.get("outputs", []):
+            text = "".join(output.get("data", {}).get("text/plain", ""))
+            if "to get the sliders" in text or text.startswith("Question D"):
+                output["data"].pop(WIDGET, None)

@@ -10,9 +10,9 @@ import pytest
 
 import lmteach as lt
 from lmteach.practice import catalogue
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Choice, Exercise
 from lmteach.practice.ids import chapter_of
+from lmteach.practice.plain import parts_of
 
 ROOT = Path(__file__).parents[2]
 LABELS = [path.name.partition("_")[0] for path in sorted(ROOT.glob("notebooks/*.ipynb"))]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lmteach.practice import catalogue
-from lmteach.practice.accepted import parts_of
+from lmteach.practice.plain import parts_of
 
 ROOT = Path(__file__).parents[2]
 HEAD = "<!doctype html><meta charset=utf-8>" + "".join(

@@ -13,9 +13,9 @@ import pytest
 from scipy import stats
 
 import lmteach as lt
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.catalogue import exercises
 from lmteach.practice.checked import Choice, Function
+from lmteach.practice.plain import parts_of
 from lmteach.verify.notebook import printed
 
 from ..practice.by_hand import to_digits, working

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pytest
 
-from lmteach.practice.accepted import verdict_ranges
 from lmteach.practice.compare import Rule
 
 RNG = np.random.default_rng(4)
@@ -31,7 +30,7 @@ def passes(verdict):
 @pytest.mark.parametrize("expected", [*AWKWARD, *DRAWN])
 def test_the_ranges_hold_what_the_rule_accepts_and_nothing_else(expected):
     rule = Rule(expected)
-    table = verdict_ranges(rule, 0)
+    table = rule.verdict_ranges(0)
     for answer in [*answers_near(expected), -expected, 0]:
         assert passes(looked_up(table, answer)) == passes(rule.judge(answer)), answer
 
@@ -40,7 +39,7 @@ def test_the_ranges_hold_what_the_rule_accepts_and_nothing_else(expected):
 @pytest.mark.parametrize("expected", [0.77001, 0.7711, *DRAWN[:4]])
 def test_a_mistake_has_ranges_of_its_own(expected, gap):
     rule = Rule(expected, [(expected * (1 + gap), "A slip."), (math.nan, "Another.")])
-    table = verdict_ranges(rule, 0)
+    table = rule.verdict_ranges(0)
     assert looked_up(table, expected * (1 + gap)).mistake == 0
     for answer in answers_near(expected):
         found, verdict = looked_up(table, answer), rule.judge(answer)
@@ -51,7 +50,7 @@ def test_a_mistake_has_ranges_of_its_own(expected, gap):
 def test_each_part_is_judged_as_it_is_beside_the_other_right_parts(expected):
     rule = Rule(expected, [((0.7672, 12, -130.91), "A"), ((0.5, 11, -131.2), "B"), (3.0, "C")])
     for place in range(3):
-        table = verdict_ranges(rule, place)
+        table = rule.verdict_ranges(place)
         for number in answers_near(expected[place]):
             answer = (*expected[:place], number, *expected[place + 1 :])
             assert passes(looked_up(table, number)) == passes(rule.judge(answer)), answer

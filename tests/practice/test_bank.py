@@ -13,8 +13,8 @@ import lmteach as lt
 from lmteach.display.blocks import Picture
 from lmteach.display.text import as_text
 from lmteach.practice import source
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.catalogue import all_kinds, bank_chapters, kinds
+from lmteach.practice.plain import parts_of
 
 from .by_hand import to_digits, working
 
@@ -175,5 +175,5 @@ def test_a_written_kind_has_a_model_answer_and_a_scheme(kind):
     assert len(texts) > 3
     drill = lt.drill(kind.id, seed=7)
     assert drill.to_markdown() == lt.drill(kind.id, seed=7).to_markdown()
-    assert "mark it yourself" in str(drill.check("It rises.")) and not drill.check(1)
+    assert "Mark it yourself" in str(drill.check("It rises.")) and not drill.check(1)
     assert "Mark scheme" in drill.solution()._repr_markdown_()

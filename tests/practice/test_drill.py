@@ -10,7 +10,7 @@ import lmteach as lt
 from lmteach.practice import record
 from lmteach.practice.catalogue import find
 from lmteach.practice.drawn import Kind
-from lmteach.practice.panel import DrillPanel
+from lmteach.practice.panel import DrillPanel, typed_number
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +34,7 @@ def kinds_drawn(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "chapter", ["5-", "7-5", 0, 15, 5.2, "5.2", [], [5, 60], range(10**12), True, "x" * 999]
+    "chapter", ["5-7", "dummy", 0, 15, 5.2, "5.2", [], [5, 60], range(10**12), True, "x" * 999]
 )
 def test_anything_but_chapters_with_drills_is_refused(chapter):
     with pytest.raises(lt.LmteachError, match="Give chapters' numbers") as refusal:
@@ -59,17 +59,17 @@ def test_the_parts_of_an_answer_need_no_brackets():
     ("kind", "wanted", "form"),
     [
         ("D8.4", "Give at least three significant digits", "(..., ..., ..., ...)"),
-        ("D19.3", "Answer in whole numbers", "..."),
-        ("D5.4", "Answer with a letter", "..."),
+        ("D19.3", "Give at least three significant digits, and a count in full", "..."),
+        ("D5.4", "Choose one", "..."),
     ],
 )
 def test_a_question_ends_with_how_to_answer_it(kind, wanted, form):
     *_, advice, call = str(lt.drill(kind, seed=1)).split("\n\n")
     assert advice.startswith(wanted)
-    assert call == f'`lt.check("{kind}-1", {form})`'
+    assert call.endswith(f'`lt.check("{kind}-1", {form})`')
 
 
-@pytest.mark.parametrize("chapters", [[5, 6, 7], range(5, 8), "5-7", "5 – 7", {"05", "6-7"}])
+@pytest.mark.parametrize("chapters", [[5, 6, 7], range(5, 8), {"05", "6", 7}])
 def test_several_chapters_are_all_revised(kinds_drawn, chapters):
     assert {id[:3] for id in kinds_drawn(chapters, 40)} == {"D5.", "D6.", "D7."}
 
@@ -133,7 +133,7 @@ def test_a_verdict_goes_when_its_answer_or_its_question_changes(course):
     low, high = panel.answer.children
     assert low.description == "1. lower limit"
     press(panel, "Check")
-    assert "Fill in every box" in panel.verdict.value
+    assert "Type a number in every box" in panel.verdict.value
     low.value, high.value = (f"{x:.4f}".replace(".", ",") for x in find(question.id).right_answer())
     press(panel, "Check")
     assert "Correct" in panel.verdict.value
@@ -166,8 +166,29 @@ def test_a_written_answer_is_marked_by_its_writer(course):
     assert record.Record(course).drills_solved == {question.id}
 
 
-def test_typed_text_gets_a_verdict_or_is_not_judged(course):
-    unread = lt.check("D13.1-20000", "1,195")
-    assert unread.status == "unanswered" and "1195 or 1.195" in unread.message
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        *{"0,02": 0.02, "0,195": 0.195, ",59": 0.59, "1234,567": 1234.567}.items(),
+        *{"–1.5": -1.5, "−.5": -0.5, " +2 ": 2, "2.5E-4": 2.5e-4}.items(),
+        *[
+            (text, None)
+            for text in ("1,195", "-12,500", "1,195.5", "1,000,000", "1.195,5", "1 195")
+        ],
+        *[
+            (text, None)
+            for text in ("", "1, 2", "73.8%", "$12", "3 kg", "1/4", "2²", "nan", "0x10")
+        ],
+    ],
+)
+def test_a_box_is_read_as_it_is_meant_or_not_at_all(text, number):
+    assert typed_number(text) == number
+
+
+def test_a_number_in_doubt_is_not_judged(course):
+    panel = panel_of(lt.drill("D13.1", seed=20000))
+    panel.answer.children[0].value = "1,195"
+    press(panel, "Check")
+    assert "Not answered yet" in panel.verdict.value
     assert (course / record.FILE).read_text() == ""
-    assert lt.check("D13.1-20000", "3.9944 * 1.2023")
+    assert lt.check("D13.1-20000", 3.9944 * 1.2023)

@@ -108,14 +108,14 @@ def test_saved_verdicts_join_the_record_once_and_outlive_their_notebooks(folder,
     assert "Drills solved: 1." in str(lt.progress())
 
 
-def test_a_renamed_lesson_is_where_the_learner_goes_on(folder, capsys, monkeypatch):
+def test_the_lesson_that_is_opened_is_where_the_learner_had_got_to(folder, capsys, monkeypatch):
     start(capsys)
     save_verdict("05_lm.ipynb", "5.1: correct", 1000)
     (folder / "05_lm.ipynb").rename("mine (2).ipynb")
     monkeypatch.setattr("lmteach.practice.start.launch", lambda folder, file: print(file) or 0)
     assert main(["start", "."]) == 0
-    assert capsys.readouterr().out.endswith("The next is 5.2.\nmine (2).ipynb\n")
-    assert "](mine%20%282%29.ipynb) | 1 of 9 |" in lt.progress()._repr_markdown_()
+    assert capsys.readouterr().out.endswith("The next is 5.2.\n05_lm.ipynb\n")
+    assert "](05_lm.ipynb) | 1 of 9 |" in lt.progress()._repr_markdown_()
 
 
 def test_nothing_is_written_in_another_folder(folder):

@@ -41,8 +41,7 @@ def test_the_courses_answers_in_the_wrong_order(id):
     ("body", "words"),
     [
         ("return right(*arguments) * n / 7", "takes `n` from the rest of the notebook"),
-        ("return helper(right(*arguments))", "takes `Sxx`"),
-        ("return [right(*arguments) / p for _ in range(1)][0]", "takes `p`"),
+        ("return right(*arguments) / Sxx / p", "takes `Sxx`, `p`"),
         ("return arguments[0] @ x", "stopped .* takes `x`"),
         ("return right(*arguments) * np.nan", "NaN"),
         ("return right(*arguments) * 100", "100 times"),
@@ -51,7 +50,7 @@ def test_the_courses_answers_in_the_wrong_order(id):
 def test_a_function_that_borrows_from_the_lesson_or_returns_nan(body, words):
     exercise = find("5.3")
     notebook = {"np": np, "right": exercise, "n": 200, "p": 2, "Sxx": 9.5, "x": np.ones(999)}
-    exec(f"def helper(value): return value / Sxx\ndef mine(*arguments): {body}", notebook)
+    exec(f"def mine(*arguments): {body}", notebook)
     feedback = lt.check("5.3", notebook["mine"])
     assert feedback.status == "incorrect"
     assert re.search(words, feedback.message), feedback

@@ -4,12 +4,14 @@ import sys
 from importlib.resources import files
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+from traitlets.config import Config
 
 import lmteach as lt
 from lmteach.cli import main
 from lmteach.practice import record, start
+from lmteach.practice.drill import WIDGET
 from lmteach.practice.editions import lessons
-from lmteach.practice.saved_sliders import WIDGET, drop_sliders
 
 
 @pytest.fixture
@@ -58,7 +60,7 @@ def test_lab_opens_the_first_chapter_with_this_interpreter(chapters, tmp_path, m
     assert main(["start", "mine"]) == 3
     command = [sys.executable, "-P", "-m", "jupyterlab", "--allow-root"]
     command.append("--LabApp.default_url=/lab/tree/00_start.ipynb")
-    command.append("--ServerApp.contents_manager_class=lmteach.practice.saved_sliders.Contents")
+    command.append("--ContentsManager.pre_save_hook=lmteach.practice.start.drop_widgets")
     assert launched == [(command, (tmp_path / "mine").resolve())]
 
 
@@ -83,18 +85,27 @@ def test_a_file_in_the_way_is_one_message(chapters, tmp_path, capsys, folder):
 def test_a_slider_is_saved_as_its_text_and_other_widgets_are_left_alone():
     slider = lt.plot.sliders.outlier()._repr_mimebundle_()
     outputs = [{"data": dict(slider)}, {"data": {WIDGET: {}, "text/plain": "Button()"}}]
-    drop_sliders({"type": "notebook", "content": {"cells": [{"outputs": outputs}]}})
+    start.drop_widgets({"type": "notebook", "content": {"cells": [{"outputs": outputs}]}})
     assert WIDGET in slider
     assert [WIDGET in output["data"] for output in outputs] == [False, True]
     assert outputs[0]["data"]["text/plain"].startswith("Run this cell")
 
 
-def test_a_drill_is_saved_as_its_text():
+def test_jupyter_saves_a_drill_as_its_text_and_other_files_as_they_are(tmp_path):
+    manager = pytest.importorskip("jupyter_server.services.contents.filemanager")
+    config = Config({"ContentsManager": {"pre_save_hook": "lmteach.practice.start.drop_widgets"}})
+    contents = manager.FileContentsManager(root_dir=str(tmp_path), config=config)
+    contents.notary.db_file, contents.notary.secret = ":memory:", b"for tests"
     drill = lt.drill("D5.2", seed=1)
-    output = {"data": {"text/plain": repr(drill), **drill._repr_mimebundle_()}}
-    assert WIDGET in output["data"]
-    drop_sliders({"type": "notebook", "content": {"cells": [{"outputs": [output]}]}})
-    assert output["data"] == {"text/plain": repr(drill)}
+    output = new_output("display_data", {"text/plain": repr(drill), **drill._repr_mimebundle_()})
+    assert WIDGET in output.data
+    notebook = new_notebook(cells=[new_code_cell(outputs=[output])])
+    contents.save({"type": "notebook", "content": notebook}, "a.ipynb")
+    contents.save({"type": "file", "format": "text", "content": "notes"}, "a.txt")
+    assert contents.get("a.ipynb")["content"].cells[0].outputs[0].data == {
+        "text/plain": repr(drill)
+    }
+    assert (tmp_path / "a.txt").read_text() == "notes"
 
 
 @pytest.mark.parametrize("folder", [[], ["my-cuorse"], ["."]])

@@ -58,10 +58,10 @@ def test_a_figure_that_the_code_does_not_set_is_named():
 
 
 def test_check_and_hint_point_to_the_model_answer_without_showing_it():
-    for reply in (lt.check("P90.1", "It rises."), lt.hint("P90.1")):
-        assert 'lt.solution("P90.1")' in reply.message
-        assert "3.9" not in str(reply)
-    assert not lt.check("P90.1", 3.932)
+    for ask in (lambda: lt.check("P90.1", 3.932), lambda: lt.hint("P90.1")):
+        with pytest.raises(lt.LmteachError, match=r'lt\.solution\("P90\.1"\)') as refusal:
+            ask()
+        assert "3.9" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from lmteach.errors import LmteachError
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Choice, Exercise
+from lmteach.practice.plain import parts_of
 
 from ..markup import spoken
 from .verdicts import verdict_table

@@ -8,8 +8,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lmteach.practice.accepted import pieces
-from lmteach.practice.rounding import Agreement, agreement
+from lmteach.practice.rounding import Agreement, agreement, pieces
 
 _LOWEST = -1e300
 

@@ -11,12 +11,11 @@ from typing import Any
 
 import lmteach as lt
 from lmteach.display.html import as_html
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Choice, Exercise, Function
 from lmteach.practice.compare import DISTORTIONS, Verdict
-from lmteach.practice.notes import OUTCOMES, paragraphs
-from lmteach.practice.plain import plain_data
+from lmteach.practice.plain import parts_of, plain_data
 from lmteach.practice.rounding import Agreement
+from lmteach.practice.tutor import OUTCOMES, paragraphs
 
 from ..links import with_reread_link
 from .parts import Number, Part, Words, is_number

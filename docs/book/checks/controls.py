@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page
 
 from lmteach.practice import catalogue
-from lmteach.practice.accepted import parts_of
 from lmteach.practice.checked import Exercise
+from lmteach.practice.plain import parts_of
 
 from .browser import SETTLED, view
 

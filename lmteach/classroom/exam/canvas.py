@@ -12,9 +12,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name, sentence, xml_file
-from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on, decimal, fingerprint
+from lmteach.classroom.exam.question import Question, blamed_on, decimal, fingerprint
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark, strong
+from lmteach.practice.drawn import HOW_TO_ROUND
 from lmteach.practice.rounding import Range
 
 DECIMALS = 4  # Canvas rounds whatever a student types to this many decimals.
@@ -147,15 +148,15 @@ def _blank(type: str) -> Element:
 
 def _choice(question: Question) -> _Marking:
     labels, conditions, feedback = [], [], {}
-    for number, option in enumerate(question.options, 1):
-        label = _material(html([option.text], {}))
+    for number, (letter, text) in enumerate(question.options.items(), 1):
+        label = _material(html([text], {}))
         labels.append(node("response_label", label, ident=str(number)))
         chosen = node("varequal", str(number), respident=_RESPONSE)
-        if option.is_right:
+        if letter == question.drawn.right_answer():
             conditions.append(_scores(chosen))
         else:
             conditions.insert(0, _says(chosen, f"{number}_fb"))
-            feedback[f"{number}_fb"] = sentence(option.feedback)
+            feedback[f"{number}_fb"] = sentence(question.feedback(letter))
     choices = node("render_choice", *labels)
     response = node("response_lid", choices, ident=_RESPONSE, rcardinality="Single")
     return _Marking("multiple_choice_question", [], response, conditions, feedback)
@@ -168,7 +169,8 @@ def _number(question: Question, part: int) -> _Marking:
     if factor > 1:
         asks.append(f"Multiply your answer by {factor:,} before you enter it.")
     instructions: Page = [*map(strong, asks), remark(HOW_TO_ROUND)]
-    accepted = [piece for piece, verdict in question.verdicts(part) if verdict.status == "correct"]
+    verdicts = question.drawn.rule.verdict_ranges(part)
+    accepted = [piece for piece, verdict in verdicts if verdict.status == "correct"]
     conditions = [
         _scores(
             node("vargte", decimal(low), respident=_RESPONSE),

@@ -172,7 +172,8 @@ class _Run:
         """A student's paper. If it was made before, it has the draws that were printed."""
         printed = self.record.files.get(f"papers/{_file_name(id)}", [])
         questions = self._draw("paper", identity(id), printed=printed)
-        lost = [x.kind.id for x, mark in zip(questions, printed, strict=False) if not x.fits(mark)]
+        pairs = zip(questions, printed, strict=False)
+        lost = [x.kind.id for x, mark in pairs if fingerprint([x.asked]) != mark]
         return Paper(id, name, questions, lost)
 
     def papers(self) -> list[str]:

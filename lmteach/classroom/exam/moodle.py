@@ -6,9 +6,10 @@ from html import escape
 from xml.etree.ElementTree import Element
 
 from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name, sentence, xml_file
-from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on, decimal
+from lmteach.classroom.exam.question import Question, blamed_on, decimal
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark
+from lmteach.practice.drawn import HOW_TO_ROUND
 
 # Within a cloze question's braces, these would end a piece of feedback.
 _CLOZE_ESCAPES = {ord(sign): f"&#{ord(sign)};" for sign in "~{}\\"}
@@ -69,10 +70,10 @@ def _choices(question: Question) -> list[Element]:
     # The options are already shuffled, and the solution names one by its letter.
     elements = [node("single", "true"), node("shuffleanswers", "false")]
     elements.append(node("answernumbering", "none"))
-    for option in question.options:
-        answer = _rich("answer", [option.text])
-        answer.set("fraction", "100" if option.is_right else "0")
-        answer.append(_feedback(option.feedback))
+    for letter, text in question.options.items():
+        answer = _rich("answer", [text])
+        answer.set("fraction", "100" if letter == question.drawn.right_answer() else "0")
+        answer.append(_feedback(question.feedback(letter)))
         elements.append(answer)
     return elements
 
@@ -83,7 +84,8 @@ def _answers(question: Question, part: int) -> Iterator[tuple[int, str, str, str
     Moodle takes the first that fits, and shows the first of all as the right answer.
     """
     yield 100, decimal(question.values[part], 8), "0", ""
-    for piece, verdict in sorted(question.verdicts(part), key=lambda x: x[1].status != "correct"):
+    verdicts = question.drawn.rule.verdict_ranges(part)
+    for piece, verdict in sorted(verdicts, key=lambda x: x[1].status != "correct"):
         value, reach = decimal(piece.middle), decimal((piece.high - piece.low) / 2, 7)
         is_right = verdict.status == "correct"
         yield 100 * is_right, value, reach, "" if is_right else verdict.message

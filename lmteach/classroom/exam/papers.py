@@ -11,12 +11,13 @@ from typing import NamedTuple
 import matplotlib as mpl
 import typst
 
-from lmteach.classroom.exam.question import HOW_TO_ROUND, Question, blamed_on, worth
+from lmteach.classroom.exam.question import Question, blamed_on, worth
 from lmteach.classroom.exam.typst_source import as_typst, from_markdown, inline, string
 from lmteach.display.blocks import Bullets, Page, Picture
 from lmteach.display.markup import remark, strong
 from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
+from lmteach.practice.drawn import HOW_TO_ROUND
 
 LAYOUT = (files(__package__) / "papers.typ").read_text("utf-8")
 PRINT_DPI = 200
@@ -123,7 +124,7 @@ class Press:
     def _text(self, question: Question, after: Page) -> str:
         with blamed_on(question.kind):
             # An option that is only a letter names a figure's panel, and needs no line.
-            worded = [x.text for x in question.options if cell_text(x.text) != f"({x.letter})"]
+            worded = [text for k, text in question.options.items() if cell_text(text) != f"({k})"]
             options = "".join(f"[{inline(text)}], " for text in worded)
             before, later = (as_typst(page, self._saved) for page in (question.text, after))
             return self._printable(f"{before}\n\n#options({options})\n\n{later}")
@@ -159,6 +160,9 @@ def total(questions: Sequence[Question]) -> str:
 
 
 def _answers(paper: Paper) -> str:
-    # An option's letter is enough to mark by.
-    shown = [(x.shown_answer[:3] if x.options else x.shown_answer, x) for x in paper.questions]
-    return f"#answers({', '.join(f'([{inline(text)}], {x.points})' for text, x in shown)})"
+    cells = []
+    for question in paper.questions:
+        shown = "in words" if question.scheme else question.drawn.shown_answer
+        # An option's letter is enough to mark by.
+        cells.append(f"([{inline(shown[:3] if question.options else shown)}], {question.points})")
+    return f"#answers({', '.join(cells)})"

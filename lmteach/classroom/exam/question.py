@@ -6,33 +6,21 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lmteach.display.blocks import Block, Equation, Page, Paragraph, Picture, Table
+from lmteach.display.blocks import Equation, Page, Paragraph, Picture, Table
 from lmteach.display.markup import remark
 from lmteach.errors import LmteachError
-from lmteach.practice.accepted import parts_of, verdict_ranges
-from lmteach.practice.compare import Verdict
 from lmteach.practice.drawn import DrawnValue, DrawnWritten, Kind
-from lmteach.practice.rounding import Range
+from lmteach.practice.plain import parts_of
 
-HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
 POINTS_FOR_A_BOX = 2
 _RULES = (
     "Its draw must return a dict. Its solver needs a docstring, and must end by returning a "
     "number, a tuple of numbers or an option's text. A mistake may name only their variables."
 )
-
-
-class Option(NamedTuple):
-    """One of a question's choices. The right one has no feedback."""
-
-    letter: str
-    text: Paragraph
-    is_right: bool
-    feedback: str
 
 
 class Question:
@@ -47,18 +35,14 @@ class Question:
         self.kind, self.points = kind, points
         with blamed_on(kind):
             drawn = kind.draw(seed)
-            self.asked = _asked(drawn)
-            if printed and not self.fits(printed):
+            if printed and fingerprint([_asked(drawn)]) != printed:
                 found = (x for x in kind.candidates(seed) if fingerprint([_asked(x)]) == printed)
                 drawn = next(found, drawn)
-                self.asked = _asked(drawn)
-            self.text = [*map(_drawn_once, drawn.question())]
+            self.drawn, self.asked, self.text = drawn, _asked(drawn), drawn.question()
             # A student may be shown the `solution` afterwards, but never the `scheme`.
             self.scheme = drawn.mark_scheme() if isinstance(drawn, DrawnWritten) else []
-            solution = drawn.model_answer() if self.scheme else drawn.worked_solution()
-            self.solution = [*map(_drawn_once, solution)]
-            self.shown_answer = "in words" if self.scheme else drawn.shown_answer
-            self.options, self.labels, self._drawn = _options(drawn), drawn.labels, drawn
+            self.solution = drawn.model_answer() if self.scheme else drawn.worked_solution()
+            self.options, self.labels = _options(drawn), drawn.labels
             self.values = [] if self.options or self.scheme else _numbers(drawn.right_answer())
             wrong = drawn.rule.mistakes if self.values else []
             self.slips = [(_numbers(answer), feedback) for answer, feedback in wrong]
@@ -66,7 +50,7 @@ class Question:
     @property
     def usual_points(self) -> int:
         """What a new exam gives for it: the scheme's total, or the same for each box."""
-        return sum(x for x, _ in self.kind.scheme) or POINTS_FOR_A_BOX * (len(self.values) or 1)
+        return self.drawn.points or POINTS_FOR_A_BOX * (len(self.values) or 1)
 
     def box_titles(self) -> list[str]:
         """What goes in each number's box, with its points if there are several boxes."""
@@ -75,18 +59,15 @@ class Question:
             return ["Answer"] if count == 1 else [f"Part {k + 1}" for k in range(count)]
         return [x if count == 1 else f"{x} ({worth(self.points / count)})" for x in self.labels]
 
-    def fits(self, printed: str) -> bool:
-        """Whether this is the draw on the paper that has this fingerprint."""
-        return fingerprint([self.asked]) == printed
-
-    def verdicts(self, part: int) -> list[tuple[Range, Verdict]]:
-        """The ranges in one box that are right or a known mistake, each with its verdict."""
-        return verdict_ranges(self._drawn.rule, part)
+    def feedback(self, letter: str) -> str:
+        """What is said of a wrong option. Nothing is said of the right one."""
+        verdict = self.drawn.judge(letter)
+        return "" if verdict.status == "correct" else verdict.message
 
     def mistakes(self) -> list[tuple[str, str]]:
         """Each wrong answer that is recognised, as a student would write it, with its feedback."""
         numbers = [(", ".join(decimal(x, 5) for x in values), why) for values, why in self.slips]
-        return numbers + [(f"({x.letter})", x.feedback) for x in self.options if not x.is_right]
+        return numbers + [(f"({x})", said) for x in self.options if (said := self.feedback(x))]
 
     @functools.cached_property
     def answered(self) -> str:
@@ -114,21 +95,17 @@ def fingerprint(texts: Iterable[str]) -> str:
 
 def _asked(drawn: DrawnValue) -> str:
     """A fingerprint of what the student sees, whatever its layout."""
-    page = [*drawn.question(), *(option.text for option in _options(drawn))]
+    page = [*drawn.question(), *_options(drawn).values()]
     # A figure is identified by its data, as its bytes differ between versions.
     has_figure = any(isinstance(block, Picture) for block in page)
     data = [_data(x) for x in drawn.givens.values()] if has_figure else []
     return fingerprint([*_contents(page), *filter(None, data)])
 
 
-def _options(drawn: DrawnValue) -> list[Option]:
-    options = []
-    for letter, text in drawn.options.items():
-        label = f"({letter})" if text.lower() == letter else f"({letter}) {text}"
-        said = next((x.feedback for x in drawn.mistakes if drawn.wrong_answer(x) == letter), "")
-        is_right = letter == drawn.right_answer()
-        options.append(Option(letter, remark(label, maths=True), is_right, said))
-    return options
+def _options(drawn: DrawnValue) -> dict[str, Paragraph]:
+    """Each option as it is shown, by its letter."""
+    texts = {k: "" if text.lower() == k else f" {text}" for k, text in drawn.options.items()}
+    return {letter: remark(f"({letter}){text}", maths=True) for letter, text in texts.items()}
 
 
 def _numbers(answer: Any) -> list[float]:
@@ -138,11 +115,6 @@ def _numbers(answer: Any) -> list[float]:
             f"An answer is a number, a tuple of numbers or an option's text, not {answer!r:.60}"
         )
     return values
-
-
-def _drawn_once(block: Block) -> Block:
-    """The block, with a figure cached: it is slow to draw, and goes in several files."""
-    return block._replace(png=functools.cache(block.png)) if isinstance(block, Picture) else block
 
 
 def _contents(page: Page) -> list[str]:

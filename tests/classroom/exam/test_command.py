@@ -268,7 +268,7 @@ def test_kinds_are_spread_over_the_chapters_and_the_instructors_come_first(root)
 
 
 def is_written(id):
-    return not id.endswith(".101") and bool(catalogue.find_kind(id).scheme)
+    return not id.endswith(".101") and bool(catalogue.look_up(id).scheme)
 
 
 @pytest.mark.parametrize("written", [0, 2])

@@ -152,7 +152,7 @@ def test_canvas_has_the_options_and_the_figure_and_hides_the_solutions(kinds):
 
 
 def test_moodle_shows_a_scheme_only_to_the_marker():
-    kind = catalogue.find_kind("D5.21")
+    kind = catalogue.look_up("D5.21")
     _, essay = ElementTree.fromstring(moodle_xml("Q", [[Question(kind, 1, points=5)]]))
     assert (essay.get("type"), essay.findtext("defaultgrade")) == ("essay", "5")
     marking = essay.find("graderinfo")
@@ -162,7 +162,7 @@ def test_moodle_shows_a_scheme_only_to_the_marker():
 
 
 def test_canvas_has_an_essay_and_no_scheme():
-    kind = catalogue.find_kind("D5.21")
+    kind = catalogue.look_up("D5.21")
     archive = zipfile.ZipFile(BytesIO(canvas_zip("Q", [[Question(kind, 1, points=5)]])))
     text = b"".join(map(archive.read, archive.namelist())).decode()
     for expected in ("essay_question", "(Variant 1)", "per_item>5.00<", "<points_possible>5<"):

@@ -37,7 +37,7 @@ def fingerprints(exam):
 
 @pytest.mark.parametrize("part", ["hints", "reasoning", "question", "mistakes"])
 def test_it_keeps_its_files_and_serves_a_latecomer(exam, monkeypatch, part):
-    kind = catalogue.find_kind("D5.1")
+    kind = catalogue.look_up("D5.1")
     renamed = [replace(mistake, section="A new heading") for mistake in kind.mistakes[1:]]
     changed = {"hints": ("Think.",), "reasoning": "Scale it.", "question": f"New. {kind.question}"}
     monkeypatch.setattr(kind, part, changed.get(part, renamed))
@@ -62,7 +62,7 @@ def test_deleted_files_are_made_again_with_the_printed_draws(exam):
 
 
 def test_no_key_is_made_for_a_paper_that_can_no_longer_be_drawn(exam, monkeypatch, capsys):
-    kind = catalogue.find_kind("D5.1")
+    kind = catalogue.look_up("D5.1")
     monkeypatch.setattr(kind, "question", f"New. {kind.question}")
     (exam / "keys/s001.pdf").unlink()
     before = files(exam)
