@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from lmteach.errors import warn
 from lmteach.tables.dates import read_dates
@@ -20,37 +19,31 @@ from lmteach.tables.numbers import (
     written_numbers,
 )
 
-# A column is text as the file has it, or numbers that are already parsed.
-Column = Sequence[str] | NDArray[Any]
-
 # T and F stay text: a column of F is more often female than false.
 LOGICAL = {"true": True, "false": False}
 MOST_LEVELS = 50
 
 
 def typed_column(
-    name: str, cells: Column, lines: Sequence[int], notation: Notation, options: Options
+    name: str, cells: Sequence[str], lines: Sequence[int], notation: Notation, options: Options
 ) -> Any:
     """A column's values, as an array or a list of text. Messages cite `lines`."""
-    if not isinstance(cells, np.ndarray):
-        if options.na:
-            cells = ["" if cell.strip() in options.na else cell for cell in cells]
-        cells = _typed(name, cells, lines, notation, options.dayfirst)
-    if options.na and isinstance(cells, np.ndarray) and cells.dtype.kind in "if":
+    if options.na:
+        cells = ["" if cell.strip() in options.na else cell for cell in cells]
+    values = _typed(name, cells, lines, notation, options.dayfirst)
+    if options.na and isinstance(values, np.ndarray) and values.dtype.kind in "if":
         # The code -99 also stands for -99.0.
-        codes = (to_array([code.replace(",", ".")]) for code in options.na)
-        is_missing = np.isin(cells, [code[0] for code in codes if code is not None])
-        return np.where(is_missing, np.nan, cells) if is_missing.any() else cells
-    return cells
+        codes = pd.to_numeric([code.replace(",", ".") for code in options.na], errors="coerce")
+        if (is_missing := np.isin(values, codes)).any():
+            return np.where(is_missing, np.nan, values)
+    return values
 
 
 def _typed(
     name: str, cells: Sequence[str], lines: Sequence[int], notation: Notation, dayfirst: bool | None
 ) -> Any:
-    if not cells[0][:1].isalpha() or cells[0] == "NA":
-        numbers = plain_numbers(cells, notation)
-        if numbers is not None:
-            return numbers
+    if (numbers := plain_numbers(cells, notation)) is not None:
+        return numbers
 
     def locate(value: str) -> str:
         line = lines[[cell.strip() for cell in cells].index(value)]
@@ -68,9 +61,7 @@ def _typed(
     if not values:
         return np.full(len(cells), np.nan)
     if (spelling := written_numbers(values, notation, locate)) is not None:
-        numbers = to_array(translated(spelling, "nan"))
-        if numbers is not None:
-            return numbers
+        return to_array(translated(spelling, "nan"))
     if all(value.lower() in LOGICAL for value in values):
         truths = translated({value: LOGICAL[value.lower()] for value in values}, None)
         return pd.array(truths, dtype="boolean") if None in truths else np.array(truths)

@@ -2,13 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-import pandas as pd
-
 from lmteach.errors import LmteachError
-from lmteach.tables.bulk import read_in_bulk
 from lmteach.tables.dates import looks_like_date
 from lmteach.tables.grid import (
     COMMENT,
@@ -19,101 +15,68 @@ from lmteach.tables.grid import (
     numeric_columns,
     usual_width,
 )
-from lmteach.tables.header import HEAD_ROWS, find_header
-from lmteach.tables.layout import build_frame, cut_table
-from lmteach.tables.numbers import Notation, is_number
-from lmteach.tables.source import MAX_CELLS, MAX_COLUMNS, require_within
+from lmteach.tables.header import HEAD_ROWS
+from lmteach.tables.numbers import is_number
+from lmteach.tables.source import MAX_CELLS, require_within
 
 EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?[ ,;\t]*(?=\n)')
 # The first rows that are not blank. A cell in quotes may run over several lines.
 HEAD = re.compile(rf'(?:\n*(?:[^\n"]+|"[^"]*"|")+){{0,{HEAD_ROWS}}}')
-BULK_CHARACTERS = 20_000
-
-
-def read_delimited(text: str, options: Options, named_csv: bool) -> pd.DataFrame:
-    """The table in a file's text. Skipped lines are left blank, so the rest keep their numbers."""
-    if hint := EXCEL_HINT.match(text):
-        text = text[hint.end() :]
-    if options.skip:
-        lines = text.removesuffix("\n").split("\n")
-        for place in options.places_to_skip(len(lines)):
-            lines[place] = ""
-        text = "\n".join(lines)
-    end = next(HEAD.finditer(text)).end()
-    head, rest = text[:end].split("\n"), text[end + 1 :]
-    separator = options.sep or (hint[1] if hint else choose_separator(head, options, named_csv))
-    if separator == SPACES and is_aligned(head):
-        text, rest, *head = (WIDE_GAP.sub("\t", part) for part in [text, rest, *head])
-        separator = "\t"
-    if max(map(len, head)) >= MAX_COLUMNS:
-        widest = max(len(x.split()) if separator == SPACES else x.count(separator) for x in head)
-        require_within(widest, MAX_COLUMNS, "columns")
-    if len(text) > MAX_CELLS:
-        cuts = len(head[-1].split()) * text.count("\n") if separator == SPACES else 0
-        require_within(cuts or text.count(separator) + text.count("\n"), MAX_CELLS, "cells")
-    if len(text) > BULK_CHARACTERS and 2 * len(rest) > len(text) and not rest.isspace():
-        # A refusal is left to the row-by-row reading below, which sees the whole file.
-        table = None
-        with suppress(LmteachError):
-            grid = _split_lines(list(head), separator)
-            sample = cut_table(grid, find_header(grid, options), options)
-            notation = Notation(sample.columns, options.decimal, separator)
-            table = read_in_bulk(text, separator, sample, notation)
-        if table:
-            return build_frame(table, notation, options)
-    grid = _split_lines(head + rest.split("\n"), separator)
-    whole = cut_table(grid, find_header(grid, options), options)
-    return build_frame(whole, Notation(whole.columns, options.decimal, separator), options)
-
-
-def _split_lines(lines: list[str], separator: str) -> Grid:
-    while len(lines) > 1 and not lines[-1]:
-        lines.pop()
-    with suppress(csv.Error):
-        # The empty line at the end shows up a quote that is left open on the last one.
-        rows = list(split([*lines, ""], separator))
-        if len(rows) > len(lines):
-            return Grid(rows[:-1], range(1, len(rows) + 1), lines, separator)
-    # Some cell runs over a line break. Unless its quotes are in order, it is swallowing rows.
-    rows, starts, unclosed = [], [1], []
-    while (start := starts[-1]) <= len(lines):
-        following = (f"{lines[place]}\n" for place in range(start - 1, len(lines)))
-        reader = csv.reader(following, delimiter=separator, skipinitialspace=True)
-        try:
-            row, count = next(reader), reader.line_num
-            if any("\n" in cell for cell in row):
-                next(split(lines[start - 1 : start - 1 + count], separator, strict=True))
-        except csv.Error:
-            row, count = [lines[start - 1]], 1
-            unclosed.append(start)
-        rows.append(row)
-        starts.append(start + count)
-    return Grid(rows, starts, lines, separator, unclosed)
-
-
 MARKS = "\t;,|"
 SPACES = " "
 ONE_COLUMN = "\x1f"
-SPACED_CELL = re.compile(r""""((?:[^"\\]|\\.|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
-QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|""|(?<=\\)")*?)"(?![^\s,;|])')
+SPACED_CELL = re.compile(r""""((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+)""")
+QUOTED = re.compile(r'(?<![^\s,;|])"((?:[^"]|"")*?)"(?![^\s,;|])')
 PAIR = re.compile(r"[-+]?\d+,\d+")
 WIDE_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 
 
-def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
-    """The cells of each row."""
+def text_grid(text: str, options: Options, named_csv: bool) -> Grid:
+    """The cells of a file's text. Skipped lines are left blank, so the rest keep their numbers."""
+    if hint := EXCEL_HINT.match(text):
+        text = text[hint.end() :]
+    if '\\"' in text:  # R's write.table escapes a quote in a quoted cell, where others double it.
+        inside = rf"[^\s,;|{re.escape(options.sep or '')}]"
+        quoted = rf'(?<!{inside})"((?:\\"|[^"])*)"(?!{inside})'
+        text = re.sub(quoted, lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
+    lines = text.removesuffix("\n").split("\n")
+    for place in options.places_to_skip(len(lines)):
+        lines[place] = ""
+    head = next(HEAD.finditer("\n".join(lines)))[0].split("\n")
+    separator = options.sep or (hint[1] if hint else _choose_separator(head, options, named_csv))
+    if separator == SPACES and _is_aligned(head):
+        lines, separator = [WIDE_GAP.sub("\t", line) for line in lines], "\t"
+    cells = len(head[-1].split()) * len(lines) if separator == SPACES else text.count(separator)
+    require_within(cells + len(lines), MAX_CELLS, "cells")
     if separator == SPACES:
-        return map(_split_at_spaces, lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        return Grid(list(map(_split_at_spaces, lines)), range(1, len(lines) + 2), lines, SPACES)
+    return _split_at_mark(lines, separator)
+
+
+def _split_at_mark(lines: list[str], mark: str) -> Grid:
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=mark, skipinitialspace=True)
+    rows, starts = [], [1]
+    with suppress(csv.Error):
+        for row in reader:
+            if "\n" in "".join(row):
+                # Unless its quotes are in order, a cell with a line break is swallowing rows.
+                own_lines = lines[starts[-1] - 1 : reader.line_num]
+                next(csv.reader(own_lines, reader.dialect, strict=True))
+            rows.append(tuple(row))
+            starts.append(reader.line_num + 1)
+    if starts[-1] <= len(lines):
+        raise LmteachError(
+            f'A cell on line {starts[-1]} opens a quote (") that is not closed, or is longer than '
+            f"{csv.field_size_limit():,} characters. Close the quote, or remove it."
+        )
+    return Grid(rows, starts, lines, mark)
 
 
 def _split_at_spaces(line: str) -> list[str]:
     if '"' not in line and "'" not in line:
         return line.split()
-    return [
-        double.replace('""', '"').replace('\\"', '"') or single or bare
-        for double, single, bare in SPACED_CELL.findall(line)
-    ]
+    cells = SPACED_CELL.findall(line)
+    return [double.replace('""', '"') or single or bare for double, single, bare in cells]
 
 
 class Cut:
@@ -135,7 +98,7 @@ class Cut:
         self.has_header = any(any(map(is_word, x)) and not any(map(is_value, x)) for x in above)
 
 
-def choose_separator(head: list[str], options: Options, named_csv: bool) -> str:
+def _choose_separator(head: list[str], options: Options, named_csv: bool) -> str:
     """The separator that fits these lines. If two fit and neither is better, the user must say."""
     present = [mark for mark in MARKS if any(mark in line for line in head)]
     # What stands in quotes says nothing about the separator, and may run over several lines.
@@ -219,7 +182,7 @@ def _is_spaced(lines: list[str], cut: Cut, options: Options, named_csv: bool) ->
     return not one_name if cut.numeric else cut.rows == len(lines)
 
 
-def is_aligned(head: list[str]) -> bool:
+def _is_aligned(head: list[str]) -> bool:
     """Whether only gaps of two or more spaces separate the cells, as they do round New York."""
     lines = [line for line in head if line.strip()]
     if len({len(line.split()) for line in lines}) < 2 or re.search('["\t]', "".join(lines)):

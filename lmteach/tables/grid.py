@@ -42,10 +42,6 @@ class Grid:
     lines: Sequence[int]  # the line on which each row starts, and then the line after the last
     text: Sequence[str] = ()  # the lines as they are written; a workbook has none
     separator: str = ""
-    unclosed: Sequence[int] = ()  # the lines that open a quote and never close it
-
-    def lines_of(self, row: int) -> range:
-        return range(self.lines[row], self.lines[row + 1])
 
     def written(self, row: int) -> str:
         return self.text[self.lines[row] - 1] if self.text else ""

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, pairwise, zip_longest
-from typing import NamedTuple
+from itertools import pairwise, zip_longest
 
 from lmteach.errors import LmteachError
 from lmteach.tables.grid import (
@@ -24,78 +23,64 @@ SURVEY_PROMPT = re.compile(r'.* .*\?|.*\n|\{"')
 YEAR = re.compile(r"(19|20)\d\d")
 
 
-class Header(NamedTuple):
-    """The columns' names, and the top row of the table: its header, unless it has none."""
+class Header:
+    """The header, below any titles. A table that seems to have none is refused.
 
-    names: list[str]
-    top: int
-    repeats: Sequence[int] = ()  # the rows below it that look like further headers
-    has_row_names: bool = False
+    A row is known by its place in the grid, and `filled` has the rows that are not blank. `top` is
+    the table's first row, and `repeats` are those below it that look like further headers.
+    """
 
-
-def find_header(grid: Grid, options: Options) -> Header:
-    """The header, below any titles. A table that seems to have none is refused."""
-    filled = (i for i, row in enumerate(grid.rows) if "".join(row).strip())
-    rows = {i: [cell.strip() for cell in grid.rows[i]] for i in islice(filled, HEAD_ROWS)}
-    if not rows:
-        raise LmteachError("It is empty. Check that it was saved.")
-    head = Head(grid, rows, options)
-    top = head.top_row()
-    if options.header is False:
-        return Header(head.width * [""], top)
-    below = [row for i, row in rows.items() if i > top and row != rows[top]]
-    if options.header is None and (value := _sign_of_data(rows[top], below, head.numeric)):
-        raise LmteachError(
-            f"It seems to have no header: line {grid.lines[top]} holds {value[:40]!r} where a "
-            "column's name should be. Pass header=False to call the columns V1, V2 and so on, "
-            "or header=True if that line does name them. If the header is further down, give the "
-            "number of lines above it as skip=."
-        )
-    repeats = head.further_headers(top) if options.skip is None else []
-    is_write_csv = grid.written(top).startswith('""')
-    return Header(head.names(top), top, repeats, is_write_csv or head.has_row_names(top))
-
-
-class Head:
-    """A file's first rows that are not blank, by their places in the grid."""
-
-    def __init__(self, grid: Grid, rows: dict[int, list[str]], options: Options) -> None:
+    def __init__(self, grid: Grid, filled: list[int], options: Options) -> None:
+        if not filled:
+            raise LmteachError("It is empty. Check that it was saved.")
         self.grid, self.options = grid, options
+        self.written = rows = {i: [c.strip() for c in grid.rows[i]] for i in filled[:HEAD_ROWS]}
         self.rows = {i: [c if c not in options.na else "NA" for c in r] for i, r in rows.items()}
-        self.written = rows
         table = [row for i, row in self.rows.items() if not self._is_comment(i)] or [*rows.values()]
         self.width, self.numeric = usual_width(table), numeric_columns(table)
         # An empty margin on the left is no part of the table.
         self.margin = min(next(j for j, cell in enumerate(row) if cell) for row in rows.values())
         self.breadth = sorted(map(self._breadth, table))[len(table) * 3 // 4]
+        self.top = top = self._top_row()
+        below = [row for i, row in rows.items() if i > top and row != rows[top]]
+        if options.header is None and (value := _sign_of_data(rows[top], below, self.numeric)):
+            raise LmteachError(
+                f"It seems to have no header: line {grid.lines[top]} holds {value[:40]!r} where a "
+                "column's name should be. Pass header=False to call the columns V1, V2 and so on, "
+                "or header=True if that line does name them. If the header is further down, give "
+                "the number of lines above it as skip=."
+            )
+        is_named = options.header is not False
+        self.names = self._names(top) if is_named else self.width * [""]
+        self.repeats = self._further_headers() if is_named and options.skip is None else []
+        self.has_row_names = grid.written(top).startswith('""') or self._has_row_names(top)
 
-    def top_row(self) -> int:
+    def _top_row(self) -> int:
         """The first row that is not a title."""
         if self.options.skip is not None:
-            return next((i for i in self.rows if not self._is_stray_comment(i)), min(self.rows))
+            rows = (i for i in self.rows if not self._is_comment(i) or self._could_name_columns(i))
+            return next(rows, min(self.rows))
         data = next(filter(self._is_data, self.rows), max(self.rows))
         above = [i for i in self.rows if i < data or (i == data and not self.numeric)]
         if self.options.header is False:
             above = [i for i in above if not self._is_comment(i)]
         # A header that is one name short is still the header. Its rows are then refused.
-        short = [i for i in above[-1:] if 1 < len(self.rows[i]) == self.width - 1]
-        short = [
-            i for i in short if all(map(is_word, self.rows[i])) and self.options.header is None
-        ]
+        last = self.rows[above[-1]] if above and self.options.header is None else []
+        short = above[-1:] if 1 < len(last) == self.width - 1 and all(map(is_word, last)) else []
         top, *others = [i for i in above if self._could_name_columns(i)] or short or [data]
         for row in others:
             if self._is_title(top, row):
                 top = row
         return top
 
-    def names(self, row: int) -> list[str]:
+    def _names(self, row: int) -> list[str]:
         """A row's cells as names. R leaves out the name above row names, and numpy adds a #."""
         names = self.written[row]
         if self.grid.separator == " " and names[0] == "#" and len(names) == self.width + 1:
             return names[1:]
-        return ["", *names] if self.has_row_names(row) else names
+        return ["", *names] if self._has_row_names(row) else names
 
-    def has_row_names(self, row: int) -> bool:
+    def _has_row_names(self, row: int) -> bool:
         """Whether a header is one name short as R writes it, and not because a value was split."""
         if len(self.rows[row]) != self.width - 1 or self.options.header is False:
             return False
@@ -112,9 +97,9 @@ class Head:
         is_clear = self.options.header or mark == "\t" or (mark == " " and is_whole)
         return bool(is_clear) and self.width > 2 and self._is_data(row + 1)
 
-    def further_headers(self, top: int) -> list[int]:
+    def _further_headers(self) -> list[int]:
         """The rows between the header and the data, such as units, years or survey questions."""
-        below = [i for i, row in self.rows.items() if i > top and self._fits(row)]
+        below = [i for i, row in self.rows.items() if i > self.top and self._fits(row)]
         below = [i for i in below if not self._is_comment(i)]
         found: list[int] = []
         for place, row in enumerate(below[:-1][: 5 if self.numeric else 2]):
@@ -131,7 +116,7 @@ class Head:
         columns = list(zip_longest(*later, fillvalue=""))
         filled = [(cell, column) for cell, column in zip(cells, columns, strict=False) if cell]
         is_unlabelled = not cells[self.margin] and all(columns[self.margin][1:])
-        if years := [cell for cell in self._over_numbers(cells) if is_value(cell)]:
+        if years := [cell for cell in self.over_numbers(cells) if is_value(cell)]:
             beneath = [x for cell, column in filled if cell in years for x in column]
             if not all(map(YEAR.fullmatch, years)) or _are_often_years(beneath):
                 return False
@@ -149,7 +134,7 @@ class Head:
         if not self.numeric:  # A label such as "Response" heads several of a survey's questions.
             repeats_label = len({cell for cell, _ in filled}) < len(filled)
             return is_new and is_unlabelled and repeats_label and len(later) > 4
-        words = {c for c in self._over_numbers(cells) if is_name(c) or re.fullmatch("[-=]+", c)}
+        words = {c for c in self.over_numbers(cells) if is_name(c) or re.fullmatch("[-=]+", c)}
         # One word beside a label, as in "Ann, ill", is data.
         is_alone = set(cells) <= {*words, ""} or row - 1 not in self.rows
         is_unit = any(word.startswith(("(", "[")) for word in words)
@@ -162,23 +147,23 @@ class Head:
             return False
         if not self.numeric:
             return self._breadth(cells) >= self.breadth and not self._is_sentence(row)
-        numeric = self._over_numbers(cells)
+        numeric = self.over_numbers(cells)
         is_wide = 2 * self._breadth(cells) >= self.breadth and self._fits(cells)
         return is_wide and sum(map(is_value, numeric)) > sum(map(is_word, numeric))
 
     def _could_name_columns(self, row: int) -> bool:
-        names = self.names(row)
+        names = self._names(row)
         if not self._fits(names) or (self.breadth and not self._breadth(names)):
             return False
-        numeric = self._over_numbers(names)
+        numeric = self.over_numbers(names)
         if self.margin in self.numeric and not names[self.margin]:
             numeric = numeric[1:]
         return not numeric or 2 * sum(map(is_word, numeric)) > len(numeric)
 
     def _is_title(self, upper: int, lower: int) -> bool:
         """Whether the upper of two rows of words can only be a title, and not the header."""
-        above, below = self.names(upper), self.names(lower)
-        pairs = list(zip(self._over_numbers(above), self._over_numbers(below), strict=True))
+        above, below = self._names(upper), self._names(lower)
+        pairs = list(zip(self.over_numbers(above), self.over_numbers(below), strict=True))
         if not all(is_name(name) for _, name in pairs if name):
             return False
         if self._is_comment(upper) or (self._is_sentence(upper) and len(pairs) == self.width):
@@ -202,16 +187,13 @@ class Head:
         # The first cell is not counted: a title has nothing else, and row names need no name.
         return sum(map(bool, cells[self.margin + 1 :]))
 
-    def _over_numbers(self, cells: Row) -> list[str]:
-        return [cells[j] if j < len(cells) else "" for j in self.numeric]
+    def over_numbers(self, cells: Row) -> list[str]:
+        return [cells[j].strip() if j < len(cells) else "" for j in self.numeric]
 
     def _is_comment(self, row: int) -> bool:
         text = self.grid.written(row) or self.rows[row][0]
         is_name = text[1:2].isalpha() and any(self.rows[row][1:])  # as in #id,name
         return bool(COMMENT.match(text)) and not is_name
-
-    def _is_stray_comment(self, row: int) -> bool:
-        return self._is_comment(row) and not self._could_name_columns(row)
 
     def _is_sentence(self, row: int) -> bool:
         """Whether a space follows the row's commas, and not those of the data."""

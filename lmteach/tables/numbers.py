@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -32,7 +33,6 @@ DEBIT = re.compile(r"\((.+[.,][0-9]+)\)|(.+[.,][0-9]+)-")
 UNIT = re.compile(r" ?[$€£¥%] ?")
 # A leading zero, or more digits than a float holds, marks an identifier.
 IDENTIFIER = re.compile(r"\n(?:0[0-9]+|[0-9]{16,})\n")
-SHAPE = str.maketrans("23456789", "11111111")
 LOOKALIKES = str.maketrans("−–０１２３４５６７８９．", "--0123456789.")
 
 
@@ -54,27 +54,15 @@ class Notation:
     A workbook has no separator.
     """
 
-    def __init__(self, columns: Sequence[Any], given: str | None, separator: str = "") -> None:
+    def __init__(self, columns: Sequence[Sequence[str]], given: str | None, separator: str) -> None:
         self.columns, self.given, self.separator = columns, given, separator
 
     @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some column of numbers leaves in no doubt."""
-        if self.given:
-            return {self.given}
-        marks: set[str] = set()
-        for column in self.columns:
-            # Most digits tell nothing of the mark, so few distinct shapes are left to look at.
-            shapes = "\n".join(column[:200]).translate(SHAPE)
-            if "." in shapes or "," in shapes:
-                cells = set(map(str.strip, shapes.split("\n"))) - MISSING_NUMBER
-                if all(map(is_number, cells)):
-                    marks.update(_evidence(map(_bare, cells)))
-        return marks
-
-    @cached_property
-    def has_commas(self) -> bool:
-        return any("," in "".join(column[:200]) for column in self.columns)
+        samples = (set(map(str.strip, column[:200])) - MISSING_NUMBER for column in self.columns)
+        numeric = (cells for cells in samples if all(map(is_number, cells)))
+        return {mark for cells in numeric for mark in _evidence(map(_bare, cells))}
 
     def mark_for(self, cell: str) -> str | None:
         """The decimal mark in a cell such as 1,234 or 1.234, if the other columns settle it."""
@@ -82,7 +70,7 @@ class Notation:
             return self.given
         # The makers of semicolon files often write a thousand as 1.000.
         if "." in cell and self.separator != ";":
-            return None if self.has_commas and self.marks == {","} else "."
+            return None if self.marks == {","} else "."
         return next(iter(self.marks)) if len(self.marks) == 1 else None
 
 
@@ -97,11 +85,7 @@ def plain_numbers(cells: Sequence[str], notation: Notation) -> NDArray[Any] | No
             return None
     elif marks or IDENTIFIER.search(joined):
         return None
-    if "N" in joined or "\n\n" in joined:
-        return to_array(list(map(AS_NAN.get, cells, cells)))
-    if not marks and joined.count("\n") == len(cells) + 1 and "".join(cells).isdecimal():
-        return np.fromstring(joined, np.int64, sep="\n")
-    return to_array(cells)
+    return to_array(list(map(AS_NAN.get, cells, cells)))
 
 
 def written_numbers(
@@ -123,19 +107,16 @@ def written_numbers(
     mark = notation.given or _decimal_mark(numbers, notation, locate)
     if not mark or not all(map(WITH_MARK[mark].fullmatch, numbers.values())):
         return None
-    plain = str.maketrans({**dict.fromkeys(".,'’ "), mark: "."})
-    return {value: bare.translate(plain) for value, bare in numbers.items()}
+    to_python = str.maketrans({**dict.fromkeys(".,'’ "), mark: "."})
+    return {value: bare.translate(to_python) for value, bare in numbers.items()}
 
 
 def to_array(cells: Sequence[str]) -> NDArray[Any] | None:
     """Integers or floats, from Python's spelling of them."""
-    try:
-        try:
-            return np.fromiter(map(int, cells), np.int64, len(cells))
-        except (ValueError, OverflowError):
-            return np.fromiter(map(float, cells), np.float64, len(cells))
-    except ValueError:
-        return None
+    for kind, dtype in [(int, np.int64), (float, np.float64)]:
+        with suppress(ValueError, OverflowError):
+            return np.fromiter(map(kind, cells), dtype, len(cells))
+    return None
 
 
 def _decimal_mark(numbers: dict[str, str], notation: Notation, locate: Locate) -> str | None:

@@ -13,8 +13,9 @@ import pandas as pd
 from lmteach.errors import LmteachError, require_choice
 from lmteach.habits import with_advice
 from lmteach.tables.columns import typed_column
-from lmteach.tables.delimited import read_delimited
+from lmteach.tables.delimited import text_grid
 from lmteach.tables.grid import Options
+from lmteach.tables.layout import read_grid
 from lmteach.tables.numbers import Notation
 from lmteach.tables.source import fetch
 from lmteach.tables.text import decode
@@ -22,11 +23,7 @@ from lmteach.tables.text import decode
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Before Stata 13, a file opened with its version, its byte order and a 1.
 STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x00-\x02]\x01")
-# Each format's maker, the package that reads it, and the line to type.
-SPSS = ("an SPSS", "pyreadstat", "import pandas as pd; table = pd.read_spss({!r})")
-R = ("an R", "pyreadr", "import pyreadr; table, *others = pyreadr.read_r({!r}).values()")
-BY_SUFFIX = {".sav": SPSS, ".zsav": SPSS, ".rds": R, ".rda": R, ".rdata": R}
-BY_SIGNATURE = {b"$FL2": SPSS, b"$FL3": SPSS, b"RDX2\n": R, b"RDX3\n": R, b"X\n\0\0": R}
+SPSS_OR_R = (b"$FL2", b"$FL3", b"RDX2\n", b"RDX3\n", b"X\n\0\0")
 
 
 @with_advice
@@ -80,31 +77,23 @@ def read_table(
         content, charset = fetch(place)
         name = re.split("[?#]", place)[0] if "://" in place else place
         suffix = PurePath(name.lower().removesuffix(".gz")).suffix
-        _refuse_other_programs(content, suffix, PurePath(name).name if "://" in place else place)
-        if sep and (content.startswith(WORKBOOK) or STATA.match(content)):
-            raise LmteachError("It is not a text file, so it has no separator. Leave out sep=.")
+        if content.startswith(SPSS_OR_R) or suffix in (".rds", ".rda", ".rdata"):
+            raise LmteachError(
+                "It is an SPSS or R file. For SPSS, install pyreadstat and use pd.read_spss(path). "
+                "For R, install pyreadr and use: table, *others = pyreadr.read_r(path).values()"
+            )
         if content.startswith(WORKBOOK):
-            from lmteach.tables.workbook import read_workbook
+            from lmteach.tables.workbook import sheet_grid
 
-            return read_workbook(content, sheet, options)
+            return read_grid(sheet_grid(content, sheet, options), options)
         if sheet is not None:
             raise LmteachError("It is not a workbook, so it has no sheets. Leave out sheet=.")
         if STATA.match(content):
             return _read_stata(content, options)
         text = decode(content, encoding or charset)
-        return read_delimited(text, options, named_csv=suffix in (".csv", ".tsv"))
+        return read_grid(text_grid(text, options, named_csv=suffix in (".csv", ".tsv")), options)
     except LmteachError as error:
         raise LmteachError(f"Cannot read {place[:300]}. {error}") from None
-
-
-def _refuse_other_programs(content: bytes, suffix: str, path: str) -> None:
-    signed = (program for start, program in BY_SIGNATURE.items() if content.startswith(start))
-    if program := next(signed, BY_SUFFIX.get(suffix)):
-        maker, package, line = program
-        raise LmteachError(
-            f"It is {maker} file. Install {package} (pip install {package}), "
-            f"and read a saved copy with:\n{line.format(path)}"
-        )
 
 
 def _skipped_lines(skip: object) -> Collection[int] | None:
@@ -113,8 +102,6 @@ def _skipped_lines(skip: object) -> Collection[int] | None:
         return None
     if isinstance(skip, Integral) and not isinstance(skip, bool) and int(skip) >= 0:
         return range(1, int(skip) + 1)
-    if isinstance(skip, range) and (not skip or min(skip[0], skip[-1]) > 0):
-        return skip
     lines: list[Any] = list(skip) if isinstance(skip, Iterable) else [None]
     if not all(isinstance(line, Integral) and int(line) > 0 for line in lines):
         raise LmteachError(
@@ -146,7 +133,7 @@ def _read_stata(content: bytes, options: Options) -> pd.DataFrame:
             f"pandas could not read this Stata file ({' '.join(str(error).split())[:200]}). "
             "If its labels are at fault, use pd.read_stata(path, convert_categoricals=False)."
         ) from None
-    lines, notation = range(1, len(frame) + 1), Notation([], ".")
+    lines, notation = range(1, len(frame) + 1), Notation([], ".", "")
     for name, column in frame.items():
         if isinstance(column.dtype, pd.CategoricalDtype):
             levels = column.cat.categories
@@ -154,7 +141,6 @@ def _read_stata(content: bytes, options: Options) -> pd.DataFrame:
                 frame[name] = column.cat.remove_categories(levels.intersection(list(options.na)))
                 continue
         if len(frame) and column.dtype.kind != "M":
-            is_numeric = column.dtype.kind in "if"
-            cells = column.to_numpy() if is_numeric else [str(x) if x == x else "" for x in column]
+            cells = ["" if pd.isna(value) else str(value) for value in column]
             frame[name] = typed_column(str(name), cells, lines, notation, options)
     return frame

@@ -23,12 +23,12 @@ def fetch(source: str) -> tuple[bytes, str | None]:
     """All of a file or of what an http(s) address serves, and the encoding a server declared."""
     is_address = source.lstrip().lower().startswith(("http://", "https://"))
     content, charset = _download(source.strip()) if is_address else (_read_file(source), None)
-    if content.startswith(b"\x1f\x8b"):
+    if content.startswith(b"\x1f\x8b") and len(content) <= MAX_BYTES:
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise LmteachError(f"It is a damaged gzip file ({error}). Fetch it again.") from None
-        require_within(len(content), MAX_BYTES, "bytes")
+    require_within(len(content), MAX_BYTES, "bytes")
     # As in a browser, a byte-order mark outranks the server, and Latin-1 means Windows-1252.
     if content.startswith(BYTE_ORDER_MARKS):
         return content, None
@@ -42,14 +42,9 @@ def _read_file(source: str) -> bytes:
     try:
         if source.startswith("~"):
             path = path.expanduser()
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise LmteachError("This is a folder or a device. Give the path of a file.")
-        require_within(status.st_size, MAX_BYTES, "bytes")
-        with path.open("rb", buffering=0) as file:
-            return file.readall()
-    except LmteachError:
-        raise
+        if stat.S_ISREG(path.stat().st_mode):
+            with path.open("rb") as file:
+                return file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         folder = path.absolute().parent
         if not os.access(folder, os.R_OK):
@@ -60,6 +55,7 @@ def _read_file(source: str) -> bytes:
         raise LmteachError(
             f"It will not open ({error}). Check the path, and close it in other programs."
         ) from None
+    raise LmteachError("This is a folder or a device. Give the path of a file.")
 
 
 def require_within(size: int, limit: int, unit: str) -> None:
@@ -72,7 +68,7 @@ def require_within(size: int, limit: int, unit: str) -> None:
 
 
 def _download(url: str) -> tuple[bytes, str | None]:
-    from http.client import HTTPException, IncompleteRead
+    from http.client import HTTPException
     from urllib.error import HTTPError
     from urllib.parse import quote
     from urllib.request import Request, urlopen
@@ -81,12 +77,7 @@ def _download(url: str) -> tuple[bytes, str | None]:
         request = Request(quote(url, safe="%/:?#[]@!$&'()*+,;="), headers=REQUEST_HEADERS)
         with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
             promised = response.length or 0
-            require_within(promised, MAX_BYTES, "bytes")
-            content: bytes = response.read(MAX_BYTES + 1)
-            if len(content) < promised:
-                raise IncompleteRead(content, promised - len(content))
-    except LmteachError:
-        raise
+            content: bytes = response.read(MAX_BYTES + 1) if promised <= MAX_BYTES else b""
     except (OSError, HTTPException, ValueError) as error:
         if isinstance(error, HTTPError):
             error.close()
@@ -94,5 +85,7 @@ def _download(url: str) -> tuple[bytes, str | None]:
             f"The download failed ({error}). Check the address and your connection, "
             "or save the file from a browser and give its path."
         ) from None
-    require_within(len(content), MAX_BYTES, "bytes")
+    require_within(promised, MAX_BYTES, "bytes")
+    if len(content) < promised:
+        raise LmteachError("The download failed part way. Check your connection, and try again.")
     return content, response.headers.get_content_charset()

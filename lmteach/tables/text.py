@@ -41,10 +41,15 @@ def decode(content: bytes, encoding: str | None = None) -> str:
             f"It is not text in {chosen or 'a known encoding'}. If it is text, name its encoding, "
             f'such as encoding="cp1252". Otherwise: {SAVE_AS_CSV}'
         ) from None
-    if not encoding and chosen not in [*UNICODE, None]:
-        _warn_of_guess(text, content.decode("cp1252", "replace"), str(chosen))
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    western = content.decode("cp1252", "replace") if chosen in WINDOWS else text
+    if not encoding and text != western:
+        usual = set(FOREIGN_WORD.findall(western))
+        word = next((word for word in FOREIGN_WORD.findall(text) if word not in usual), text[:20])
+        warn(
+            f"The file's encoding was guessed to be {chosen}, which gives {word!r}. If that is "
+            f'right, pass encoding="{chosen}". If not, try encoding="cp1252" (western Europe).'
+        )
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if (place := text.find("\0")) >= 0:
         line = text.count("\n", 0, place) + 1
         raise LmteachError(
@@ -65,18 +70,6 @@ def _evidence(content: bytes) -> bytes:
         return content
     words = dict.fromkeys(content.translate(WORD_BREAKS).split())
     return b" ".join(word for word in words if not (word.isascii() or UNIT.fullmatch(word)))
-
-
-def _warn_of_guess(text: str, western: str, encoding: str) -> None:
-    """Show a word that Windows-1252 would have read differently, if there is one."""
-    if text != western:
-        words = (match[0] for match in FOREIGN_WORD.finditer(text))
-        usual = set(FOREIGN_WORD.findall(western))
-        word = next((word for word in words if word not in usual), text[:20])
-        warn(
-            f"The file's encoding was guessed to be {encoding}, which gives {word!r}. If that is "
-            f'right, pass encoding="{encoding}". If not, try encoding="cp1252" (western Europe).'
-        )
 
 
 def normalise(text: str) -> str:

@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from contextlib import suppress
 
-import pandas as pd
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -18,9 +17,6 @@ from python_calamine import (
 
 from lmteach.errors import LmteachError, listing, suggestion, warn
 from lmteach.tables.grid import Grid, Options
-from lmteach.tables.header import find_header
-from lmteach.tables.layout import build_frame, cut_table
-from lmteach.tables.numbers import Notation
 from lmteach.tables.source import MAX_CELLS, require_within
 from lmteach.tables.text import SAVE_AS_CSV, normalise
 
@@ -33,8 +29,8 @@ GRID = "cells, counted from A1 to the last value"
 DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
-def read_workbook(content: bytes, sheet: str | int | None, options: Options) -> pd.DataFrame:
-    """The table on the given sheet, or else on the first sheet that has one."""
+def sheet_grid(content: bytes, sheet: str | int | None, options: Options) -> Grid:
+    """The cells of the given sheet, or else of the first sheet that has a table."""
     try:
         if content.startswith(b"PK"):
             require_modest_size(content)
@@ -47,10 +43,7 @@ def read_workbook(content: bytes, sheet: str | int | None, options: Options) -> 
         ) from None
     for place in options.places_to_skip(len(rows)):
         rows[place] = []
-    grid = Grid(rows, range(1, len(rows) + 2))
-    table = cut_table(grid, find_header(grid, options), options)
-    # Stored numbers say nothing of how the author types them, so no column speaks for another.
-    return build_frame(table, Notation([], options.decimal), options)
+    return Grid(rows, range(1, len(rows) + 2))
 
 
 def require_modest_size(content: bytes) -> None:
@@ -112,20 +105,15 @@ def _named_sheet(book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:
 
 
 def _default_sheet(book: CalamineWorkbook) -> CalamineSheet:
-    shapes = {}
-    for info in book.sheets_metadata:
-        if info.visible == SheetVisibleEnum.Visible:
-            sheet = _named_sheet(book, info.name)
-            if sheet.height:
-                shapes[info.name] = (sheet.height, sheet.width)
-    if not shapes:
+    visible = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
+    sheets = {name: sheet for name in visible if (sheet := _named_sheet(book, name)).height}
+    if not sheets:
         raise LmteachError("It is empty. Check that it was saved.")
-    tables = [name for name, shape in shapes.items() if min(shape) > 1]
-    first = next(iter(shapes))
-    chosen = tables[0] if tables else first
-    if len(tables) > 1 or chosen != first:
-        warn(f"Read sheet {chosen!r}, out of {listing(shapes)}. Pass sheet= to choose one.")
-    return sheet if sheet.name == chosen else _named_sheet(book, chosen)
+    tables = [name for name, sheet in sheets.items() if min(sheet.height, sheet.width) > 1]
+    chosen = next(iter(tables or sheets))
+    if len(tables) > 1 or chosen != next(iter(sheets)):
+        warn(f"Read sheet {chosen!r}, out of {listing(sheets)}. Pass sheet= to choose one.")
+    return sheets[chosen]
 
 
 def _text_rows(sheet: CalamineSheet, mark: str) -> list[list[str]]:

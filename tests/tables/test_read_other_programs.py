@@ -38,9 +38,9 @@ def test_damaged_stata_file(read):
 @pytest.mark.parametrize(
     ("name", "content", "line"),
     [
-        ("a.dat", b"$FL2@(#) SPSS", r"pd.read_spss\('.*a.dat'\)"),
+        ("a.dat", b"$FL2@(#) SPSS", "pd.read_spss"),
         ("a", gzip.compress(b"X\n\0\0\0\3", mtime=0), "pyreadr.read_r"),
-        ("a.RData", b"\xfd7zXZ", r"pyreadr.read_r\('.*a.RData'\)"),
+        ("a.RData", b"\xfd7zXZ", "pyreadr.read_r"),
     ],
     ids=["sav", "rds", "RData"],
 )

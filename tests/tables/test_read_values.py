@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pandas.testing import assert_frame_equal, assert_series_equal
+from pandas.testing import assert_series_equal
 
 from lmteach.errors import LmteachError, LmteachWarning
-from lmteach.tables import delimited
 
 
 def table(cells, sep=","):
@@ -17,7 +16,6 @@ def days(*dates):
     return pd.to_datetime(list(dates), format="ISO8601").as_unit("us")
 
 
-@pytest.mark.parametrize("repeats", [1, 200])
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [
@@ -58,9 +56,8 @@ def days(*dates):
     ],
     ids=lambda value: ascii(value[0]),
 )
-def test_column(read, cells, expected, repeats):
-    wanted = pd.concat(repeats * [pd.Series(expected, name="v")], ignore_index=True)
-    assert_series_equal(read(table(repeats * cells))["v"], wanted, check_exact=True)
+def test_column(read, cells, expected):
+    assert_series_equal(read(table(cells))["v"], pd.Series(expected, name="v"), check_exact=True)
 
 
 @pytest.mark.parametrize(
@@ -109,22 +106,21 @@ def test_frame_can_be_edited(read):
     assert frame.groupby("g")["twice"].sum().to_dict() == {"a": 398, "b": 4}
 
 
-@pytest.mark.parametrize("sep", [";", *(pytest.param(x, marks=pytest.mark.sweep) for x in ",\t")])
-@pytest.mark.parametrize("usual", ["12", "2.5", "2,5", "a. b, c"])
-@pytest.mark.parametrize(
-    "late",
-    ["007", "2.5", "1,5", "1.234", "", "NA", "nan", "word", "1e400", "9" * 17, " 3 ", "a\nb"],
-)
-def test_bulk_and_row_by_row_agree(read, monkeypatch, sep, usual, late):
-    def outcome():
-        try:
-            return read(table([*500 * [usual], late, usual], sep))
-        except (LmteachError, LmteachWarning) as error:
-            return pd.DataFrame({"message": [str(error)]})
+@pytest.mark.parametrize(("late", "value"), [("007", "007"), ("2,5", 2.5), ("word", "word")])
+def test_a_late_cell_decides_the_type_of_its_column(read, late, value):
+    assert read(table([*500 * ["12"], late, "12"], ";"))["v"][500] == value
 
-    in_bulk = outcome()
-    monkeypatch.setattr(delimited, "BULK_CHARACTERS", np.inf)
-    assert_frame_equal(in_bulk, outcome(), check_exact=True)
+
+@pytest.mark.parametrize("sep", ",\t ")
+@pytest.mark.parametrize("label", ['say "hi"', '5"', 'a", b', '"'])
+def test_a_quote_that_r_escapes_with_a_backslash(read, label, sep):
+    escaped = label.replace('"', '\\"')
+    text = f'"g"{sep}"y"\n"1"{sep}"{escaped}"{sep}2\n"2"{sep}"b"{sep}7\n'
+    assert read(text).to_dict("list") == {"g": [label, "b"], "y": [2, 7]}
+
+
+def test_a_backslash_may_end_a_quoted_cell(read):
+    assert read(table(["C:\\data\\", "D:\\"]))["v"].tolist() == ["C:\\data\\", "D:\\"]
 
 
 def test_large_file_keeps_every_digit(read):
