@@ -107,10 +107,9 @@ def _visible(folder: Path, pattern: str) -> list[Path]:
 def check(path: Path, *, store: bool) -> Report:
     """What is wrong with one notebook, in the order of its cells."""
     # These need the `verify` extra, which the other commands do without.
-    from lmteach.verify.execute import execute, update
     from lmteach.verify.notebook import parse, slide_type
     from lmteach.verify.quoted import Evidence
-    from lmteach.verify.rerun import rerun
+    from lmteach.verify.run import execute, rerun, update
 
     try:
         content = path.read_bytes()

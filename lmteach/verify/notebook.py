@@ -13,11 +13,6 @@ from nbval.plugin import find_comment_markers, find_metadata_tags
 from lmteach.errors import LmteachError
 from lmteach.verify.prose import HTML
 
-SECONDS_PER_CELL = 2000  # As in nbval.
-IF_FAILED = (
-    "Tag a cell `nbval-raises-exception` if it should fail, or `nbval-skip` to leave it out."
-)
-DID_NOT_RAISE = "It is tagged to raise an exception, but it ran without one."
 MOST_LINES = 16
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 

@@ -1,7 +1,6 @@
 """Reading numbers as prose, TeX and outputs write them."""
 
 import re
-from collections.abc import Iterator
 
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 NUMBER = re.compile(
@@ -63,10 +62,10 @@ POWER_OF_TEN = re.compile(r"(?<=\d)\s*(?:\\times|\\cdot|[×·])\s*10\^\{?([-+]?\
 SCRIPT = re.compile(r"(?:\b\d+)?\^(?:\{[^{}]*\}|\d)|(?<=[\w})])_(?:\{[^{}]*\}|\d)")
 
 
-def plain(text: str) -> str:
+def respell_numbers(text: str) -> str:
     r"""Text with each number in one spelling, and without exponents and subscripts.
 
-    >>> plain(r"x_1^2 is −1{,}200 \times 10^{-3}, or 5 per cent")
+    >>> respell_numbers(r"x_1^2 is −1{,}200 \times 10^{-3}, or 5 per cent")
     'x{}{} is -1,200e-3, or 5%'
     """
     text = text.replace("−", "-").replace("{,}", ",").replace("{.}", ".").replace("+/-", "±")
@@ -79,15 +78,10 @@ def plain(text: str) -> str:
     return re.sub(r"(\\[a-zA-Z]+)(?=[-\d])", r"\1 ", text.replace(r"\approx", "≈"))
 
 
-def find(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Each number in `plain` text, without its commas, and the match that places it."""
-    return ((match[0].replace(",", ""), match) for match in NUMBER.finditer(text))
-
-
 def numbers(text: str) -> list[str]:
     """Every number in some text.
 
     >>> numbers("3,932.8 and 2.4 × 10⁻⁹")
     ['3932.8', '2.4e-9']
     """
-    return [number for number, _ in find(plain(text))]
+    return [match[0].replace(",", "") for match in NUMBER.finditer(respell_numbers(text))]

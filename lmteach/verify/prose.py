@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
-from lmteach.verify.numbers import NAMES, find, numbers, plain
+from lmteach.verify.numbers import NAMES, NUMBER, numbers, respell_numbers
 
 # Conventional levels and quantiles, and the whole numbers of everyday algebra.
 CONSTANTS = {"0", "1", "2", "0.001", "0.01", "0.025", "0.05", "0.5", "0.95", "0.975", "1.96"}
@@ -120,9 +120,10 @@ def _figures_under_heading(part: str, cell: int, is_question: bool) -> list[Figu
         for number in numbers(code)
         if not number.lstrip("-").isdigit()
     ]
-    text = plain(CODE.sub(" ", part))
+    text = respell_numbers(CODE.sub(" ", part))
     formulas = list(MATHS.finditer(text))
-    for number, match in find(text):
+    for match in NUMBER.finditer(text):
+        number = match[0].replace(",", "")
         before, after = text[: match.start()], text[match.end() :]
         is_whole = number.lstrip("-").isdigit()
         formula = next((f[0] for f in formulas if f.start() < match.start() < f.end()), "")

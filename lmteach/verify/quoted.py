@@ -11,6 +11,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import zip_longest
 
 from nbformat import NotebookNode
 
@@ -85,7 +86,7 @@ class Evidence:
     def supports(self, figure: Figure) -> bool:
         if figure.is_bound:  # Each "p < 0.001" is about another test, so it needs its own evidence.
             is_given = Figure(figure.text, figure.cell) in self.givens
-            return is_given or self._nearest(figure)[0] <= NEAR
+            return is_given or self._distance(figure) <= NEAR
         return figure.is_constant or figure.text in self.known or self._is_shown(figure)
 
     def faults(self) -> list[Fault]:
@@ -97,34 +98,30 @@ class Evidence:
         ]
 
     def _complaint(self, figure: Figure) -> str:
-        distance, index = self._nearest(figure)
         if figure.is_bound:
             return f"{figure.text} is given as a bound on a p-value, but no output near it agrees."
-        if distance == math.inf:
-            return f"{figure.text} matches no output."
-        return f"{figure.text} matches no output near it. Cell {index + 1} may do so by luck."
+        is_far = self._distance(figure) < math.inf
+        return f"{figure.text} matches no output{' near it' if is_far else ''}."
 
     def _is_shown(self, figure: Figure) -> bool:
-        distance, _ = self._nearest(figure)
+        distance = self._distance(figure)
         if distance == math.inf:
             return False
         # Every table has all the single digits, so none of them could ever be unmistakable.
         if distance <= NEAR or len(figure.text.lstrip("+-")) == 1:
             return True
-        return all(self._nearest(slip)[0] > distance for slip in figure.with_one_digit_changed())
+        return all(self._distance(slip) > distance for slip in figure.with_one_digit_changed())
 
-    def _nearest(self, figure: Figure) -> tuple[float, int]:
-        """How many code cells away the nearest match is, and the index of its cell."""
+    def _distance(self, figure: Figure) -> float:
+        """How many code cells away the nearest match is."""
         cells = [cell for cell in self.code if cell.has_numbers_for(figure)]
         before = [cell for cell in reversed(cells) if cell.index < figure.cell]
         after = [cell for cell in cells if cell.index > figure.cell]
-        matches = [
-            (distance, cell.index)
-            for side in (before, after)
-            for distance, cell in enumerate(side, 1)
-            if cell.shows(figure)
-        ]
-        return min(matches, default=(math.inf, figure.cell))
+        # The cells on both sides are taken in pairs, from the nearest outwards.
+        for distance, pair in enumerate(zip_longest(before, after), 1):
+            if any(cell and cell.shows(figure) for cell in pair):
+                return distance
+        return math.inf
 
 
 def _values(written: list[str]) -> list[Decimal]:

@@ -14,8 +14,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from lmteach.classroom.course import init
 from lmteach.cli import main
 from lmteach.verify.command import notebooks_in
-from lmteach.verify.execute import execute
 from lmteach.verify.numbers import DATE_OR_TIME
+from lmteach.verify.run import execute
 
 from ..lessons.notebook import PATHS, each, images, read
 
@@ -107,19 +107,21 @@ def test_an_updated_folder_passes_and_is_left_alone(copy, verify, monkeypatch):
     assert {path: path.stat().st_mtime_ns for path in copy.parent.rglob("*")} == before
 
 
-def test_names_a_changed_output_and_then_the_figure_that_it_outdates(copy, verify):
-    (copy.parent / "slope.txt").write_text("0.18")
-    status, report = verify(copy)
+def test_names_a_changed_output_and_then_the_figure_that_it_outdates(tmp_path, verify):
+    stored = [nbformat.v4.new_output("stream", text="0.19\n")]
+    changed = new_code_cell("print(0.18)", outputs=stored, execution_count=1)
+    path = write(tmp_path / "a.ipynb", "", changed, new_markdown_cell("The slope is 0.19."))
+    status, report = verify(path)
     assert status == 1
     assert report.count(": cell ") == 1
-    assert 'cell 2 ("import sys' in report
+    assert 'cell 2 ("print(0.18)")' in report
     assert "Its outputs have changed.\n    stored: 0.19\n    now:    0.18\n" in report
     assert "with --update" in report and "given:" not in report
-    status, report = verify("--update", copy)
+    status, report = verify("--update", path)
     assert status == 1
     assert "with --update" not in report and "given:" in report
     assert 'cell 3 ("The slope is 0.19."): 0.19 matches no output.' in report
-    assert "0.18" in nbformat.read(copy, 4).cells[1].outputs[0].text
+    assert "0.18" in nbformat.read(path, 4).cells[1].outputs[0].text
 
 
 def test_an_unrun_cell_and_a_failing_one_are_faults(tmp_path, verify):
@@ -148,13 +150,21 @@ def test_a_fresh_run_reports_a_cell_that_should_have_raised_and_keeps_its_tag(tm
     assert notebook.cells[0].metadata.tags == ["nbval-raises-exception"]
 
 
-def test_a_failed_shell_command_replaces_no_result(tmp_path, verify):
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("!exit 3\n!echo done", "A shell command failed"),
+        ("!no-such-program | sort", "not found"),
+        pytest.param("!no-such-program", "A shell command failed", marks=pytest.mark.sweep),
+    ],
+)
+def test_a_failed_shell_command_replaces_no_result(lines, words, tmp_path, verify):
     result = [nbformat.v4.new_output("stream", text="0.78\n")]
-    lines = ["!no-such-program", "!exit 3\n!echo done", "!no-such-program | sort", "!echo fine"]
-    path = write(tmp_path / "a.ipynb", *(new_code_cell(line, outputs=result) for line in lines))
+    path = write(tmp_path / "a.ipynb", "!false || exit 0", new_code_cell(lines, outputs=result))
     before = path.read_bytes()
     status, report = verify("--update", path)
-    assert (status, report.count("A shell command failed")) == (1, 3)
+    assert (status, report.count(": cell ")) == (1, 1)
+    assert "a.ipynb: cell 2" in report and words in report
     assert path.read_bytes() == before
 
 

@@ -12,8 +12,8 @@ from lmteach.classroom.slides.pages import Source
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 from lmteach.practice.ids import chapter_of
-from lmteach.verify.execute import execute
 from lmteach.verify.notebook import parse
+from lmteach.verify.run import execute
 
 KINDS = ("lectures", "tutorials")
 READERS = ("teacher", "students")
