@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*Check CHANGES for Sphinx API")
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+QUICK = ("00", "02", "07", "A_")
 CAPTION = r"**Figure 1.1.** The `y_hat` line, with slope $\hat\beta_1 \le 2$ & *more*."
 STUDYING = "# Studying\n\n[Code](../src/solve.py), [all](../src/), [one](../notebooks/01_one.ipynb)"
 
@@ -232,7 +233,11 @@ def test_the_words_of_a_hint_are_never_markup(builder):
     assert markup.plain(markup.literal(text)) == text
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [x if x.name[:2] in QUICK else pytest.param(x, marks=pytest.mark.sweep) for x in NOTEBOOKS],
+    ids=lambda path: path.stem,
+)
 def test_each_chapter_gets_its_alt_text_and_solutions(builder, path, monkeypatch):
     chapters = import_module("book.chapters")
     monkeypatch.setattr(chapters, "still", lambda cell, earlier: ("", "A still"))  # to save time

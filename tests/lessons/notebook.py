@@ -14,6 +14,8 @@ ANSWERS = NOTEBOOKS / "answers"
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
 NUMBERED = [path for path in PATHS if path.name[0].isdigit()]
 TEACHING = [path for path in NUMBERED if path.stem not in ("00_start", "15_capstone")]
+# The plans and the lectures cover the 22 chapters of the syllabus. One more may stand by itself.
+SYLLABUS = NUMBERED[:22]
 
 FENCED = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
 CHECK = re.compile(r'\blt\.check\(\s*"([^"]*)"')

@@ -5,7 +5,7 @@ import re
 from lmteach.classroom.slides.pages import FIGURE_TEXT, Source, tags
 from lmteach.verify.notebook import slide_type
 
-from .notebook import NOTEBOOKS, TEACHING, code_cells, each, label, read
+from .notebook import NOTEBOOKS, SYLLABUS, TEACHING, code_cells, each, label, read
 
 LECTURES = sorted(NOTEBOOKS.glob("lectures/*.ipynb"))
 TUTORIALS = sorted(NOTEBOOKS.glob("tutorials/*.ipynb"))
@@ -40,8 +40,9 @@ def shown_words(slide):
     return len(re.findall(r"[A-Za-z][\w'-]*", re.sub(r"(?m)^[#|].*|\([a-e]\)", "", text)))
 
 
-def test_each_teaching_chapter_has_a_lecture():
-    assert [path.name for path in LECTURES] == [path.name for path in TEACHING]
+def test_each_teaching_chapter_of_the_syllabus_has_a_lecture():
+    lectures, chapters = ({path.name for path in paths} for paths in (LECTURES, TEACHING))
+    assert chapters & {path.name for path in SYLLABUS} <= lectures <= chapters
 
 
 def test_there_are_thirteen_tutorials_and_each_follows_a_chapter():

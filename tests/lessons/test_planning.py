@@ -6,11 +6,11 @@ import pytest
 
 from lmteach.practice.ids import EXERCISE_HEADING, PROBLEM_HEADING
 
-from .notebook import NOTEBOOKS, NUMBERED, PATHS, chapter, chapter_of, prose, read, word_count
+from .notebook import NOTEBOOKS, PATHS, SYLLABUS, chapter, chapter_of, prose, read, word_count
 
 PAGE = (NOTEBOOKS.parent / "docs/planning.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^## (.+?)\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL))
-CHAPTERS = {chapter(path): prose(read(path)) for path in NUMBERED}
+CHAPTERS = {chapter(path): prose(read(path)) for path in SYLLABUS}
 MASTERS = {path.stem: path for path in NOTEBOOKS.glob("assignments/*.ipynb")}
 LESSONS = {chapter(path): read(path) for path in PATHS}
 EVEN, WHOLE = "Fourteen weeks", "Fourteen weeks, with every chapter"
