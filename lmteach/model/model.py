@@ -59,6 +59,7 @@ class Model:
         design: Design,
         data_weights: Weights,
         selection: Selection | None = None,
+        refines: bool = True,
     ) -> None:
         self.source, self.design, self.selection = source, design, selection
         self.data_weights = data_weights
@@ -78,7 +79,7 @@ class Model:
             self.precision = Precision.of_design(design, source)
             self.solution = Solution.of_rows(self.rows, self.precision)
             self._refuse_extreme_scales()
-            if needs_refinement(self.solution):
+            if refines and needs_refinement(self.solution):
                 self.solution, self.residuals = refine(self.rows, self.solution)
         self.kept, self.coef = self.solution.kept, self.solution.coef
         self.effects = self.solution.effects  # Qᵀy

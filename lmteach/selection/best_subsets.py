@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -54,9 +55,16 @@ class ColumnPool(NamedTuple):
 def best_columns(model: Model, method: str, largest: int) -> tuple[list[list[int]], Floats]:
     """For each size up to `largest`, the chosen columns' places in the design, and their RSS."""
     candidates, best = ColumnPool.of(model), Best(largest)
-    can_bound = _can_bound(model, candidates)
-    if method == "exhaustive" and not can_bound:
-        _refuse_too_many(model, len(candidates.places), largest)
+    count = len(candidates.places)
+    aliased, allowed = count - len(candidates.independent), _largest_size_to_try(count)
+    # Bounds do not help if there are many more columns than rows: too many subsets fit perfectly.
+    can_bound = count <= MAX_BOUNDED_COLUMNS and (model.df_residual > 0 or aliased < allowed)
+    if method == "exhaustive" and not can_bound and largest > allowed:
+        raise LmteachError(
+            f"{count} columns on {model.nobs} rows make too many subsets to search. With over "
+            f"{MAX_BOUNDED_COLUMNS} columns, or more columns than rows, the limit is "
+            f'{MAX_SUBSETS:,} subsets. Pass max_size={allowed}, or method="forward".'
+        )
     if method != "backward":
         _forward(candidates, best)
     if method == "backward" or (method == "exhaustive" and can_bound):
@@ -73,33 +81,10 @@ def best_columns(model: Model, method: str, largest: int) -> tuple[list[list[int
     return [[candidates.places[j] for j in chosen] for chosen in subsets], rss
 
 
-def _can_bound(model: Model, candidates: ColumnPool) -> bool:
-    """Whether bounds help. With more columns than rows, too many subsets fit perfectly."""
-    count = len(candidates.places)
-    if count > MAX_BOUNDED_COLUMNS:
-        return False
-    aliased = count - len(candidates.independent)
-    return model.df_residual > 0 or _subsets(count, aliased + 1) <= MAX_SUBSETS
-
-
-def _subsets(count: int, largest: int) -> int:
-    """How many subsets have up to `largest` columns. Counting stops once past the limit."""
-    total = 0
-    for size in range(1, largest + 1):
-        if (total := total + math.comb(count, size)) > MAX_SUBSETS:
-            break
-    return total
-
-
-def _refuse_too_many(model: Model, count: int, largest: int) -> None:
-    if _subsets(count, largest) <= MAX_SUBSETS:
-        return
-    allowed = next(size for size in range(largest) if _subsets(count, size + 1) > MAX_SUBSETS)
-    raise LmteachError(
-        f"{count} columns on {model.nobs} rows make too many subsets to search. With over "
-        f"{MAX_BOUNDED_COLUMNS} columns, or more columns than rows, the limit is {MAX_SUBSETS:,} "
-        f'subsets. Pass max_size={allowed}, or method="forward".'
-    )
+def _largest_size_to_try(count: int) -> int:
+    """The size up to which there are few enough subsets of `count` columns to try them all."""
+    totals = accumulate(math.comb(count, size) for size in range(1, count + 1))
+    return next((size for size, total in enumerate(totals) if total > MAX_SUBSETS), count)
 
 
 def _falls(columns: Floats, y: Floats, floor: Floats) -> tuple[Floats, Floats]:
@@ -177,7 +162,6 @@ def _try_all(candidates: ColumnPool, best: Best) -> None:
 
 _HEADINGS = {"rss": "RSS", "r_squared": "R-squared", "adj_r_squared": "Adj. R-squared"}
 _HEADINGS |= {"cp": "Cp", "bic": "BIC"}
-_LONGEST_LIST = 8  # Larger models are printed as their difference from the one before.
 
 
 class Subsets(Result):
@@ -226,17 +210,8 @@ class Subsets(Result):
             plain_table(list(map(str, self.chosen)), shown, digits=4),
             "",
             "Columns:",
-            *(f"{size:{width}}: {self._listed(size)}" for size in self.chosen),
+            *(f"{size:{width}}: {', '.join(names)}" for size, names in self.chosen.items()),
         ]
-
-    def _listed(self, size: int) -> str:
-        now = self.chosen[size]
-        if size <= _LONGEST_LIST:
-            return ", ".join(now)
-        before = self.chosen[size - 1]
-        text = f"as {size - 1}, with {', '.join(name for name in now if name not in before)}"
-        gone = [name for name in before if name not in now]
-        return f"{text}, without {', '.join(gone)}" if gone else text
 
 
 def _search_again(method: str, size: int, largest: Model) -> Model:

@@ -2,6 +2,7 @@
 
 Usually no refit is needed. If a fold has the residuals e and the rows Q of the fit's orthonormal
 basis, its errors when held out are (I − QQᵀ)⁻¹e. For a fold of one row that is e / (1 − leverage).
+For a larger one, the same holds along each singular vector of Q, whose leverage is its value².
 
 A held-out row must play no part in the fit that predicts it, so it must not place a knot either.
 Variables that learn from the data, such as splines, therefore learn again in each fold.
@@ -9,13 +10,12 @@ Variables that learn from the data, such as splines, therefore learn again in ea
 
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
 
 from lmteach.arrays import Flags, Floats, Integers, lengths
 from lmteach.display.page import Page, Result
@@ -95,19 +95,14 @@ def cross_validate(*fits: Fitted, folds: Any = None, seed: Seed = None) -> Cross
             "lt.cross_validate(fit1, fit2, folds=10). Pass a list of fits as *fits."
         )
     models = [model_of(fit) for fit in fits]
-    _require_comparable(models)
-    return CrossValidation(models, _fold_numbers(models[0], folds, generator(seed)))
-
-
-def _require_comparable(models: Sequence[Model]) -> None:
     require_same_observations(models)
-    first = models[0]
     for number, other in enumerate(models[1:], 2):
-        if not np.array_equal(first.weights.array > 0, other.weights.array > 0):
+        if not np.array_equal(models[0].weights.array > 0, other.weights.array > 0):
             raise LmteachError(
                 f"Models 1 and {number} use different rows, as one gives some the weight 0. "
                 "Leave those rows out of the data."
             )
+    return CrossValidation(models, _fold_numbers(models[0], folds, generator(seed)))
 
 
 def _fold_numbers(model: Model, folds: Any, random: np.random.Generator) -> Integers:
@@ -137,7 +132,7 @@ _LEAST_LEFT = 1e-6
 def held_out_errors(model: Model, folds: Integers) -> Floats:
     """Observed minus predicted, for each row of positive weight. `folds` numbers them from 0."""
     used, count = model.weights.used, int(folds.max()) + 1
-    largest = _largest_model(model)
+    largest, searches = _searches_behind(model)
     learners = variables_that_learn(largest.source, is_searched=model.was_selected)
     errors = np.full(model.nobs, np.nan)
     if model.was_selected or (learners and count < model.nobs):
@@ -151,7 +146,12 @@ def held_out_errors(model: Model, folds: Integers) -> Floats:
     for fold in each(np.unique(folds[np.isnan(errors)]).tolist(), "folds"):
         held = np.zeros(model.weights.size, dtype=bool)
         held[used] = in_fold = folds == fold
-        refit = _searched_again(model, _without_rows(largest, held, learners))
+        refit = _without_rows(largest, held, learners)
+        try:
+            for search in searches:
+                refit = search(refit)
+        except LmteachError as error:
+            raise LmteachError(f"The search fails when a fold is held out. {error}") from None
         fitted, _, estimable = refit.means_at(refit.source.variables, len(held))
         if (lost := held & ~estimable).any():
             raise _cannot_predict(refit, lost)
@@ -159,28 +159,18 @@ def held_out_errors(model: Model, folds: Integers) -> Floats:
     return errors
 
 
-def _largest_model(model: Model) -> Model:
-    """The model that the first search started from, or this one if no search chose it."""
+def _searches_behind(model: Model) -> tuple[Model, list[Callable[[Model], Model]]]:
+    """The model that the first search started from, and the searches that led to this one."""
     if model.selection is None:
-        return model
+        return model, []
     if model.selection.search is None:
         raise LmteachError(
             f"A search chose the terms of {model.formula} on these rows, and the fit was then "
             "updated, so the search cannot be repeated in each fold. Without that, the error would "
             "be too low. Cross-validate the search's own fit, or test this one on new rows."
         )
-    return _largest_model(model.selection.largest)
-
-
-def _searched_again(model: Model, largest: Model) -> Model:
-    """What the searches that chose a model choose from a refit of their largest model."""
-    if model.selection is None or model.selection.search is None:
-        return largest
-    start = _searched_again(model.selection.largest, largest)
-    try:
-        return model.selection.search(start)
-    except LmteachError as error:
-        raise LmteachError(f"The search fails when a fold is held out. {error}") from None
+    largest, earlier = _searches_behind(model.selection.largest)
+    return largest, [*earlier, model.selection.search]
 
 
 def _one_row_out(residuals: Floats, hat: Floats) -> Floats:
@@ -204,30 +194,16 @@ def _by_shared_fits(model: Model, learners: list[str]) -> Floats:
 def _by_folds(model: Model, folds: Integers) -> Floats:
     """The weighted errors, with NaN in any fold that has to be refitted."""
     errors = model.weighted_residuals[model.weights.used].copy()
-    if not model.rank:
-        return errors
     basis, sizes = model.basis()[model.weights.used], np.bincount(folds)
-    members = np.split(np.argsort(folds, kind="stable"), sizes.cumsum()[:-1])
-    for rows in each(members, "folds"):
-        Q, e = basis[rows], errors[rows]
-        # The second form is the same, and has the smaller matrix when rows outnumber columns.
-        if len(rows) <= model.rank:
-            errors[rows] = _solve_remainder(Q @ Q.T, e)
-        else:
-            errors[rows] = e + Q @ _solve_remainder(Q.T @ Q, e @ Q)
+    for rows in each(np.split(np.argsort(folds), sizes.cumsum()[:-1]), "folds"):
+        U, values, _ = np.linalg.svd(basis[rows], full_matrices=False)
+        along = errors[rows] @ U
+        errors[rows] += U @ (_one_row_out(along, values**2) - along)
     return errors
 
 
-def _solve_remainder(share: Floats, vector: Floats) -> Floats:
-    """(I − share)⁻¹ times a vector, or NaN if that is nearly singular."""
-    factor, solved, failed = lapack.dposv(np.eye(len(share)) - share, vector)
-    if failed or lapack.dpocon(factor, 1.0)[0] < _LEAST_LEFT:
-        return np.full(len(vector), np.nan)
-    return np.asarray(solved)
-
-
 def _without_rows(model: Model, held: Flags, learners: list[str]) -> Model:
-    """A refit in which the held rows have the weight 0."""
+    """A refit in which the held rows have the weight 0. Its last digits do not matter."""
     source, design = model.source, model.design
     if learners:
         source = relearnt(source, learners, ~held)
@@ -235,7 +211,7 @@ def _without_rows(model: Model, held: Flags, learners: list[str]) -> Model:
     weights = model.data_weights.array.copy()
     complete = np.arange(len(weights)) if source.complete is None else source.complete.nonzero()[0]
     weights[complete[held]] = 0
-    return Model(source, design, replace(model.data_weights, given=weights))
+    return Model(source, design, replace(model.data_weights, given=weights), refines=False)
 
 
 def _cannot_predict(refit: Model, lost: Flags) -> LmteachError:
@@ -309,7 +285,8 @@ def rows_that_share_a_fit(source: Frame, names: list[str]) -> Integers:
     Rows with equal values are always alike. A knot or a quantile depends only on which side of it
     the left-out value lies, unless that value is next to it.
     """
-    size, keys = len(source.index), []
+    size = len(source.index)
+    groups = np.zeros(size, dtype=np.intp)
     if source.complete is not None:  # The fit's own knots were placed by the dropped rows too.
         source = relearnt(source, names, np.ones(size, dtype=bool))
     columns = {name: source.fitted_column(name) for name in source.columns}
@@ -324,11 +301,7 @@ def rows_that_share_a_fit(source: Frame, names: list[str]) -> Integers:
             points: Any = getattr(learnt, "t", learnt)  # A spline keeps its knots in t.
             beside = np.append(marks.searchsorted(points), marks.searchsorted(points, "right") - 1)
             marks = np.unique(marks.take(beside, mode="clip"))
-        keys.append(
-            np.where(np.isnan(x), -1, marks.searchsorted(x) + marks.searchsorted(x, "right"))
-        )
-    groups = np.zeros(size, dtype=np.intp)
-    for key in keys:
+        key = np.where(np.isnan(x), -1, marks.searchsorted(x) + marks.searchsorted(x, "right"))
         groups = np.unique(groups * (2 * size + 2) + key, return_inverse=True)[1]
     return groups
 

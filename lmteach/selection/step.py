@@ -5,14 +5,13 @@ The largest model's triangle stands in for the rows, so their number does not af
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Floats, lengths
+from lmteach.arrays import lengths
 from lmteach.display.digits import format_numbers, steady, zap_small
 from lmteach.display.page import Page, Result, Table
 from lmteach.display.tables import variance_table
@@ -23,14 +22,14 @@ from lmteach.habits import with_advice
 from lmteach.inference.anova import broken_formula
 from lmteach.inference.hypothesis import f_tail, selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, Selection, model_of
-from lmteach.model.folding import triangle_of
 from lmteach.model.rank_rule import Triangle
 from lmteach.model.solution import Solution
 from lmteach.model.submodels import gain, wald
 from lmteach.model.update import design_like, narrowed, with_some_terms, with_terms
-from lmteach.progress_bar import batches, each
+from lmteach.progress_bar import each, tally
 
 NO_CHANGE = "<none>"
+_TIE = 1e-7  # Values of the criterion that are closer than this count as equal.
 _DROP1_HEADINGS = {"df": "Df", "sum_sq": "Sum of Sq", "rss": "RSS", "aic": "AIC"}
 _DROP1_HEADINGS |= {"statistic": "F value", "p_value": "Pr(>F)"}
 
@@ -91,13 +90,6 @@ def drop1(fit: Fitted) -> Deletions:
     return Deletions(model_of(fit))
 
 
-class Change(NamedTuple):
-    """The rank and the RSS after a term has been dropped or added."""
-
-    rank: int
-    rss: float
-
-
 class Submodel:
     """Some of the largest model's terms, in the order given, solved on the same rows."""
 
@@ -105,62 +97,50 @@ class Submodel:
         self._largest, self.terms = largest, list(terms)
         self._triangle, self._columns = _locate(largest, terms)
         self._solution = _solve(self._triangle, self._chosen(self._columns))
-        self.rank = len(self._solution.kept)
-        self.rss = self._rss_at(self.rank, self._solution.residual_norm**2)
-
-    @property
-    def is_perfect(self) -> bool:
-        return self._largest.is_perfect and self.rss <= self._largest.response_noise**2
-
-    def _rss_at(self, rank: int, rss: float) -> float:
-        return rss if rank < self._largest.nobs else 0.0
+        self.rank, self.rss = _rank_and_rss(self._solution)
+        self.is_perfect = largest.is_perfect and self.rss <= largest.response_noise**2
 
     def _chosen(self, columns: dict[Term, range], without: Term = ()) -> list[int]:
-        slopes = (j for term in self.terms if term != without for j in columns[term])
+        slopes = [j for term in self.terms if term != without for j in columns[term]]
         return [*range(self._largest.design.first_slope), *slopes]
 
-    def without_each(self, terms: Sequence[Term]) -> list[Change]:
-        """The fit without each term's columns."""
-        solution, chosen = self._solution, np.array(self._chosen(self._columns))
-        row_of = {j: row for row, j in enumerate(chosen[solution.kept].tolist())}
-        tied = set(chosen[_in_an_aliasing(solution)].tolist())
+    def without_each(self, terms: Sequence[Term]) -> Iterator[tuple[int, float]]:
+        """The rank and the RSS without each term's columns."""
+        solution, chosen = self._solution, self._chosen(self._columns)
         # The rise in RSS from dropping one column is its t², times σ².
         rises = np.square(solution.coef / solution.unscaled_errors).tolist()
-        changes = []
         for term in terms:
             own = self._columns[term]
-            if tied.isdisjoint(own):
-                rows = slice(row_of[own[0]], row_of[own[-1]] + 1)
-                rise = rises[rows.start]
-                if len(own) > 1:
-                    rise = wald(solution.root[rows], solution.coef[rows])
-                changes.append(Change(self.rank - len(own), self.rss + rise))
-            else:
-                rest = _solve(self._triangle, self._chosen(self._columns, without=term))
-                changes.append(Change(len(rest.kept), rest.residual_norm**2))
-        return changes
+            if self.rank < len(chosen):  # An aliased column may take the place of one that goes.
+                yield _rank_and_rss(_solve(self._triangle, self._chosen(self._columns, term)))
+                continue
+            rows = slice(first := chosen.index(own[0]), first + len(own))
+            rise = rises[first] if len(own) == 1 else wald(solution.root[rows], solution.coef[rows])
+            yield self.rank - len(own), self.rss + rise
 
-    def with_each(self, terms: Sequence[Term]) -> list[Change]:
-        """The fit with each term's columns too."""
-        if not terms:
-            return []
+    def with_each(self, terms: Sequence[Term]) -> Iterator[tuple[int, float]]:
+        """The rank and the RSS with each term's columns too."""
         triangle, columns = _locate(self._largest, sorted([*self.terms, *terms], key=len))
-        chosen, solution = self._chosen(columns), self._solution
-        if triangle is not self._triangle:
-            solution = _solve(triangle, chosen)
-        kept = [chosen[j] for j in solution.kept]
-        left = _new_parts(triangle, solution, kept, [j for term in terms for j in columns[term]])
-        is_new, sums = _one_at_a_time(left)
-        changes, start = [], 0
+        chosen = self._chosen(columns)
+        kept = [chosen[j] for j in _solve(triangle, chosen).kept]
+        Q = np.linalg.qr(triangle.R[:, kept])[0]
+        new_parts = triangle.R - Q @ (Q.T @ triangle.R)
+        sizes, y = lengths(new_parts), new_parts[:, -1]
+        # Adding one column takes its new part out of y. If rounding could matter, it is solved.
+        is_clear = sizes > np.maximum(1e-4 * lengths(triangle.R), 1e3 * triangle.floor)
+        units = new_parts / np.where(is_clear, sizes, np.inf)
+        sums = np.square(lengths(y[:, None] - units * (y @ units))).tolist()
         for term in terms:
-            width = len(columns[term])
-            gained, rss = is_new[start], sums[start]
-            if width > 1:
-                part = _solve(left, range(start, start + width))
-                gained, rss = len(part.kept), part.residual_norm**2
-            changes.append(Change(len(kept) + gained, self._rss_at(len(kept) + gained, rss)))
-            start += width
-        return changes
+            own = columns[term]
+            if len(own) == 1 and is_clear[own[0]] and len(kept) + 1 < triangle.row_count:
+                yield len(kept) + 1, sums[own[0]]
+            else:
+                yield _rank_and_rss(_solve(triangle, [*chosen, *own]))
+
+
+def _rank_and_rss(solution: Solution) -> tuple[int, float]:
+    rank = len(solution.kept)
+    return rank, solution.residual_norm**2 if rank < solution.triangle.row_count else 0.0
 
 
 def _solve(triangle: Triangle, columns: Sequence[int]) -> Solution:
@@ -184,47 +164,6 @@ def _locate(largest: Model, terms: Sequence[Term]) -> tuple[Triangle, dict[Term,
             holder, coded = Model(source, design, largest.data_weights), own
     places = range(len(holder.design.names))
     return holder.solution.triangle, {term: places[coded[term].columns] for term in terms}
-
-
-def _in_an_aliasing(solution: Solution) -> list[int]:
-    """The aliased columns, and the kept ones without which one of them might not be aliased."""
-    aliased = solution.aliased
-    if not len(aliased):
-        return []
-    freed = np.abs(solution.aliases) / lengths(solution.inverse, axis=1)[:, None]
-    might_free = (freed > solution.triangle.floor[aliased] / 100).any(axis=1)
-    return [*aliased.tolist(), *solution.kept[might_free].tolist()]
-
-
-def _new_parts(
-    triangle: Triangle, fitted: Solution, kept: list[int], others: list[int]
-) -> Triangle:
-    """The triangle of what the kept columns leave of the others, and of y."""
-    rank, later = len(kept), [*others, -1]
-    R = triangle_of(triangle.R[:, kept + later])
-    # As in the rank rule, a column inherits rounding error from those that are taken out of it.
-    noise = triangle.noise[later] + triangle.noise[kept] @ np.abs(fitted.inverse @ R[:rank, rank:])
-    return replace(
-        triangle,
-        R=R[rank:, rank:],
-        shift=np.zeros(len(later)),
-        floor=np.maximum(triangle.floor[later], noise),
-        noise=noise,
-        row_count=triangle.row_count - rank,
-    )
-
-
-def _one_at_a_time(left: Triangle) -> tuple[list[int], list[float]]:
-    """For each column by itself, 1 if it has a new part, and the RSS that it leaves."""
-    columns, y = left.R[:, :-1], left.R[:, -1]
-    sizes = lengths(columns)
-    is_new = (sizes > left.floor[:-1]) & (left.row_count > 0)
-    units: Floats = columns / np.where(is_new, sizes, np.inf)
-    residuals = y[:, None] - units * (y @ units)
-    return is_new.astype(int).tolist(), np.einsum("ij,ij->j", residuals, residuals).tolist()
-
-
-_TIE = 1e-7  # Values of the criterion that are closer than this count as equal.
 
 
 class Candidate(NamedTuple):
@@ -252,78 +191,6 @@ class Stage(NamedTuple):
     candidates: list[Candidate]
 
 
-class _Search:
-    """A stepwise search. `penalty` is what each coefficient adds to the criterion."""
-
-    def __init__(self, model: Model, direction: str, penalty: float, kept: list[Term]) -> None:
-        self.model, self.direction, self.penalty, self.kept = model, direction, penalty, kept
-        # An interaction needs its margins: those of the fit's terms that it contains.
-        sets = {term: set(term) for term in model.source.formula.terms}
-        self.margins = {
-            term: {other for other in sets if sets[other] < sets[term]} if len(term) > 1 else set()
-            for term in sets
-        }
-
-    def stages(self) -> Iterator[Stage]:
-        current, change, visited = self._start(), NO_CHANGE, set()
-        for _ in self._turns():
-            visited.add(frozenset(current.terms))
-            value = self._value(current.rss, current.rank)
-            candidates = [] if current.is_perfect else self._candidates(current)
-            yield Stage(change, current.terms, current.rank, current.rss, value, candidates)
-            if current.is_perfect:
-                warn(
-                    "The search ended at a perfect fit, where the criterion means nothing. Use "
-                    "fewer terms or more rows, or judge the models with lt.cross_validate."
-                )
-            if (chosen := _choose(candidates, current.rank, value)) is None:
-                return
-            # The term goes if it was there, and otherwise joins the last of those of its order.
-            terms = [term for term in current.terms if term != chosen.term]
-            if chosen.sign == "+":
-                terms = sorted([*terms, chosen.term], key=len)
-            current, change = Submodel(self.model, terms), chosen.label
-            # If the other terms are now coded differently, the criterion may not have fallen.
-            if self._value(current.rss, current.rank) > value + _TIE or frozenset(terms) in visited:
-                return
-
-    def _turns(self) -> Iterator[slice]:
-        """An endless loop with a progress bar, whose length is a guess: a step for each term."""
-        while True:
-            yield from batches(len(self.margins) + 1, 1, "steps")
-
-    def _start(self) -> Submodel:
-        terms = list(self.margins)
-        if self.direction == "forward":
-            needed = set(self.kept).union(*(self.margins[term] for term in self.kept))
-            return Submodel(self.model, [term for term in terms if term in needed])
-        if self.model.is_perfect or not self.model.df_residual:
-            raise LmteachError(
-                f"The fit is perfect, with {self.model.rank} coefficients for {self.model.nobs} "
-                "rows, so its criterion is minus infinity and no term can be dropped. Use fewer "
-                'terms, or direction="forward".'
-            )
-        return Submodel(self.model, terms)
-
-    def _value(self, rss: float, rank: int) -> float:
-        return information_criterion(rss, rank, self.model.nobs, self.penalty)
-
-    def _candidates(self, current: Submodel) -> list[Candidate]:
-        present, found = set(current.terms), []
-        if self.direction != "forward":
-            needed = set(self.kept).union(*(self.margins[term] for term in present))
-            terms = [term for term in current.terms if term not in needed]
-            found += [("-", *pair) for pair in zip(terms, current.without_each(terms), strict=True)]
-        if self.direction != "backward":
-            absent = (term for term in self.margins if term not in present)
-            terms = [term for term in absent if self.margins[term] <= present]
-            found += [("+", *pair) for pair in zip(terms, current.with_each(terms), strict=True)]
-        return [
-            Candidate(sign, term, rank, rss, self._value(rss, rank))
-            for sign, term, (rank, rss) in found
-        ]
-
-
 def _choose(candidates: list[Candidate], rank: int, value: float) -> Candidate | None:
     """As in R, the last term that is wholly aliased goes first. Otherwise the first best wins."""
     if aliased := [c for c in candidates if c.sign == "-" and c.rank == rank]:
@@ -334,14 +201,76 @@ def _choose(candidates: list[Candidate], rank: int, value: float) -> Candidate |
 
 
 class Stepwise(Result):
-    """What `step` returns. `path` holds a `Stage` for each model visited, and `fit` is the last."""
+    """What `step` returns. `path` holds a `Stage` for each model visited, and `fit` is the last.
+
+    `penalty` is what each coefficient adds to the criterion.
+    """
 
     def __init__(self, largest: Model, direction: str, criterion: str, kept: list[Term]) -> None:
         largest.design.require_whole_terms()
-        self.model = largest
-        self.direction, self.criterion, self.kept = direction, criterion, kept
-        self.penalty = 2.0 if criterion == "aic" else math.log(self.model.nobs)
-        self.path = list(_Search(self.model, direction, self.penalty, kept).stages())
+        self.model, self.direction, self.criterion, self.kept = largest, direction, criterion, kept
+        self.penalty = 2.0 if criterion == "aic" else math.log(largest.nobs)
+        terms = list(largest.source.formula.terms)
+        # An interaction needs its margins: those of the fit's terms that it contains.
+        self._margins = {t: {x for x in terms if set(x) < set(t)} for t in terms if len(t) > 1}
+        if direction == "forward":
+            terms = [term for term in terms if term in self._needed_by(kept)]
+        elif largest.is_perfect or not largest.df_residual:
+            raise LmteachError(
+                f"The fit is perfect, with {largest.rank} coefficients for {largest.nobs} "
+                "rows, so its criterion is minus infinity and no term can be dropped. Use fewer "
+                'terms, or direction="forward".'
+            )
+        self.path = [self._stage(NO_CHANGE, terms)]
+        with tally("steps", "The search ends when no change helps") as report:
+            while following := self._after(self.path[-1]):
+                self.path.append(following)
+                report(1)
+
+    def _needed_by(self, terms: Iterable[Term]) -> set[Term]:
+        """The terms that cannot be dropped while these are in the model."""
+        return set(self.kept).union(*(self._margins[t] for t in terms if t in self._margins))
+
+    def _stage(self, change: str, terms: list[Term]) -> Stage:
+        current = Submodel(self.model, terms)
+        value = information_criterion(current.rss, current.rank, self.model.nobs, self.penalty)
+        stage = Stage(change, terms, current.rank, current.rss, value, [])
+        if current.is_perfect:
+            warn(
+                "The search ended at a perfect fit, where the criterion means nothing. Use "
+                "fewer terms or more rows, or judge the models with lt.cross_validate."
+            )
+        else:
+            stage.candidates.extend(self._candidates(current))
+        return stage
+
+    def _candidates(self, current: Submodel) -> Iterator[Candidate]:
+        present, trials = set(current.terms), []
+        if self.direction != "forward":
+            needed = self._needed_by(present)
+            terms = [term for term in current.terms if term not in needed]
+            trials.append(("-", terms, current.without_each(terms)))
+        if self.direction != "backward":
+            absent = (term for term in self.model.source.formula.terms if term not in present)
+            terms = [term for term in absent if present.issuperset(self._margins.get(term, ()))]
+            trials.append(("+", terms, current.with_each(terms)))
+        for sign, terms, fits in trials:
+            for term, (rank, rss) in zip(terms, fits, strict=True):
+                value = information_criterion(rss, rank, self.model.nobs, self.penalty)
+                yield Candidate(sign, term, rank, rss, value)
+
+    def _after(self, stage: Stage) -> Stage | None:
+        """The next model on the path, if there is one."""
+        if (chosen := _choose(stage.candidates, stage.rank, stage.value)) is None:
+            return None
+        # The term goes if it was there, and otherwise joins the last of those of its order.
+        terms = [term for term in stage.terms if term != chosen.term]
+        if chosen.sign == "+":
+            terms = sorted([*terms, chosen.term], key=len)
+        following = self._stage(chosen.label, terms)
+        # If the other terms are now coded differently, the criterion may not have fallen.
+        is_visited = any(s.rank == following.rank and set(s.terms) == set(terms) for s in self.path)
+        return None if is_visited or following.value > stage.value + _TIE else following
 
     @cached_property
     def fit(self) -> Fit:

@@ -110,11 +110,9 @@ def test_too_large_a_search_is_refused_with_a_size_that_works():
     assert len(lt.best_subsets(fit, method="forward").tidy()) == 120
 
 
-def test_a_long_model_is_printed_as_a_change():
-    found = lt.best_subsets(lt.lm("mpg ~ wt + poly(hp, 4) + poly(qsec, 4)", lt.load("mtcars")))
-    [last] = set(found.chosen[9]) - set(found.chosen[8])
-    assert "\n1: wt\n" in str(found)
-    assert str(found).endswith(f"9: as 8, with {last}")
+def test_each_size_is_printed_with_its_columns():
+    found = lt.best_subsets(lt.lm("mpg ~ wt + hp", lt.load("mtcars")))
+    assert str(found).endswith("\n1: wt\n2: wt, hp")
 
 
 def test_bad_input_is_refused(toy):
