@@ -10,18 +10,25 @@ LIBRARY_TESTS := tests/formula tests/model tests/inference tests/selection tests
 STORED := notebooks/*.ipynb notebooks/assignments notebooks/project
 JOBS ?= 2
 
-.PHONY: lab test sweeps lowest notebooks slides book bench
+.PHONY: lab test lint verify sweeps lowest notebooks slides book bench
 
 lab: .venv/has-lab
 	$(BIN)/lmteach start my-course
 
+# mypy uses one core, so it runs beside the notebooks. Each of their kernels imports lmteach.
 test: .venv/has-test
+	$(BIN)/python -m compileall -q lmteach
+	$(MAKE) --jobs 2 lint verify
+	$(ONE_THREAD) $(BIN)/python $(PYTEST)
+
+lint: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+verify: .venv/has-test
 	$(ONE_THREAD) $(BIN)/lmteach verify --jobs $(JOBS) $(STORED)
-	$(ONE_THREAD) $(BIN)/python $(PYTEST)
 
 sweeps: .venv/has-test
 	$(ONE_THREAD) $(BIN)/python $(PYTEST) -m sweep
