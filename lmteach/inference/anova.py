@@ -34,7 +34,7 @@ class ModelComparison(Result):
         self.fits, self.models = list(fits), [model_of(fit) for fit in fits]
         require_same_observations(self.models)
         for number, other in enumerate(self.models[1:], 2):
-            if not self.models[0].weights.match(other.weights):
+            if not are_close(self.models[0].weights.array, other.weights.array):
                 raise LmteachError(
                     f"Models 1 and {number} have different weights. Give both the same ones."
                 )

@@ -14,7 +14,7 @@ from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.habits import with_advice
 from lmteach.inference.hypothesis import selection_note
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.projection import Projection
+from lmteach.model.projection import weighted_residuals_of
 from lmteach.progress_bar import tally
 
 LARGEST_POWER = 10.0
@@ -37,7 +37,6 @@ class BoxCox(Result):
         # Dividing by the geometric mean makes the sums of squares of all powers comparable.
         logs = np.log(y, where=used, out=np.zeros(len(used)))
         self._logs = np.where(used, logs - logs[used].mean(), 0)
-        self._projection = Projection(model)
         heights = self.log_likelihood(_GRID)
 
         def height(power: float) -> float:
@@ -79,7 +78,7 @@ class BoxCox(Result):
         powers = np.atleast_1d(np.asarray(lambdas, dtype=float))[:, None]
         with np.errstate(all="ignore"):
             powers = np.where(np.abs(powers) < 1e-100, 1e-100, powers)  # the limit at 0 is the log
-            residuals = self._projection.weighted_residuals(np.expm1(powers * self._logs) / powers)
+            residuals = weighted_residuals_of(np.expm1(powers * self._logs) / powers, self.model)
             heights: Floats = -self.model.nobs * np.log(lengths(residuals, axis=1))
         return np.minimum(np.fmax(heights, -1e300), 1e300)  # an overflow counts as a very poor fit
 

@@ -1,4 +1,9 @@
-"""What the `vcov=` option means: how the errors' variances and covariances are estimated."""
+"""What the `vcov=` option means: how the errors' variances and covariances are estimated.
+
+The effects Qᵀy are a sum with one term for each row: its row of Q, times its error. With a residual
+in place of the error, that term is the row's score. A sandwich estimator adds up products of
+scores, so the triangle of the scores is a square root of the effects' covariance.
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,12 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import svd
 
 from lmteach.arrays import Flags, Floats, Integers, Sizes, lengths
 from lmteach.errors import LmteachError, listing, require_count, warn
 from lmteach.formula.columns import as_series, column_for_rows
 from lmteach.habits import with_advice
-from lmteach.model import Model, scores
+from lmteach.model import Model, triangle_of
+from lmteach.progress_bar import each
 
 ROBUST = ("HC0", "HC1", "HC2", "HC3")
 FEW_CLUSTERS = 20
@@ -165,14 +172,24 @@ def _robust_root(model: Model, kind: str) -> Floats:
         residuals = residuals * math.sqrt(model.nobs / model.df_residual)
     elif kind != "HC0":
         residuals = residuals / (1 - model.hat) ** (0.5 if kind == "HC2" else 1)
-    return scores.of_independent_rows(model, residuals)
+    triangle = np.zeros((0, model.rank))
+    for stretch, Q in model.basis_blocks():
+        triangle = triangle_of(np.vstack([triangle, (Q * residuals[stretch]).T]))
+    return triangle.T
 
 
 def _newey_west_root(model: Model, lag: int) -> Floats:
+    """Scores k rows apart covary with the weight 1 − k / (lag + 1).
+
+    That is the share of all windows of lag + 1 rows that hold both, so sums over every window give
+    Newey and West's estimate as a sum of squares.
+    """
     if lag >= model.nobs:
         raise LmteachError(f"The lag, {lag}, must be less than the fit's {model.nobs} rows.")
-    adjustment = math.sqrt(model.nobs / model.df_residual)
-    return scores.of_a_series(model, model.weighted_residuals, lag) * adjustment
+    scores = (model.basis() * model.weighted_residuals[:, None])[model.weights.used]
+    running = np.pad(scores, ((lag + 1, lag), (0, 0))).cumsum(axis=0)
+    windows = running[lag + 1 :] - running[: -(lag + 1)]
+    return triangle_of(windows).T * math.sqrt(model.nobs / model.df_residual / (lag + 1))
 
 
 def group_numbers(model: Model, labels: Any, name: str) -> Integers:
@@ -206,9 +223,7 @@ def _clustered(model: Model, option: Cluster) -> Covariance:
     count = int(clusters.max()) + 1
     if count < 2:
         raise LmteachError("All the rows are in one cluster, and clustered errors need several.")
-    adjustment = math.sqrt(count / (count - 1) * (model.nobs - 1) / model.df_residual)
-    root = scores.of_clusters(model, model.weighted_residuals, clusters) * adjustment
-    lost = scores.directions_within_one_cluster(model, clusters)
+    lost = _directions_within_one_cluster(model, clusters)
     if lost.shape[1] >= model.rank:
         raise LmteachError(
             f"The model fits each of these {count} clusters separately, so clustered errors would "
@@ -219,4 +234,25 @@ def _clustered(model: Model, option: Cluster) -> Covariance:
             f"There are only {count} clusters. With fewer than about {FEW_CLUSTERS}, clustered "
             "standard errors tend to be too small."
         )
+    sums, residuals = np.zeros((model.rank, count)), model.weighted_residuals
+    for stretch, Q in model.basis_blocks():
+        for total, scores in zip(sums, Q * residuals[stretch], strict=True):
+            np.add.at(total, clusters[stretch], scores)
+    adjustment = math.sqrt(count / (count - 1) * (model.nobs - 1) / model.df_residual)
+    root = triangle_of(sums.T).T * adjustment
     return Covariance(option, model.sigma, count - 1, root, clusters, lost)
+
+
+def _directions_within_one_cluster(model: Model, clusters: Integers) -> Floats:
+    """Orthonormal columns that span the effects which are lost when some one cluster is left out.
+
+    Such a direction v has all of Qv in one cluster, so that cluster's rows of Q have the singular
+    value 1. Its leverages then sum to 1 or more, which only `rank` clusters can do.
+    """
+    nearly_all, found = 1 - 1e-9 - model.hat_rounding, [np.zeros((0, model.rank))]
+    candidates = np.flatnonzero(np.bincount(clusters, model.hat) > nearly_all)
+    for number in each(candidates.tolist(), "clusters"):
+        Q = model.basis(np.flatnonzero(clusters == number))
+        _, values, directions = svd(triangle_of(Q) if len(Q) > model.rank else Q, False)
+        found.append(directions[values**2 > nearly_all])
+    return np.vstack(found).T

@@ -128,8 +128,9 @@ class LinearHypothesis:
     ) -> None:
         self.model, self.matrix, self.labels, self.errors = model, matrix, list(labels), errors
         self.null, self.offset = np.zeros(len(matrix)) + null, np.zeros(len(matrix)) + offset
-        estimate, self.whitened, self.estimable = model.combine(matrix)
-        self.estimate = np.where(self.estimable, estimate + offset, np.nan)
+        found = model.combine(matrix)
+        self.whitened, self.estimable = found.whitened, found.estimable
+        self.estimate = np.where(self.estimable, found.estimate + offset, np.nan)
 
     def inestimable(self) -> str | None:
         """A sentence that names the rows that the data cannot answer, if there are any."""

@@ -136,7 +136,8 @@ def glance(model: Model) -> pd.DataFrame:
     n, parameters = model.nobs, model.rank + 1
     statistic, df, p_value = overall_test(model, covariance(model, None))
     log_variance = math.log(model.rss / n) if model.rss else -math.inf
-    log_lik = (model.weights.sum_of_logs - n * (math.log(2 * math.pi) + 1 + log_variance)) / 2
+    log_weights = float(np.log(model.weights.array[model.weights.used]).sum())
+    log_lik = (log_weights - n * (math.log(2 * math.pi) + 1 + log_variance)) / 2
     row = {
         "r_squared": model.r_squared,
         "adj_r_squared": model.adj_r_squared,

@@ -4,5 +4,6 @@ The rest of the library asks a `Model`. Shifts, blocks of rows and absent weight
 """
 
 from lmteach.model.model import Fitted, Model, Selection, model_of
+from lmteach.model.rows import triangle_of
 
-__all__ = ["Fitted", "Model", "Selection", "model_of"]
+__all__ = ["Fitted", "Model", "Selection", "model_of", "triangle_of"]

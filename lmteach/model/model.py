@@ -17,14 +17,12 @@ from lmteach.formula.matrices import matrices_in
 from lmteach.formula.syntax import quote_name
 from lmteach.formula.terms import require_formula_text
 from lmteach.formula.values import Factor, Value, used_levels
-from lmteach.model.rank_rule import Precision
+from lmteach.model.rank_rule import ALIASING_TOLERANCE, Precision, Triangle
 from lmteach.model.refinement import needs_refinement, refine
 from lmteach.model.rows import Blocks, Rows
-from lmteach.model.solution import Combination, Solution
+from lmteach.model.solution import Solution
 from lmteach.model.weights import Weights
-
-# Sums of squares have to fit in a double.
-_RESPONSE_RANGE = (1e-140, 1e150)
+from lmteach.progress_bar import batches
 
 
 class QR(NamedTuple):
@@ -47,7 +45,7 @@ class Selection(NamedTuple):
 class Model:
     """A linear model that has been fitted by least squares, with its numbers as plain arrays.
 
-    An array about coefficients covers the `kept` columns of the design: those that are not aliased.
+    An array about coefficients covers the `kept` columns of the design: those not `aliased`.
     An array about rows covers the complete rows of the data, those of weight 0 included.
     `data_weights` cover the incomplete rows too, for a refit that can use them. `selection` is set
     if a search chose the terms, on rows that the model is fitted to.
@@ -62,6 +60,7 @@ class Model:
         refines: bool = True,
     ) -> None:
         self.source, self.design, self.selection = source, design, selection
+        self.formula, self.was_selected = source.formula.text, selection is not None
         self.data_weights = data_weights
         self.weights = weights = data_weights.take(source.complete)
         if source.formula.response is None:
@@ -77,15 +76,19 @@ class Model:
             target = self.y - self.offset if source.formula.offsets else self.y
             self.rows = Rows(design, source.variables, target, weights)
             self.precision = Precision.of_design(design, source)
-            self.solution = Solution.of_rows(self.rows, self.precision)
+            R, shift = self.rows.folded()
+            table = Triangle.from_folded(R, shift, weights.count, design.intercept, self.precision)
+            self.solution = solution = Solution(table)
             self._refuse_extreme_scales()
-            if refines and needs_refinement(self.solution):
-                self.solution, self.residuals = refine(self.rows, self.solution)
-        self.kept, self.coef = self.solution.kept, self.solution.coef
-        self.effects = self.solution.effects  # Qᵀy
+            if refines and needs_refinement(solution):
+                self.residuals = refine(self.rows, solution)
+        self.kept, self.aliased, self.coef = solution.kept, solution.aliased, solution.coef
+        self.effects = solution.effects  # Qᵀy
+        self.root = solution.root  # a matrix F with FFᵀ = (XᵀWX)⁻¹
+        self.unscaled_errors = solution.unscaled_errors  # the standard errors if σ were 1
         self.nobs, self.rank = weights.count, len(self.kept)
         self.df_residual = self.nobs - self.rank
-        self.residual_norm = self.solution.residual_norm if self.df_residual else 0.0
+        self.residual_norm = solution.residual_norm if self.df_residual else 0.0
 
     @classmethod
     def from_data(
@@ -102,43 +105,31 @@ class Model:
         self.design.require_whole_terms()
         return Model(self.source, Design(self.source, contrasts), self.data_weights, self.selection)
 
-    def _refuse_extreme_scales(self) -> None:
-        solution, (least, most) = self.solution, _RESPONSE_RANGE
-        size = math.hypot(*solution.triangle.R[:, -1].tolist())
-        if size and not least < size < most:
-            raise LmteachError(
-                f"The response {self.response} is too {'large' if size > 1 else 'small'} for its "
-                "sums of squares to be computed. Rescale it or the weights, as with other units."
-            )
-        reach = solution.unscaled_errors * (size or 1)
-        if not (in_range := (reach > 1e-290) & (reach < 1e290)).all():
-            raise LmteachError(
-                f"{self.design.names[solution.kept[in_range.argmin()]]} and the response differ "
-                "too much in scale for the coefficient to be stored. Rescale one of them."
-            )
+    def reweighted(self, weights: Floats) -> "Model":
+        """The same model, with these weights for its complete rows."""
+        given = self.data_weights.array.copy()
+        given[slice(None) if self.source.complete is None else self.source.complete] = weights
+        return Model(self.source, self.design, Weights(len(given), given), refines=False)
 
-    @property
-    def formula(self) -> str:
-        return self.source.formula.text
+    def _refuse_extreme_scales(self) -> None:
+        """Sums of squares and coefficients have to fit in a double."""
+        size = math.hypot(*self.solution.triangle.R[:, -1].tolist()) or 1  # NaN after an overflow
+        reach = self.solution.unscaled_errors * size
+        if not (1e-140 < size < 1e150 and ((reach > 1e-290) & (reach < 1e290)).all()):
+            raise LmteachError(
+                f"{self.formula} has values that are too large or too small to compute with. "
+                "Rescale the extreme columns or weights, as with other units."
+            )
 
     @property
     def terms(self) -> list[str]:
         return list(self.source.formula.labels)
 
-    @property
-    def was_selected(self) -> bool:
-        return self.selection is not None
-
     # The coefficients
 
     @property
-    def aliased(self) -> Integers:
-        """The positions of the columns that got no coefficient."""
-        return self.solution.aliased
-
-    @property
     def aliased_names(self) -> str:
-        """Those columns, listed for a message."""
+        """The columns that got no coefficient, listed for a message."""
         return listing([self.design.names[j] for j in self.aliased])
 
     def with_aliased(self, values: Floats) -> Floats:
@@ -147,28 +138,15 @@ class Model:
         spread[self.kept] = values
         return spread
 
-    @property
-    def root(self) -> Floats:
-        """A matrix F with FFᵀ = (XᵀWX)⁻¹. The coefficients are F times the effects."""
-        return self.solution.root
-
-    @property
-    def unscaled_errors(self) -> Floats:
-        """The coefficients' standard errors if σ were 1."""
-        return self.solution.unscaled_errors
-
-    def combine(self, L: Floats) -> Combination:
-        """Lβ̂, where L has an entry for every column of the design, aliased or not."""
-        shift = self.solution.triangle.shift
-        constant = L[:, :1].sum(axis=1)
-        found = self.solution.combine(L - constant[:, None] * shift[:-1], self.weights)
-        return found._replace(estimate=found.estimate + constant * shift[-1])
+    def combine(self, L: Floats) -> "Combination":
+        return Combination(self, L)
 
     # The rows
 
     @cached_property
     def _shifted_fit(self) -> Floats:
-        return self.solution.shifted_fit(self.rows)
+        coef, blocks = self.solution.shifted_coef, self.solution.blocks(self.rows)
+        return np.concatenate([np.einsum("i,ij", coef, X) for _, X in blocks])
 
     @cached_property
     def fitted(self) -> Floats:
@@ -214,16 +192,13 @@ class Model:
 
         `std_errors` turns rows of XR⁻¹ into standard errors. Without it, they are left unset.
         """
-        solution, shift = self.solution, self.solution.triangle.shift
-        rows = Rows(self.design, variables, np.zeros(size), Weights(size))
-        mean = solution.shifted_fit(rows) + shift[-1] + self.source.total_offset(variables)
-        std_error, estimable = np.empty(size), np.ones(size, dtype=bool)
-        if std_errors or len(self.aliased):
-            for stretch, block in rows.blocks(shift):
-                _, whitened, estimable[stretch] = solution.combine(block[:-1].T, self.weights)
-                if std_errors:
-                    std_error[stretch] = std_errors(whitened)
-        return mean, std_error, estimable
+        mean, std_error, estimable = np.empty(size), np.empty(size), np.empty(size, dtype=bool)
+        for rows in batches(size, 4096, "rows"):
+            found = self.combine(self.design.matrix(variables, rows.stop - rows.start, rows))
+            mean[rows], estimable[rows] = found.estimate, found.estimable
+            if std_errors:
+                std_error[rows] = std_errors(found.whitened)
+        return mean + self.source.total_offset(variables), std_error, estimable
 
     # The whole QR decomposition, with R's signs. A fit never needs it, but a user may ask.
 
@@ -287,7 +262,7 @@ class Model:
     @property
     def column_noise(self) -> Floats:
         """A bound on the rounding error in an entry of each column of X, and then of y."""
-        return 1e-13 * lengths(self.solution.triangle.R) / math.sqrt(self.weights.total)
+        return 1e-13 * lengths(self.solution.triangle.R) / math.sqrt(self.weights.array.sum())
 
     def warn_if_perfect(self) -> None:
         """Called before any test, since a test needs some residual variation."""
@@ -302,6 +277,41 @@ class Model:
                 "This is an essentially perfect fit: the residuals are only rounding error, so its "
                 f"tests mean nothing. Is {self.response} constant, or computed from the predictors?"
             )
+
+
+class Combination:
+    """Linear combinations Lβ̂. Each row of L has an entry for every column, aliased or not."""
+
+    def __init__(self, model: Model, L: Floats) -> None:
+        self.model, shift = model, model.solution.triangle.shift
+        constant = L[:, :1].sum(axis=1)
+        shifted = L - constant[:, None] * shift[:-1]
+        self._kept, self._aliased = shifted[:, model.kept], shifted[:, model.aliased]
+        self.estimate = np.einsum("ij,j", self._kept, model.solution.shifted_coef)
+        self.estimate += constant * shift[-1]
+
+    @cached_property
+    def whitened(self) -> Floats:
+        """LR⁻¹, whose rows' lengths are the standard errors if σ is 1."""
+        return times_triangle(self._kept, self.model.solution.inverse)
+
+    @cached_property
+    def estimable(self) -> Flags:
+        """Which rows of L the data can answer.
+
+        Each aliased column of X is a combination of the kept ones. A row of L is estimable when its
+        aliased entries are the same combinations of its kept entries.
+        """
+        solution, aliased = self.model.solution, self.model.aliased
+        if not len(aliased):
+            return np.ones(len(self.estimate), dtype=bool)
+        gaps = np.abs(self._aliased - self._kept @ solution.aliases)
+        # X's own rows obey those combinations only this closely.
+        weights = self.model.weights.array[self.model.weights.used]
+        slack = np.abs(solution.reduced.diagonal()[aliased]) + solution.triangle.noise[aliased]
+        slack *= 2 * np.sqrt(weights.sum() / weights.min())
+        slack += ALIASING_TOLERANCE * lengths(solution.triangle.R[:, aliased])
+        return np.asarray((gaps <= lengths(self.whitened, axis=1)[:, None] * slack).all(axis=1))
 
 
 def _categorical_response(source: Frame, response: str, values: Factor) -> LmteachError:
@@ -335,12 +345,8 @@ class Fitted:
 def model_of(fit: object) -> Model:
     """The model behind what a user passed as a fit."""
     if not isinstance(fit, Fitted):
-        message = f"This needs a fit from lt.lm(), not a {type(fit).__name__}."
-        if isinstance(getattr(fit, "fit", None), Fitted):
-            message += " Add .fit, for the model that it chose."
-        elif hasattr(fit, "chosen"):
-            message += " Add .fit(size), for the best model of one size."
-        elif isinstance(fit, list | tuple):
-            message += " Where several fits are taken, pass a list of them as *fits."
-        raise LmteachError(message)
+        raise LmteachError(
+            f"This needs a fit from lt.lm(), not a {type(fit).__name__}. A search holds its choice "
+            "in .fit or .fit(size). Where several fits are taken, pass a list of them as *fits."
+        )
     return fit._model

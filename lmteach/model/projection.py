@@ -5,36 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from lmteach.arrays import EPSILON, Floats, are_close, lengths
-from lmteach.model.folding import fold_all
 from lmteach.model.model import Model
 from lmteach.model.rank_rule import ALIASING_TOLERANCE, Precision, Triangle
 from lmteach.model.solution import Solution
 from lmteach.model.weights import Weights
 
 
-class Projection:
-    """The regression of any other columns on a model's design, with its weights."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-
-    def residuals(self, columns: Floats) -> Floats:
-        """What the design leaves of some columns. Both arrays hold one column in each row."""
-        model, inverse = self._model, self._model.solution.inverse
-        left = np.array(columns, dtype=float)
-        if model.design.intercept:
-            left -= left.mean(axis=-1, keepdims=True)
-        weighted = model.weights.times(left)
-        products = sum(
-            weighted[..., stretch] @ X.T for stretch, X in model.solution.blocks(model.rows)
-        )
-        coef = products @ inverse @ inverse.T
-        for stretch, X in model.solution.blocks(model.rows):
-            left[..., stretch] -= coef @ X
-        return left
-
-    def weighted_residuals(self, columns: Floats) -> Floats:
-        return self._model.weights.scale(self.residuals(columns))
+def weighted_residuals_of(columns: Floats, model: Model) -> Floats:
+    """What the design leaves of other columns, times √w. Each row of either array is one column."""
+    solution, left = model.solution, np.array(columns, dtype=float)
+    if model.design.intercept:
+        left -= left.mean(axis=-1, keepdims=True)
+    weighted = left * model.weights.array
+    products = sum(weighted[..., stretch] @ X.T for stretch, X in solution.blocks(model.rows))
+    coef = products @ solution.inverse @ solution.inverse.T
+    for stretch, X in solution.blocks(model.rows):
+        left[..., stretch] -= coef @ X
+    return model.weights.scale(left)
 
 
 def unweighted_r_squared(model: Model, values: Floats) -> tuple[float, int]:
@@ -48,7 +35,7 @@ def unweighted_r_squared(model: Model, values: Floats) -> tuple[float, int]:
     if not model.design.intercept:  # The constant is then one more column.
         precision = Precision(*(np.append(EPSILON, x) for x in precision))
     with np.errstate(all="ignore"):
-        solution = Solution.of(Triangle.from_folded(*fold_all(rows), model.nobs, True, precision))
+        solution = Solution(Triangle.from_folded(*rows.folded(), model.nobs, True, precision))
     explained, df = float(np.square(solution.effects[1:]).sum()), len(solution.kept) - 1
     total = explained + solution.residual_norm**2
     # Values that are all equal but for rounding have nothing to explain.
@@ -69,7 +56,7 @@ def is_nested(small: Model, large: Model) -> bool:
     if not probes:
         return True
     sizes = lengths(large.weights.scale(np.array(probes)), axis=1)
-    left = lengths(Projection(large).weighted_residuals(np.array(probes)), axis=1)
+    left = lengths(weighted_residuals_of(np.array(probes), large), axis=1)
     solution = large.solution
     blur = (solution.triangle.noise[solution.kept] @ np.abs(solution.inverse)).max(initial=0)
     return bool((left <= (ALIASING_TOLERANCE + blur) * sizes + noise).all())

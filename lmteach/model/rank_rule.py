@@ -24,7 +24,7 @@ from lmteach.formula.from_polars import from_polars
 from lmteach.formula.syntax import variables_in_name
 from lmteach.formula.terms import polynomial_parts
 from lmteach.formula.values import Factor, Numbers
-from lmteach.model.folding import triangle_of
+from lmteach.model.rows import triangle_of
 
 ALIASING_TOLERANCE = 1e-7
 
@@ -67,15 +67,6 @@ def tolerance_share(
     return share
 
 
-class Reduction(NamedTuple):
-    """A triangle without its aliased columns. R and its inverse cover the kept columns alone."""
-
-    triangle: Floats
-    kept: Integers
-    R: Floats
-    inverse: Floats
-
-
 @dataclass(frozen=True)
 class Triangle:
     """The triangle of the shifted [X y], and what the rank rule needs to know of each column."""
@@ -108,8 +99,8 @@ class Triangle:
         R, shift = triangle_of(self.R[:, chosen]), self.shift[chosen]
         return Triangle(R, shift, self.floor[chosen], self.noise[chosen], self.row_count)
 
-    def reduce(self) -> Reduction:
-        """Apply the rule."""
+    def reduce(self) -> tuple[Floats, Integers, Floats, Floats]:
+        """Apply the rule. Gives the new triangle, the kept columns, and their R and R⁻¹."""
         width = len(self.R) - 1
         kept: Integers
         if width <= self.row_count and (np.abs(self.R.diagonal()) > self.floor)[:-1].all():
@@ -122,7 +113,7 @@ class Triangle:
         # of column j. Where that is all that is left, j is aliased too.
         is_noise = ~(self.noise[kept] @ np.abs(inverse) < 1)
         if not is_noise.any():
-            return Reduction(reduced, kept, R, inverse)
+            return reduced, kept, R, inverse
         floor = self.floor.copy()
         floor[kept[is_noise.argmax()]] = np.inf
         return replace(self, floor=floor).reduce()
@@ -141,7 +132,7 @@ def independent_columns(
         shift = solve.choose_shift(table, np.ones(row_count))
         table -= shift
         R = triangle_of(table)
-        return Triangle.from_folded(R, shift, row_count, False, precision).reduce().kept
+        return Triangle.from_folded(R, shift, row_count, False, precision).reduce()[1]
 
 
 def rank(X: Any) -> int:
@@ -156,9 +147,7 @@ def rank(X: Any) -> int:
     try:
         table = pd.DataFrame(from_polars(X))
     except (ValueError, TypeError):
-        raise LmteachError(
-            "X must be a matrix: a data frame, a 2-D array or a list of rows."
-        ) from None
+        raise LmteachError("X must be a data frame, a 2-D array or a list of rows.") from None
     if table.shape[1] > MAX_COLUMNS:
         raise LmteachError(f"X has {table.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
     if table.empty:

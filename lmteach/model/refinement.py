@@ -6,7 +6,6 @@ doubles, high + low, through sums and products whose rounding error is recovered
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -41,8 +40,8 @@ def needs_refinement(solution: Solution) -> bool:
     return bool((error > tolerance * scale).any() or size > tolerance * residual)
 
 
-def refine(problem: Rows, solution: Solution) -> tuple[Solution, Floats]:
-    """The corrected solution, and its residuals."""
+def refine(problem: Rows, solution: Solution) -> Floats:
+    """Correct the solution in place. Gives its residuals."""
     shift, norms = solution.triangle.shift, lengths(solution.R)
     coef, step = solution.shifted_coef, np.zeros(len(solution.kept))
     for _ in range(_MOST_STEPS):
@@ -63,9 +62,9 @@ def refine(problem: Rows, solution: Solution) -> tuple[Solution, Floats]:
         given[0] = math.fsum([shift[-1], coef[0], step[0], *np.concatenate(moved)])
         if abs(given[0]) <= vanishing[0]:
             given[0] = 0
-    norm = float(lengths(problem.weights.scale(residuals)))
-    refined = replace(solution, shifted_coef=shifted_coef, coef=given + 0.0, residual_norm=norm)
-    return refined, residuals
+    solution.shifted_coef, solution.coef = shifted_coef, given + 0.0
+    solution.residual_norm = float(lengths(problem.weights.scale(residuals)))
+    return residuals
 
 
 def _residuals_and_gradient(problem: Rows, solution: Solution, coef: Floats) -> Pair:
@@ -83,7 +82,7 @@ def _residuals_and_gradient(problem: Rows, solution: Solution, coef: Floats) -> 
         e, e_low = _total(high, low + x_low * multipliers, axis=0)
         residuals[rows] = e / scale[-1]
         if problem.weights.are_given:
-            weights = problem.weights.of(rows)
+            weights = problem.weights.array[rows]
             (e, low), e_low = _product(e, weights), e_low * weights
             e_low = e_low + low
         high, low = _product(x, e)

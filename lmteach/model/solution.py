@@ -1,65 +1,31 @@
-"""The solver's four steps, run on a problem's rows, and their results."""
+"""The solver's last steps, run on a problem's triangle, and their results."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from lmteach import solve
-from lmteach.arrays import Flags, Floats, Integers, lengths, times_triangle
-from lmteach.errors import LmteachError
-from lmteach.model.folding import fold_all
-from lmteach.model.rank_rule import ALIASING_TOLERANCE, Precision, Triangle
+from lmteach.arrays import Floats, Integers, lengths
+from lmteach.model.rank_rule import Triangle
 from lmteach.model.rows import Blocks, Rows
-from lmteach.model.weights import Weights
 
 
-class Combination(NamedTuple):
-    """Linear combinations Lβ of the coefficients, one for each row of L."""
-
-    estimate: Floats
-    whitened: Floats  # LR⁻¹, whose rows' lengths are the standard errors if σ is 1
-    estimable: Flags
-
-
-@dataclass(frozen=True)
 class Solution:
-    """A solved problem. Its arrays are for the kept columns, shifted, unless a comment differs."""
+    """A solved problem. `reduced` is its triangle once the aliased columns have been left out.
 
-    triangle: Triangle
-    reduced: Floats  # the triangle once the aliased columns have been left out
-    kept: Integers
-    R: Floats
-    inverse: Floats
-    effects: Floats  # Qᵀy
-    shifted_coef: Floats
-    coef: Floats  # for the columns as they were given
-    residual_norm: float
+    The other arrays cover the `kept` columns. They are for the shifted columns, apart from `coef`
+    and `root`, which are for the columns as they were given.
+    """
 
-    @classmethod
-    def of_rows(cls, rows: Rows, precision: Precision) -> "Solution":
-        design = rows.design
-        R, shift = fold_all(rows)
-        if not np.isfinite(R).all():
-            column = int(np.isfinite(R).all(axis=0).argmin()) - (0 if design.intercept else 1)
-            raise LmteachError(
-                f"{[*design.names, 'The response'][column]} is too large to compute with: "
-                "its values overflow. Rescale it, as with larger units."
-            )
-        return cls.of(
-            Triangle.from_folded(R, shift, rows.weights.count, design.intercept, precision)
-        )
-
-    @classmethod
-    def of(cls, triangle: Triangle) -> "Solution":
-        reduced, kept, R, inverse = triangle.reduce()
-        shifted_coef = coef = np.zeros(0)
-        if len(kept):
-            shifted_coef = solve.back_substitute(reduced, kept)
-            coef = solve.undo_shift(shifted_coef, triangle.shift, kept)
-        effects, residual_norm = reduced[kept, -1], abs(float(reduced[-1, -1]))
-        return cls(triangle, reduced, kept, R, inverse, effects, shifted_coef, coef, residual_norm)
+    def __init__(self, triangle: Triangle) -> None:
+        self.triangle = triangle
+        self.reduced, self.kept, self.R, self.inverse = triangle.reduce()
+        self.shifted_coef = self.coef = np.zeros(0)
+        if len(self.kept):
+            self.shifted_coef = solve.back_substitute(self.reduced, self.kept)
+            self.coef = solve.undo_shift(self.shifted_coef, triangle.shift, self.kept)
+        self.effects = self.reduced[self.kept, -1]  # Qᵀy
+        self.residual_norm = abs(float(self.reduced[-1, -1]))
 
     @cached_property
     def root(self) -> Floats:
@@ -93,29 +59,3 @@ class Solution:
         """Blocks of X as this solution saw it: shifted, and without the aliased columns."""
         for stretch, block in rows.blocks(self.triangle.shift):
             yield stretch, block[self.kept] if len(self.aliased) else block[:-1]
-
-    def shifted_fit(self, rows: Rows) -> Floats:
-        """Xβ̂ on any rows, less the shift of y."""
-        coef = np.zeros(len(self.reduced) - 1)
-        coef[self.kept] = self.shifted_coef
-        return rows.times(self.triangle.shift, coef)
-
-    def combine(self, shifted: Floats, weights: Weights) -> Combination:
-        """Lβ̂, for rows of L that are in shifted columns. `weights` are those of the fit.
-
-        Each aliased column of X is a combination of the kept ones. A row of L is estimable when its
-        aliased entries are the same combinations of its kept entries.
-        """
-        aliased, triangle = self.aliased, self.triangle
-        kept = shifted[:, self.kept] if len(aliased) else shifted
-        estimate = np.einsum("ij,j", kept, self.shifted_coef)
-        whitened = times_triangle(kept, self.inverse)
-        if not len(aliased):
-            return Combination(estimate, whitened, np.ones(len(shifted), dtype=bool))
-        gaps = np.abs(shifted[:, aliased] - kept @ self.aliases)
-        # X's own rows obey those combinations only this closely.
-        slack = np.abs(self.reduced.diagonal()[aliased]) + triangle.noise[aliased]
-        slack *= 2 * np.sqrt(weights.total / weights.lightest)
-        slack += ALIASING_TOLERANCE * lengths(triangle.R[:, aliased])
-        is_tied = gaps <= lengths(whitened, axis=1)[:, None] * slack
-        return Combination(estimate, whitened, np.asarray(is_tied.all(axis=1)))

@@ -9,8 +9,8 @@ from scipy.linalg import solve_triangular
 
 from lmteach.arrays import Floats, lengths
 from lmteach.formula.design import CodedTerm
-from lmteach.model.folding import triangle_of
 from lmteach.model.model import Model
+from lmteach.model.rows import triangle_of
 from lmteach.model.solution import Solution
 
 
@@ -48,7 +48,7 @@ def gain(model: Model, term: CodedTerm, absent: Sequence[CodedTerm] = ()) -> Gai
     if not absent and not len(model.aliased):
         return Gain(given, own, wald(model.root[term.columns], model.coef[term.columns]), model.rss)
     with np.errstate(all="ignore"):
-        part = Solution.of(model.solution.triangle.select(given + own))
+        part = Solution(model.solution.triangle.select(given + own))
     kept = np.take(given + own, part.kept).tolist()
     start = int(part.kept.searchsorted(len(given)))
     effects = part.effects[start:]
@@ -80,23 +80,18 @@ def wald(factor: Floats, departure: Floats, given: int = 0) -> float:
 
 def variance_inflation(model: Model) -> Floats:
     """Each term's generalised VIF, in a model without aliased columns."""
-    terms = model.design.terms
     centred, inverse = model.solution.R[model.design.first_slope :], model.solution.inverse.T
-    single = lengths(centred) * lengths(inverse)
-    inflation = single[[term.columns.start for term in terms]] ** 2
-    for i, term in enumerate(terms):
-        if term.width > 1:
-            sides = [triangle_of(part[:, term.columns]).diagonal() for part in (centred, inverse)]
-            with np.errstate(over="ignore"):
-                inflation[i] = np.exp(2 * np.log(np.abs(sides)).sum())
-    return inflation
+    logs = []
+    for term in model.design.terms:
+        sides = [triangle_of(part[:, term.columns]).diagonal() for part in (centred, inverse)]
+        logs.append(2 * np.log(np.abs(sides)).sum())
+    with np.errstate(over="ignore"):
+        return np.exp(logs)
 
 
 def tied_columns(model: Model, j: int) -> list[int]:
     """The aliased columns whose effect the coefficient of kept column j has taken up."""
     solution, aliased, place = model.solution, model.aliased, int(model.kept.searchsorted(j))
-    if not len(aliased):
-        return []
     shares, triangle = solution.aliases[place], solution.triangle
     if model.design.intercept and j == 0:
         shares = shares + triangle.shift[aliased] - triangle.shift[model.kept] @ solution.aliases

@@ -16,7 +16,7 @@ from lmteach.fit import Fit
 from lmteach.habits import with_advice
 from lmteach.inference.boxcox import boxcox as estimate_power
 from lmteach.model import model_of
-from lmteach.model.projection import Projection
+from lmteach.model.projection import weighted_residuals_of
 from lmteach.plot import marks
 from lmteach.plot.marks import lowess
 from lmteach.plot.row_labels import label_rows, require_labels
@@ -237,7 +237,7 @@ def lineup(
     model, rng, n = model_of(fit), np.random.default_rng(seed), fit.nobs
     used, noise = model.weights.used, np.zeros((model.weights.size, panels))
     noise[used] = rng.standard_normal((n, panels)) / np.sqrt(model.weights.array[used, None])
-    residuals = Projection(model).weighted_residuals(noise.T).T[used]
+    residuals = weighted_residuals_of(noise.T, model).T[used]
     residuals *= np.sqrt(model.rss) / np.linalg.norm(residuals, axis=0)
     residuals[:, real - 1] = model.weighted_residuals[used]
     shown = np.sort(rng.permutation(n)[:MOST_POINTS])

@@ -255,7 +255,7 @@ def averages(
         matrices.append(matrix)
         offsets.append(offset)
     matrix, offset = np.vstack(matrices), np.concatenate(offsets)
-    if len(matrix) != len(shown) or not model.combine(matrix)[2].all():
+    if len(matrix) != len(shown) or not model.combine(matrix).estimable.all():
         return None
     errors, labels = covariance(model, vcov), [""] * len(matrix)
     return LinearHypothesis(model, matrix, labels, errors, offset=offset).estimates, averaged

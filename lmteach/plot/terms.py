@@ -159,9 +159,9 @@ class Effect:
         matrix = np.tile(self.base, (columns.shape[1], 1))
         matrix[:, self.places] += columns.T
         # A contribution may rest on leaving out an aliased column, which its panel then says.
-        estimate, whitened, _ = self.model.combine(matrix)
-        margin = t_multiplier(level, errors.df) * errors.std_errors(whitened)
-        fit = estimate + self.offset
+        found = self.model.combine(matrix)
+        margin = t_multiplier(level, errors.df) * errors.std_errors(found.whitened)
+        fit = found.estimate + self.offset
         return pd.DataFrame({"fit": fit, "lower": fit - margin, "upper": fit + margin})
 
     def along(

@@ -17,7 +17,7 @@ from lmteach.fit import Fit
 from lmteach.formula.design import MAX_COLUMNS
 from lmteach.habits import with_advice
 from lmteach.model import Fitted, Model, Selection, model_of
-from lmteach.model.folding import triangle_of
+from lmteach.model.rows import triangle_of
 from lmteach.model.update import with_some_columns
 from lmteach.progress_bar import each
 from lmteach.selection.branch_and_bound import TIE, Best, branch_and_bound

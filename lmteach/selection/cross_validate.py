@@ -29,8 +29,8 @@ from lmteach.formula.values import Factor, Numbers, as_factor, entries, not_fini
 from lmteach.habits import with_advice
 from lmteach.inference.anova import numbered_models, require_same_observations
 from lmteach.inference.covariance import group_numbers
+from lmteach.inference.resampling import Seed, generator
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.refits import Seed, generator
 from lmteach.model.update import design_like
 from lmteach.progress_bar import each
 

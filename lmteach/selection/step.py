@@ -145,7 +145,7 @@ def _rank_and_rss(solution: Solution) -> tuple[int, float]:
 
 def _solve(triangle: Triangle, columns: Sequence[int]) -> Solution:
     with np.errstate(all="ignore"):
-        return Solution.of(triangle.select(columns))
+        return Solution(triangle.select(columns))
 
 
 def _locate(largest: Model, terms: Sequence[Term]) -> tuple[Triangle, dict[Term, range]]:

@@ -113,9 +113,9 @@ def with_cell(column, value):
         ("y ~ x", lambda d: {"x": [1, 2], "y": [1, 2, 3]}, "x has 2, y has 3"),
         ("y ~ x", lambda d: {"x": d["x"].head(9), "y": d["y"].tail(9)}, "index"),
         ("y ~ x", lambda d: d.to_numpy(), "data frame or a dict"),
-        ("y ~ x", lambda d: d.assign(y=d["y"] * 1e200), "response y is too large"),
-        ("y ~ x", lambda d: d.assign(y=d["y"] * 1e-200), "response y is too small"),
-        ("y ~ x:z", lambda d: d.assign(x=d["x"] * 1e200, z=d["z"] * 1e200), "x:z is too large"),
+        ("y ~ x", lambda d: d.assign(y=d["y"] * 1e200), "y ~ x has values that are too large"),
+        ("y ~ x", lambda d: d.assign(y=d["y"] * 1e-200), "or too small"),
+        ("y ~ x:z", lambda d: d.assign(x=d["x"] * 1e200, z=d["z"] * 1e200), "x:z has values that"),
         ("y ~ id", lambda d: {"y": range(9000), "id": [f"s{i}" for i in range(9000)]}, "id makes"),
         ("y ~ .^20", lambda d: d, "too many terms"),
         ("y ~ " + "(" * 500 + "x" + ")" * 500, lambda d: d, "nested too deeply"),
@@ -155,7 +155,7 @@ def test_refusals_name_the_cause(toy, formula, change, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"weights": "ww"}, "Did you mean 'w'"),
+        ({"weights": "ww"}, "no column 'ww' for the weights.*or the values"),
         ({"weights": [1, 2]}, "2 weights for 60 rows"),
         ({"weights": [0] * 60}, "weights are zero"),
         ({"weights": "a"}, "numeric"),

@@ -12,7 +12,7 @@ from lmteach.arrays import Floats
 from lmteach.fit import Fit, lm
 from lmteach.inference.boxcox import boxcox as estimate_power
 from lmteach.model import model_of
-from lmteach.model.projection import Projection
+from lmteach.model.projection import weighted_residuals_of
 from lmteach.plot.diagnostics import cook_contours, normal_scores, require_spread
 from lmteach.plot.marks import lowess, sticks
 from lmteach.plot.sliders.scene import (
@@ -221,7 +221,7 @@ def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) 
 
 
 def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
-    used, projection = model_of(fit).weights.used, Projection(model_of(fit))
+    used = model_of(fit).weights.used
     y = fit.frame.iloc[:, 0].to_numpy(dtype=float)
     y = y / np.exp(np.log(y[used]).mean())  # A scale near 1 keeps large powers finite.
     shown = np.random.default_rng(0).permutation(fit.nobs)[:MOST_POINTS]
@@ -230,7 +230,7 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
         """The drawn rows' fitted values, scaled from 0 to 1, and their residuals in SDs."""
         transformed = np.zeros(len(y))
         transformed[used] = power_transform(y[used], power)
-        residuals = projection.weighted_residuals(transformed)[used]
+        residuals = weighted_residuals_of(transformed, model_of(fit))[used]
         fitted = transformed[used] - residuals
         x = (fitted - fitted.min()) / max(np.ptp(fitted), 1e-9 * np.abs(transformed).max())
         return x[shown], standardise(residuals)[shown]
