@@ -16,8 +16,7 @@ from lmteach.display.blocks import (
     Table,
     spans_of,
 )
-from lmteach.display.equations import equation_tex
-from lmteach.display.maths import typeset
+from lmteach.display.maths import equation_tex, typeset
 from lmteach.display.text import flowing, paragraphs_of
 
 # These classes keep MathJax away from a `$` in a user's text.

@@ -4,13 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from html.entities import codepoint2name
-from itertools import groupby
 
 from lmteach.display.blocks import (
     Block,
     Bullets,
     Cell,
-    Code,
     Equation,
     Page,
     Panel,
@@ -19,9 +17,8 @@ from lmteach.display.blocks import (
     Table,
     spans_of,
 )
-from lmteach.display.equations import equation_tex
 from lmteach.display.markup import printable
-from lmteach.display.maths import typeset
+from lmteach.display.maths import equation_tex, typeset
 from lmteach.display.text import cell_text, flowing, paragraphs_of
 
 _COMMANDS = {"strong": "textbf", "code": "texttt", "name": "texttt"}
@@ -89,10 +86,7 @@ def _block(block: Block) -> str:
             return "\n".join([r"\begin{itemize}", *items, r"\end{itemize}"])
         case Picture():
             return rf"\noindent{{[}}Figure: {_escaped(block.description)}]"
-        case Code():
-            lines = (_escaped(line).replace(" ", "~") for line in block.text.split("\n"))
-            return "\\noindent\n" + "\\\\\n".join(rf"\mbox{{\ttfamily {line}}}" for line in lines)
-    assert isinstance(block, Panel)
+    assert isinstance(block, Panel)  # Code is only in the tutor's notes, which are not exported.
     title = rf"\noindent\textbf{{{_inline(block.title)}}}"
     return f"{title}\n\n\\medskip\n{as_latex(list(block.blocks))}"
 
@@ -124,30 +118,20 @@ def _note(line: str) -> str:
 
 def _escaped(text: str) -> str:
     """Any text, in a form that pdfLaTeX, XeLaTeX and LuaLaTeX can all compile."""
-    pieces = []
-    for kind, run in groupby(unicodedata.normalize("NFC", printable(text)), key=_kind_of_letter):
-        letters = "".join(run)
-        if isinstance(kind, str) and kind in _SCRIPTS:
-            pieces.append(
-                rf"\{_SCRIPTS[kind]}{{{_escaped(unicodedata.normalize('NFKC', letters))}}}"
-            )
-        elif kind == "known":
-            pieces += [_ESCAPES.get(letter, letter) for letter in letters]
-        else:
-            # pdfLaTeX stops at a letter that the preamble has not set up, so it prints the code.
-            has_letter = rf"\ifcsname u8:\detokenize{{{letters}}}\endcsname1\fi"
-            test = rf"\ifnum0\ifdefined\Umathcode1\fi{has_letter}>0"
-            pieces.append(rf"{test} {letters}\else[U+{ord(letters[0]):04X}]\fi{{}}")
+    letters = "".join(map(_letter, unicodedata.normalize("NFC", printable(text))))
     # TeX would join a repeated hyphen, quote or comma into one other sign.
-    return re.sub(r"([-',])(?=\1)", r"\1{}", "".join(pieces))
+    return re.sub(r"([-',])(?=\1)", r"\1{}", letters)
 
 
-def _kind_of_letter(letter: str) -> object:
-    """Whether a letter is "known", raised or lowered. Each other letter is a kind of its own."""
-    tag = unicodedata.decomposition(letter).partition(" ")[0]
-    if tag in _SCRIPTS:
-        return tag
-    return "known" if letter <= "ÿ" or letter in _ESCAPES else object()
+def _letter(letter: str) -> str:
+    if script := _SCRIPTS.get(unicodedata.decomposition(letter).partition(" ")[0]):
+        return rf"\{script}{{{_escaped(unicodedata.normalize('NFKC', letter))}}}"
+    if letter <= "ÿ" or letter in _ESCAPES:
+        return _ESCAPES.get(letter, letter)
+    # pdfLaTeX stops at a letter that the preamble has not set up, so it prints the code.
+    has_letter = rf"\ifcsname u8:\detokenize{{{letter}}}\endcsname1\fi"
+    test = rf"\ifnum0\ifdefined\Umathcode1\fi{has_letter}>0"
+    return rf"{test} {letter}\else[U+{ord(letter):04X}]\fi{{}}"
 
 
 def _number(text: str, decimals: int | None = None) -> str:

@@ -19,9 +19,8 @@ from lmteach.display.blocks import (
     Table,
     spans_of,
 )
-from lmteach.display.equations import equation_tex
 from lmteach.display.markup import printable
-from lmteach.display.maths import typeset
+from lmteach.display.maths import equation_tex, typeset
 from lmteach.display.text import flowing, paragraphs_of
 from lmteach.display.width import pad_left, pad_right, width
 

@@ -18,8 +18,7 @@ from lmteach.display.blocks import (
     Picture,
     Table,
 )
-from lmteach.display.equations import equation_text
-from lmteach.display.maths import plain_maths
+from lmteach.display.maths import equation_text, plain_maths
 from lmteach.display.width import pad_left, pad_right, right_aligned, width
 
 LINE_WIDTH = 88

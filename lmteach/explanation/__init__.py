@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from lmteach.display.markup import prose
 from lmteach.display.page import Document, Page
+from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
 from lmteach.explanation import (
     anova,
@@ -22,6 +24,7 @@ from lmteach.explanation import (
     selection,
 )
 from lmteach.explanation.meanings import all_meanings
+from lmteach.explanation.program import program
 from lmteach.explanation.working import Working
 from lmteach.inference.anova import AnovaTable, ModelComparison
 from lmteach.inference.contrast import Contrast
@@ -39,8 +42,7 @@ from lmteach.selection.step import Deletions, Stepwise
 
 __all__ = ["Explanation", "explain"]
 
-Topic = Callable[[Working, Any], None]
-_TOPICS: dict[type, Topic] = {
+_TOPICS: dict[type, Callable[[Working, Any], None]] = {
     Model: least_squares.explain_fit,
     Summary: least_squares.explain_summary,
     AnovaTable: anova.explain_terms,
@@ -64,14 +66,14 @@ _TOPICS: dict[type, Topic] = {
 class Explanation(Document):
     """What `explain` returns: a derivation to read, with `.code` and `.meanings`."""
 
-    def __init__(self, result: object, topic: Topic) -> None:
-        self._result, self._topic = result, topic
+    def __init__(self, result: object) -> None:
+        self._result = result
         self._page = self._narrate().page()
 
     def _narrate(self) -> Working:
         work = Working()
         with np.errstate(all="ignore"):
-            self._topic(work, self._result)
+            _TOPICS[type(self._result)](work, self._result)
         models = getattr(self._result, "models", [getattr(self._result, "model", None)])
         if not isinstance(self._result, CrossValidation) and all(models):
             work.more(*filter(None, [" ".join(selection_note(*models))]))
@@ -87,7 +89,8 @@ class Explanation(Document):
     @cached_property
     def code(self) -> str:
         """A numpy program that holds the data and reproduces the numbers. `print` it to read it."""
-        return self._narrate().program.text()
+        work = self._narrate()
+        return program(cell_text(prose(work.title)), work.parts)
 
     @property
     def meanings(self) -> dict[str, str]:
@@ -117,13 +120,11 @@ def explain(result: object) -> Explanation:
     """
     if isinstance(result, Fitted):
         result = model_of(result)
-    if topic := _TOPICS.get(type(result)):
-        return Explanation(result, topic)
-    advice = "Pass the result itself, not a table or a number from it: lt.explain(fit)."
-    if callable(result):
-        advice = "Call it first, with its brackets: lt.explain(fit.summary())."
+    if type(result) in _TOPICS:
+        return Explanation(result)
     raise LmteachError(
         "explain takes the result of lm, .summary(), anova, contrast, glht, f_test, means, "
         "pairwise, cor_test, bp_test, dw_test, outlier_test, drop1, step, best_subsets or "
-        f"cross_validate, not this {type(result).__name__}. {advice}"
+        f"cross_validate, not this {type(result).__name__}. Pass the result itself, as in "
+        "lt.explain(fit) or lt.explain(fit.summary())."
     )

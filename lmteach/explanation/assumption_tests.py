@@ -4,6 +4,7 @@ from lmteach.display.blocks import Equation
 from lmteach.display.markup import name
 from lmteach.explanation.exact_zeros import zap
 from lmteach.explanation.least_squares import fitting_code
+from lmteach.explanation.program import root_weights
 from lmteach.explanation.working import Working, equals_p, fraction, freedom, number, root
 from lmteach.inference.diagnostics import BreuschPagan, DurbinWatson, OutlierTest
 from lmteach.model import Model
@@ -17,15 +18,11 @@ _ALTERNATIVES = {
 
 
 def _residuals(work: Working, model: Model, test: str) -> str:
-    """Set the title, and start a program in which `r` holds the residuals. Gives their words."""
+    """Set the title, and start a program that finds the residuals. Gives their words."""
     work.title = f"{test} of {name(model.formula)}"
     fitting_code(work, model)
-    if not model.weights.are_given:
-        work.program.add("r = e", prints="statistic p_value")
-        return f"Take the $n = {model.nobs}$ residuals $e_i$."
-    code = "r, X, Q = (np.sqrt(w) * e)[w > 0], X[w > 0], Q[w > 0]"
-    work.program.add(code, prints="statistic p_value")
-    return f"Take the $n = {model.nobs}$ residuals $e_i$, each times the root of its weight."
+    scaled = ", each times the root of its weight" if model.weights.are_given else ""
+    return f"Take the $n = {model.nobs}$ residuals $e_i${scaled}."
 
 
 def explain_breusch_pagan(work: Working, test: BreuschPagan) -> None:
@@ -46,10 +43,11 @@ def explain_breusch_pagan(work: Working, test: BreuschPagan) -> None:
         "those columns, so look at the residual plot too.",
         Equation(rf"P(\chi^2_{{{test.df}}} \ge {statistic}) {equals_p(test.p_value)}"),
     )
-    work.program.add(f"""
-        # Centring both sides stands in for the constant.
-        squares, A = r**2 - np.mean(r**2), X - X.mean(axis=0)
-        A = A[:, A.any(axis=0)] / np.linalg.norm(A[:, A.any(axis=0)], axis=0)
+    work.code(f"""
+        # The columns have no weights here. Centring both sides stands in for the constant.
+        squares, A = e**2 - np.mean(e**2), X / {root_weights(test.model)}[:, None]
+        A = A[:, np.ptp(A, axis=0) > 1e-14 * np.abs(A).max(axis=0)]
+        A = (A - A.mean(axis=0)) / A.std(axis=0)
         explained = A @ np.linalg.lstsq(A, squares, rcond=1e-10)[0]
         statistic = n * (explained @ explained) / (squares @ squares)
         p_value = stats.chi2.sf(statistic, {test.df})
@@ -77,11 +75,11 @@ def explain_durbin_watson(work: Working, test: DurbinWatson) -> None:
         f"{event}.",
         Equation(rf"\text{{p-value}} {equals_p(test.p_value)}"),
     )
-    work.program.add(f"""
+    work.code(f"""
         def durbin_watson(r):
             return np.sum(np.diff(r) ** 2) / (r @ r)
 
-        statistic, autocorrelation = durbin_watson(r), r[1:] @ r[:-1] / (r @ r)
+        statistic, autocorrelation = durbin_watson(e), e[1:] @ e[:-1] / (e @ e)
         # The residuals of pure noise give the p-value by simulation, to about two decimal places.
         rng = np.random.default_rng(1)
         draws = (rng.normal(size=n) for _ in range(20_000))
@@ -116,9 +114,9 @@ def explain_outlier_test(work: Working, test: OutlierTest) -> None:
             rf"\min(1, {test.count} \times p) {equals_p(test.p_value)}"
         ),
     )
-    work.program.add("""
+    work.code("""
         leverage = np.sum(Q**2, axis=1)
-        r, leverage = r[leverage < 1 - 1e-12], leverage[leverage < 1 - 1e-12]
+        r, leverage = e[leverage < 1 - 1e-12], leverage[leverage < 1 - 1e-12]
         sigma_without = np.sqrt(np.maximum(rss - r**2 / (1 - leverage), 0) / (n - p - 1))
         student = r / (sigma_without * np.sqrt(1 - leverage))
         statistic = student[np.abs(student).argmax()]

@@ -1,6 +1,6 @@
 """Weighted sums of coefficients: contrasts, users' hypotheses, marginal means and differences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from lmteach.display.blocks import Equation, Table
 from lmteach.display.markup import name
 from lmteach.explanation import exact_zeros, t_and_f
 from lmteach.explanation.least_squares import fitting_code
-from lmteach.explanation.program import array, positions, to_12_digits
+from lmteach.explanation.program import array
 from lmteach.explanation.t_and_f import adjustment_step, covariance_step, unknown_errors
 from lmteach.explanation.working import (
     MOST_ROWS,
@@ -19,7 +19,6 @@ from lmteach.explanation.working import (
     equals_p,
     fraction,
     freedom,
-    joined,
     matrix,
     names,
     number,
@@ -38,6 +37,7 @@ from lmteach.model import Model
 
 MOST_VECTORS = 4
 _MOST_TERMS = 4
+_LIMITS_CODE = "conf_low, conf_high = estimate + np.outer([-1, 1], multiplier * std_error)"
 
 
 def explain_contrast(work: Working, result: Contrast) -> None:
@@ -48,48 +48,41 @@ def explain_contrast(work: Working, result: Contrast) -> None:
         r"row minus the second, so $c^\top \beta$ is a difference in the mean of "
         f"{name(model.response)}{', apart from the offset' if model.design.offsets else ''}."
     )
-    if tests := opening_steps(work, result.hypothesis, text):
+    estimates_code(work, result.hypothesis)
+    if tests := opening_steps(work, result.hypothesis, result.estimates, text):
         t_test_step(work, tests)
-        t_and_f.t_test_code(work, "estimate")
         interval_step(work, result, tests)
 
 
-def shown_estimates(hypothesis: LinearHypothesis) -> Estimates:
-    """A hypothesis's estimates and tests, without their rounding error."""
-    unscaled = lengths(hypothesis.whitened, axis=1)
-    return exact_zeros.estimates(hypothesis.model, hypothesis.estimates, unscaled)
+def opening_steps(
+    work: Working, hypothesis: LinearHypothesis, found: Estimates, text: str
+) -> Estimates | None:
+    """The steps up to the standard error. Gives the tests as shown, or None if there can be none.
 
-
-def opening_steps(work: Working, hypothesis: LinearHypothesis, text: str) -> Estimates | None:
-    """The steps up to the standard error. Gives the tests, or None if the fit allows none."""
-    model, C, tests = hypothesis.model, hypothesis.matrix, shown_estimates(hypothesis)
-    i = int(hypothesis.estimable.argmax())
-    estimates_code(work, hypothesis)
-    weights_step(work, model, C, hypothesis.labels, text)
+    Of the rows that were `found`, the hypothesis needs only those that a table has room for.
+    """
+    model, C, i = hypothesis.model, hypothesis.matrix, int(hypothesis.estimable.argmax())
+    unscaled = np.pad(lengths(hypothesis.whitened, axis=1), (0, len(found.labels) - len(C)))
+    tests = exact_zeros.estimates(model, found, unscaled)
+    weights_step(work, model, C, tests.labels, text)
     if unknown := np.flatnonzero(~hypothesis.estimable).tolist():
         work.more("A row that depends on an aliased coefficient has no estimate.")
-        work.program.add(f"C[{unknown}] = estimate[{unknown}] = np.nan  # They are not estimable.")
-    estimate_step(work, model, C[i], tests.labels[i], tests.estimate[i], hypothesis.offset[i])
+        work.code(f"C[{unknown}] = estimate[{unknown}] = np.nan  # They are not estimable.")
+    c = exact_zeros.vectors(model, C[i])[model.kept]
+    estimate_step(work, model, c, tests.labels[i], tests.estimate[i], hypothesis.offset[i])
     if not t_and_f.can_test(work, model):
         return None
-    standard_error_step(work, model, hypothesis.errors, C[i], tests.std_error[i])
-    unknown_errors(work, np.isnan(tests.std_error) & hypothesis.estimable)
+    standard_error_step(work, model, hypothesis.errors, c, tests.std_error[i])
+    unknown_errors(work, np.isnan(tests.std_error) & ~np.isnan(tests.estimate))
     return tests
 
 
 def estimates_code(work: Working, hypothesis: LinearHypothesis) -> None:
-    model = hypothesis.model
-
-    def weights() -> str:
-        C = hypothesis.matrix
-        if model.source.learnt or "poly" in model.design.contrasts.values():
-            C = np.transpose([to_12_digits(column) for column in exact_zeros.vectors(model, C).T])
-        about = "# Each row of C is a vector c: one weight for each column of X."
-        return f"{about}\nC = {array(C[:, model.kept])}"
-
+    model, about = hypothesis.model, "# Each row of C is a vector c: a weight for each column of X."
     offset = f" + {array(hypothesis.offset)}  # from the offset" if hypothesis.offset.any() else ""
     fitting_code(work, model)
-    work.program.add(weights, f"estimate = C @ beta{offset}", prints="estimate")
+    work.code(lambda: f"{about}\nC = {array(hypothesis.matrix[:, model.kept])}")
+    work.code(f"estimate = C @ beta{offset}")
 
 
 def weights_step(work: Working, model: Model, C: Floats, labels: Sequence[str], text: str) -> None:
@@ -107,7 +100,7 @@ def weights_step(work: Working, model: Model, C: Floats, labels: Sequence[str], 
 def estimate_step(
     work: Working, model: Model, c: Floats, label: str, estimate: float, offset: float
 ) -> None:
-    c, coef = exact_zeros.vectors(model, c)[model.kept], exact_zeros.coefficients(model)
+    coef = exact_zeros.coefficients(model)
     used, symbols = np.flatnonzero(c), r"c^\top \hat\beta"
     parts = [rf"{operand(c[j])} \times {operand(coef[j])}" for j in used[:_MOST_TERMS]]
     if len(used) > _MOST_TERMS:
@@ -116,8 +109,6 @@ def estimate_step(
     if offset:
         text += " The offset contributes a known amount, $o$."
         parts, symbols = [*parts, operand(offset)], f"{symbols} + o"
-    if len(model.aliased):
-        text += " Aliased coefficients are left out, which does not change an estimable sum."
     line = f"{symbols} = {' + '.join(parts) or 0} = {number(estimate)}"
     work.step("The estimate", f"{text} For {name(label)}:", Equation(line))
 
@@ -130,7 +121,6 @@ def standard_error_step(
         "variances."
     )
     covariance_step(work, model, errors, "Its standard error", text)
-    c = exact_zeros.vectors(model, c)[model.kept]
     used = np.flatnonzero(c)
     if 0 < (size := len(used)) <= 3:
         V = matrix(exact_zeros.covariances(errors.unchecked_factor(model.root[used])), size, size)
@@ -141,8 +131,7 @@ def standard_error_step(
             )
         )
     work.more(Equation(rf"SE = \sqrt{{c^\top \hat V c}} = {root(error**2)} = {number(error)}"))
-    code = "std_error = np.linalg.norm(C @ root, axis=1)  # the square root of each c'Vc"
-    work.program.add(code, prints="std_error")
+    work.code("std_error = np.linalg.norm(C @ root, axis=1)  # the square root of each c'Vc")
 
 
 def t_test_step(work: Working, tests: Estimates) -> None:
@@ -158,6 +147,8 @@ def t_test_step(work: Working, tests: Estimates) -> None:
             rf"P(|T| \ge {number(abs(t))}) {equals_p(tests.p_value[0])}"
         ),
     )
+    gaps = f"(estimate - {array(np.ravel(tests.null))})" if np.any(tests.null) else "estimate"
+    t_and_f.t_test_code(work, gaps)
 
 
 def interval_step(work: Working, result: Contrast | MarginalMeans, tests: Estimates) -> None:
@@ -174,23 +165,15 @@ def interval_step(work: Working, result: Contrast | MarginalMeans, tests: Estima
         ),
     )
     if len(tests.labels) > 1:
-        columns = {"estimate": tests.estimate, "std_error": tests.std_error, **result.limits}
         text = "The other rows go the same way, with no adjustment for their number."
-        work.more(text, interval_table(tests.labels, columns))
-    work.program.add(f"multiplier = stats.t.ppf((1 + {float(result.level)}) / 2, df_residual)")
-    limits_code(work)
+        work.more(text, interval_table(tests.table(**result.limits)))
+    work.code(f"multiplier = stats.t.ppf((1 + {float(result.level)}) / 2, df_residual)")
+    work.code(_LIMITS_CODE)
 
 
-def limits_code(work: Working) -> None:
-    code = (
-        "conf_low, conf_high = estimate - multiplier * std_error, estimate + multiplier * std_error"
-    )
-    work.program.add(code, prints="conf_low conf_high")
-
-
-def interval_table(labels: Sequence[str], columns: Mapping[str, Floats] | pd.DataFrame) -> Table:
-    cells = (columns[key] for key in ("estimate", "std_error", "conf_low", "conf_high"))
-    return table(["estimate", "$SE$", "lower", "upper"], list(map(name, labels)), *cells)
+def interval_table(tidy: pd.DataFrame) -> Table:
+    cells = (tidy[key] for key in ("estimate", "std_error", "conf_low", "conf_high"))
+    return table(["estimate", "$SE$", "lower", "upper"], list(map(name, tidy["term"])), *cells)
 
 
 _HYPOTHESIS = r"A hypothesis says that $c^\top \beta = d$, for a vector $c$ of weights."
@@ -198,14 +181,10 @@ _HYPOTHESIS = r"A hypothesis says that $c^\top \beta = d$, for a vector $c$ of w
 
 def explain_glht(work: Working, result: SimultaneousTests) -> None:
     work.title = f"Linear hypotheses in {name(result.model.formula)}"
-    tests = opening_steps(work, result.hypothesis, _HYPOTHESIS)
-    if tests is None:
-        return
-    t_test_step(work, tests)
-    work.program.add(f"d = {array(result.hypothesis.null)}  # the values under the hypotheses")
-    t_and_f.t_test_code(work, "(estimate - d)")
-    adjustment_step(work, result.adjust, tests, result.p_value, len(tests.labels))
-    work.program.add("p_value = adjust(statistic, C @ root)")
+    estimates_code(work, result.hypothesis)
+    if tests := opening_steps(work, result.hypothesis, result.estimates, _HYPOTHESIS):
+        t_test_step(work, tests)
+        adjustment_step(work, result.adjust, tests, result.p_value, [len(tests.labels)], 0.95)
 
 
 def explain_f_test(work: Working, result: JointTest) -> None:
@@ -220,55 +199,38 @@ def explain_f_test(work: Working, result: JointTest) -> None:
         "hypotheses, and $S$ is its covariance matrix."
     )
     covariance_step(work, model, result.errors, "The gaps", text)
-    gaps, size = shown_estimates(hypothesis).estimate - hypothesis.null, len(hypothesis.labels)
+    noise = model.response_noise * lengths(hypothesis.whitened, axis=1)
+    gaps, size = exact_zeros.zap(hypothesis.estimate - hypothesis.null, noise), len(noise)
     factor = result.errors.unchecked_factor(hypothesis.whitened[ends(size)])
     S = matrix(exact_zeros.covariances(factor), size, size)
     work.more(Equation(r"u = C\hat\beta - d =", vector(gaps), r"\qquad S = C \hat V C^\top =", S))
-    work.program.add(f"u = estimate - {array(hypothesis.null)}  # the gaps from the hypotheses")
 
-    text = f"$F$ is the squared size of $u$, measured against $S$, per hypothesis: $q = {q}$."
-    if q < size:
-        text += " Hypotheses that follow from the others are left out first."
-        rows = positions(result.independent.tolist())
-        work.program.add(f"C, u = C[{rows}], u[{rows}]  # The other rows follow from these.")
+    text = f"$F$ is the squared size of $u$ against $S$, per independent hypothesis: $q = {q}$."
     F = result.statistic if gaps.any() else 0.0
     working = rf"\frac{{u^\top S^{{-1}} u}}{{q}} = {fraction(F * q, q)}"
     equation = t_and_f.f_equation(working, F, q, result.df_residual, result.p_value)
     work.step("The test", text, equation)
-    work.program.add(
-        t_and_f.WALD_CODE,
-        """
-        df = len(C)
-        statistic = wald(u, C @ root) / df
+    work.code(f"u = estimate - {array(hypothesis.null)}  # the gaps from the hypotheses")
+    work.code(f"""
+        rows, df = {result.independent.tolist()}, {q}  # the independent hypotheses
+        statistic = wald(u[rows], C[rows] @ root) / df
         p_value = stats.f.sf(statistic, df, df_residual)
-        """,
-        prints="df statistic p_value",
-    )
+    """)
 
 
 def explain_means(work: Working, result: MarginalMeans) -> None:
     work.title = f"Marginal means of {name(result.model.formula)}"
     text = f"{_averaging(result)} Its vector $c$ is the average of the matching rows of $X$."
-    tests = opening_steps(work, result.hypothesis, text)
-    if tests is not None:
+    estimates_code(work, result.hypothesis)
+    if tests := opening_steps(work, result.hypothesis, result.estimates, text):
         interval_step(work, result, tests)
-    if not result.is_undone:
-        return
-    text = (
-        f"Undoing {name(result.scale.transformed)} turns each mean and each limit into a value of "
-        f"{name(result.scale.original)}. That is not its arithmetic mean, unless the transform is "
-        "a straight line. The standard error is multiplied by the slope of the undoing, which is "
-        "called the delta method."
-    )
-    work.step("The original scale", text, interval_table(result.estimates.labels, result.tidy()))
-    work.program.add(f"def undo(x):\n    return {result.scale.code}")
-    if tests is not None:
-        work.program.add("""
-            step = 1e-4 * std_error
-            std_error = np.abs(undo(estimate + step) - undo(estimate - step)) / 2e-4
-            conf_low, conf_high = np.sort([undo(conf_low), undo(conf_high)], axis=0)
-        """)
-    work.program.add("estimate = undo(estimate)")
+    if result.is_undone:
+        text = (
+            f"Undoing {name(result.scale.transformed)} turns each mean into a value of "
+            f"{name(result.scale.original)}. That is not its arithmetic mean, unless the transform "
+            "is a straight line."
+        )
+        _original_scale_step(work, text, result.tidy(), result.scale.code, tests)
 
 
 def explain_pairwise(work: Working, result: PairwiseDifferences) -> None:
@@ -276,83 +238,59 @@ def explain_pairwise(work: Working, result: PairwiseDifferences) -> None:
     work.title = f"Pairwise differences in {name(model.formula)}"
     later = np.concatenate([family.later for family in result.families])
     earlier = np.concatenate([family.earlier for family in result.families])
-    C = means.matrix[later[:MOST_ROWS]] - means.matrix[earlier[:MOST_ROWS]]
-    unscaled = np.zeros(len(later))  # Only the rows that are shown need it.
-    unscaled[: len(C)] = lengths(model.combine(C).whitened, axis=1)
-    tests = exact_zeros.estimates(model, result.estimates, unscaled)
+    i, j, labels = later[:MOST_ROWS], earlier[:MOST_ROWS], result.estimates.labels[:MOST_ROWS]
+    C, offset = means.matrix[i] - means.matrix[j], means.offset[i] - means.offset[j]
+    shown = LinearHypothesis(model, C, labels, result.errors, offset=offset)
 
     text = f"{_averaging(result.means)} The vector $c$ for two means is the difference of theirs."
-    if result.against is not None:
-        text += " Each level is compared with one chosen level only."
     if result.means.is_undone:
         text += " Until the last step, each row holds the logarithm of the ratio in its label."
     if result.within:
         text += f" Each level of {names(result.within)} has its own family of comparisons."
     estimates_code(work, means)
-    work.program.add(
-        lambda: (
-            "# So far these are the means. Now take their differences.\n"
-            f"later = {array(later)}\nearlier = {array(earlier)}\n"
-            "C, estimate = C[later] - C[earlier], estimate[later] - estimate[earlier]"
-        )
+    work.code(
+        lambda: f"# Those are the means.\nlater = {array(later)}\nearlier = {array(earlier)}",
+        "C, estimate = C[later] - C[earlier], estimate[later] - estimate[earlier]",
     )
-    weights_step(work, model, C, tests.labels, text)
-    offset = means.offset[later[0]] - means.offset[earlier[0]]
-    estimate_step(work, model, C[0], tests.labels[0], tests.estimate[0], offset)
-    has_tests = t_and_f.can_test(work, model)
-    if has_tests:
-        standard_error_step(work, model, result.errors, C[0], tests.std_error[0])
-        unknown_errors(work, np.isnan(tests.std_error))
+    if tests := opening_steps(work, shown, result.estimates, text):
         t_test_step(work, tests)
-        t_and_f.t_test_code(work, "estimate")
-        level = float(result.means.level)
-        whose = " of the first family" if result.within else ""
-        adjustment_step(work, result.adjust, tests, result.p_value, len(first.later), level)
-        work.more(
-            f"Each {number(100 * level)}% interval{whose} "
-            f"reaches {number(first.multiplier)} standard errors each way."
-        )
-        work.program.add(f"""
-            sizes = {[len(family.later) for family in result.families]}  # of the families
-            multiplier = np.empty(len(C))
-            for rows in np.split(np.arange(len(C)), np.cumsum(sizes)[:-1]):
-                p_value[rows], multiplier[rows] = adjust(statistic[rows], C[rows] @ root)
-        """)
-        limits_code(work)
+        level, sizes = float(result.means.level), [len(x.later) for x in result.families]
+        adjustment_step(work, result.adjust, tests, result.p_value, sizes, level)
+        whose, reach = " of the first family" if result.within else "", number(first.multiplier)
+        work.more(f"Each {100 * level:g}% interval{whose} is ±{reach} standard errors.")
+        work.code(_LIMITS_CODE)
     if result.means.is_undone:
-        _ratios_step(work, result, has_tests)
+        scale = result.means.scale
+        text = (
+            f"A difference in {name(scale.transformed)} is the logarithm of a ratio, so undoing it "
+            f"gives the ratio of two geometric means of {name(scale.original)}, with the same test."
+        )
+        _original_scale_step(work, text, result.table(), f"{float(scale.log_base or 0)}**x", tests)
 
 
 def _averaging(means: MarginalMeans) -> str:
-    grid = means.reference
-    text = f"A marginal mean is the fitted mean at one level of {names(means.by)}"
-    if means.averaged:
-        text += f", averaged equally over the levels of {names(means.averaged)}"
-    held = [x for x in grid.levels if x not in means.by + means.averaged]
-    places = [f"{name(x)} at {name(grid.levels[x][0])}" for x in held if x in grid.fixed]
-    if others := [x for x in held if x not in grid.fixed]:
-        places.append(f"{names(others)} at the mean")
-    text += f", with {joined(places)}." if places else "."
-    for inner, outer in grid.nesting.items():
-        text += f" As {name(inner)} is nested within {names(outer)}, only their real pairs count."
-    if means.scale.is_transformed:
-        text += f" It is on the scale of {name(means.scale.transformed)}."
-    if terms := means.interactions:
-        text += f" The interaction {names(terms)} can make such a mean misleading."
-    return text
-
-
-def _ratios_step(work: Working, result: PairwiseDifferences, has_tests: bool) -> None:
-    scale = result.means.scale
-    text = (
-        f"A difference in {name(scale.transformed)} is the logarithm of a ratio, so undoing it "
-        f"gives the ratio of two geometric means of {name(scale.original)}. The limits are undone "
-        "in the same way, and the tests stay as they are."
+    over = f", averaged equally over levels of {names(means.averaged)}" if means.averaged else ""
+    return (
+        f"A marginal mean is the fitted mean of {name(means.model.response)} at one level of "
+        f"{names(means.by)}{over}. Any other predictor is at its mean, unless the call chose its "
+        "value. An interaction can make such a mean misleading."
     )
-    work.step("The original scale", text, interval_table(result.estimates.labels, result.table()))
-    work.program.add(f"base = {float(scale.log_base or 0)}\nestimate = base**estimate")
-    if has_tests:
-        work.program.add("""
-            conf_low, conf_high = base**conf_low, base**conf_high
-            std_error = std_error * estimate * np.log(base)  # by the delta method
+
+
+def _original_scale_step(
+    work: Working, text: str, tidy: pd.DataFrame, undo: str, tests: Estimates | None
+) -> None:
+    """Undo the response's transform. `undo` is the code for that, as an expression in x."""
+    text += (
+        " The limits are undone in the same way. The standard error is multiplied by the slope of "
+        "the undoing, which is called the delta method."
+    )
+    work.step("The original scale", text, interval_table(tidy))
+    work.code(f"def undo(x):\n    return {undo}")
+    if tests:
+        work.code("""
+            step = 1e-4 * std_error
+            std_error = np.abs(undo(estimate + step) - undo(estimate - step)) / 2e-4
+            conf_low, conf_high = np.sort([undo(conf_low), undo(conf_high)], axis=0)
         """)
+    work.code("estimate = undo(estimate)")

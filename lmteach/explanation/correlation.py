@@ -29,8 +29,21 @@ _TAILS = {
 }
 
 
-def explain_pearson(work: Working, test: CorrelationTest) -> None:
-    r = opening(work, test)
+def explain_correlation(work: Working, test: CorrelationTest) -> None:
+    x, y = map(name, test.names)
+    work.title = f"{test.method.title()}'s correlation of {x} ($x$) and {y} ($y$)"
+    work.code(lambda: f"x = {array(test.x)}\ny = {array(test.y)}\nn = len(x)")
+    r = float(zap(test.estimate, 1e-12))
+    r = math.copysign(1, r) if 1 - abs(r) < 1e-14 else r
+    if test.ranks:
+        _explain_spearman(work, test, test.ranks, r)
+    elif test.pairs:
+        _explain_kendall(work, test, test.pairs, r)
+    else:
+        _explain_pearson(work, test, r)
+
+
+def _explain_pearson(work: Working, test: CorrelationTest, r: float) -> None:
     x, y = (number(float(zap(v.mean(), 1e-13 * np.abs(v).max()))) for v in (test.x, test.y))
     text = (
         rf"Centre the $n = {len(test.x)}$ complete pairs on their means, $\bar x = {x}$ and "
@@ -44,21 +57,9 @@ def explain_pearson(work: Working, test: CorrelationTest) -> None:
         "independent normal errors, $t$ follows"
     )
     t_test_step(work, test, basis, "r", r, test.statistic)
-    work.program.add("statistic = t")
+    work.code("statistic = t")
     if test.conf_low is not None and test.conf_high is not None:
         _interval_step(work, test, r, f"[{ratio(test.conf_low)}, {ratio(test.conf_high)}]")
-
-
-def opening(work: Working, test: CorrelationTest) -> float:
-    """Set the title and the program's data. Gives the coefficient as it is shown."""
-    (x, y), method = test.names, f"{test.method.title()}'s correlation"
-    work.title = f"{method} of {name(x)} ($x$) and {name(y)} ($y$)"
-    work.program.heading = f"{method} of {x} and {y}"
-    work.program.add(
-        lambda: f"x = {array(test.x)}\ny = {array(test.y)}\nn = len(x)",
-        prints="estimate statistic p_value",
-    )
-    return float(zap(test.estimate, 1e-12))
 
 
 def coefficient_step(work: Working, text: str, symbol: str, x: Floats, y: Floats, r: float) -> None:
@@ -69,7 +70,7 @@ def coefficient_step(work: Working, text: str, symbol: str, x: Floats, y: Floats
         rf"{{\sqrt{{\sum (x_i - \bar x)^2 \, \sum (y_i - \bar y)^2}}}} = {sums} = {ratio(r)}"
     )
     work.step("The coefficient", text, Equation(line))
-    work.program.add("""
+    work.code("""
         a, b = x - x.mean(), y - y.mean()
         estimate = np.clip(a @ b / np.sqrt(a @ a) / np.sqrt(b @ b), -1, 1)
     """)
@@ -79,16 +80,11 @@ def t_test_step(
     work: Working, test: CorrelationTest, basis: str, symbol: str, r: float, t: float
 ) -> None:
     df = len(test.x) - 2
-    work.program.add("""
-        with np.errstate(divide="ignore"):  # A perfect correlation has an infinite t.
-            t = estimate * np.sqrt(n - 2) / np.sqrt(1 - estimate**2)
+    work.code("""
+        t = estimate * np.sqrt(n - 2) / np.sqrt(1 - estimate**2)
         less, greater = stats.t.cdf(t, n - 2), stats.t.sf(t, n - 2)
     """)
-    if _is_perfect(r):
-        work.program.add(_p_value_code(test))
-        text = "The correlation is perfect, so $t$ is infinite and its tail area is zero."
-        work.step("The test", text)
-        return
+    t = r * math.inf if abs(r) == 1 else t
     working = fraction(f"{ratio(r)} {root(df)}", root(f"1 - {ratio(r**2)}"))
     line = (
         rf"t = \frac{{{symbol} \sqrt{{n - 2}}}}{{\sqrt{{1 - {symbol}^2}}}} = {working} "
@@ -99,35 +95,21 @@ def t_test_step(
 
 def tail_step(work: Working, test: CorrelationTest, text: str, statistic: str) -> None:
     """From a statistic to its p-value. The program has already set `less` and `greater`."""
-    work.program.add(_p_value_code(test))
+    is_two_sided = test.alternative == "two.sided"
+    work.code(f"p_value = {'min(2 * less, 2 * greater, 1)' if is_two_sided else test.alternative}")
     line = rf"{statistic} \qquad \text{{p-value}} {equals_p(test.p_value)}"
     work.step("The test", f"{text} The p-value is {_TAILS[test.alternative]}.", Equation(line))
-
-
-def _p_value_code(test: CorrelationTest) -> str:
-    is_two_sided = test.alternative == "two.sided"
-    return f"p_value = {'min(2 * less, 2 * greater, 1)' if is_two_sided else test.alternative}"
-
-
-def _is_perfect(r: float) -> bool:
-    return 1 - abs(r) < 1e-14
 
 
 def _interval_step(work: Working, test: CorrelationTest, r: float, limits: str) -> None:
     is_two_sided = test.alternative == "two.sided"
     level = float((1 + test.level) / 2 if is_two_sided else test.level)
-    work.program.add(
-        f"""
-        with np.errstate(divide="ignore"):
-            z = np.arctanh(estimate)  # nearly normal, with variance 1 / (n - 3)
+    work.code(f"""
+        z = np.arctanh(estimate)  # nearly normal, with variance 1 / (n - 3)
         margin = stats.norm.ppf({level:.15g}) / np.sqrt(n - 3)
         conf_low = {-1 if test.alternative == "less" else "np.tanh(z - margin)"}
         conf_high = {1 if test.alternative == "greater" else "np.tanh(z + margin)"}
-        """,
-        prints="conf_low conf_high",
-    )
-    if _is_perfect(r):
-        return
+    """)
     sign = {"two.sided": r"\pm", "less": "+", "greater": "-"}[test.alternative]
     margin = fraction(special.ndtri(level), root(len(test.x) - 3))
     work.step(
@@ -135,15 +117,12 @@ def _interval_step(work: Working, test: CorrelationTest, r: float, limits: str) 
         r"Fisher's $z = \operatorname{atanh}(r)$ is nearly normal, with standard error "
         rf"$1 / \sqrt{{n - 3}}$. Build the {number(100 * test.level)}% interval on that scale, and "
         f"transform back.{'' if is_two_sided else ' A one-sided interval has one end to find.'}",
-        Equation(rf"\tanh\left({number(math.atanh(r))} {sign} {margin}\right) \to {limits}"),
+        Equation(rf"\tanh\left({number(np.arctanh(r))} {sign} {margin}\right) \to {limits}"),
     )
 
 
 _SPEARMAN_COUNTED = """
-    # With no association, every ordering of the ranks is equally likely.
-    from itertools import permutations
-
-    orderings = np.array(list(permutations(range(n))))
+    orderings = np.array(list(permutations(range(n))))  # With no association, all are as likely.
     S = np.sum((orderings - np.arange(n)) ** 2, axis=1)
     less, greater = np.mean(S >= round(statistic)), np.mean(S <= round(statistic))
 """
@@ -164,64 +143,39 @@ _SPEARMAN_SERIES = '''
 
     less, greater = at_least(round(statistic)), at_least((n**3 - n) // 3 - round(statistic))
 '''
-_KENDALL = """
-    # Take the rows in groups of equal x, and set each group against all those before it.
-    _, x_group, x_sizes = np.unique(x, return_inverse=True, return_counts=True)
-    _, y_group, y_sizes = np.unique(y, return_inverse=True, return_counts=True)
-    seen = np.zeros(len(y_sizes), int)  # how many earlier rows have each value of y
-    concordant = discordant = 0
-    for group in np.split(y_group[np.argsort(x_group)], np.cumsum(x_sizes)[:-1]):
-        at_most = np.cumsum(seen)
-        concordant += int(np.sum(at_most[group] - seen[group]))
-        discordant += int(np.sum(at_most[-1] - at_most[group]))
-        np.add.at(seen, group, 1)
-
-    pairs = n * (n - 1) / 2
-    x_pairs, y_pairs = (pairs - np.sum(t * (t - 1) / 2) for t in (x_sizes, y_sizes))  # not tied
-    estimate = (concordant - discordant) / np.sqrt(x_pairs * y_pairs)
-"""
 _KENDALL_COUNTED = """
-    # In a random ordering, the m-th row adds 0 to m - 1 concordant pairs, each equally likely.
-    chances = np.ones(1)
-    for m in range(2, n + 1):
-        chances = np.convolve(chances, np.ones(m) / m)
-    statistic = concordant
-    less, greater = chances[: concordant + 1].sum(), chances[concordant:].sum()
+    estimate, less = stats.kendalltau(x, y, method="exact", alternative="less")
+    greater = stats.kendalltau(x, y, method="exact", alternative="greater").pvalue
+    statistic = round((1 + estimate) * n * (n - 1) / 4)  # the concordant pairs
 """
 _KENDALL_NORMAL = """
-    # The variance of concordant - discordant has a part from pairs of rows, and one from triples.
-    triples = n * (n - 1) * (n - 2) / 6
-    x_triples, y_triples = (triples - np.sum(t / 6 * (t - 1) * (t - 2)) for t in (x_sizes, y_sizes))
+    # The variance of C - D has a part from untied pairs of rows, and one from triples.
+    ties = [np.unique(values, return_counts=True)[1] for values in (x, y)]
+    pairs, triples = n * (n - 1) / 2, n * (n - 1) * (n - 2) / 6
+    x_pairs, y_pairs = (pairs - np.sum(t / 2 * (t - 1)) for t in ties)
+    x_triples, y_triples = (triples - np.sum(t / 6 * (t - 1) * (t - 2)) for t in ties)
     variance = x_pairs * y_pairs / pairs + 2 / 3 * x_triples * y_triples / triples
-    statistic = (concordant - discordant) / np.sqrt(variance)
+    estimate = stats.kendalltau(x, y).statistic
+    statistic = estimate * np.sqrt(x_pairs * y_pairs / variance)
     less, greater = stats.norm.cdf(statistic), stats.norm.sf(statistic)
 """
 
 
-def explain_correlation(work: Working, test: CorrelationTest) -> None:
-    if test.ranks:
-        _explain_spearman(work, test, test.ranks)
-    elif test.pairs:
-        _explain_kendall(work, test, test.pairs)
-    else:
-        explain_pearson(work, test)
-
-
-def _explain_spearman(work: Working, test: CorrelationTest, ranks: Ranks) -> None:
-    rho, n = opening(work, test), len(test.x)
+def _explain_spearman(work: Working, test: CorrelationTest, ranks: Ranks, rho: float) -> None:
+    n = len(test.x)
     x, y = (centred + (n + 1) / 2 for centred in (ranks.x, ranks.y))
     work.step(
         "Ranks",
         f"Replace each of the $n = {n}$ values by its rank. Tied values share their average rank.",
         Equation("x =", vector(x), r"\qquad y =", vector(y)),
     )
-    work.program.add("x, y = stats.rankdata(x), stats.rankdata(y)")
+    work.code("x, y = stats.rankdata(x), stats.rankdata(y)")
     text = (
         r"Spearman's $\rho$ is Pearson's correlation of the ranks. It measures how steadily one "
         "variable rises with the other, along any curve, and does not show cause."
     )
     coefficient_step(work, text, r"\rho", x, y, rho)
-    work.program.add("statistic = (n**3 - n) / 6 * (1 - estimate)")
+    work.code("statistic = (n**3 - n) / 6 * (1 - estimate)")
     statistic = float(zap(test.statistic, 1e-12 * n**3))
     S = rf"S = \frac{{(n^3 - n)(1 - \rho)}}{{6}} = {number(statistic)}"
     if ranks.t is not None:
@@ -230,7 +184,7 @@ def _explain_spearman(work: Working, test: CorrelationTest, ranks: Ranks) -> Non
         work.more(rf"The result also reports ${S}$, which restates $\rho$.")
         return
     is_counted = n <= SPEARMAN_COUNTED
-    work.program.add(_SPEARMAN_COUNTED if is_counted else _SPEARMAN_SERIES)
+    work.code(_SPEARMAN_COUNTED if is_counted else _SPEARMAN_SERIES)
     text = (
         "$S$ is the sum of squared differences between the ranks. With no association, all $n!$ "
         "orderings of $y$ are equally likely, and the distribution of $S$ comes "
@@ -239,8 +193,8 @@ def _explain_spearman(work: Working, test: CorrelationTest, ranks: Ranks) -> Non
     tail_step(work, test, text, S)
 
 
-def _explain_kendall(work: Working, test: CorrelationTest, counts: PairCounts) -> None:
-    tau, n = opening(work, test), len(test.x)
+def _explain_kendall(work: Working, test: CorrelationTest, counts: PairCounts, tau: float) -> None:
+    n = len(test.x)
     pairs, score = math.comb(n, 2), counts.concordant - counts.discordant
     x_ties, y_ties = counts.tied_in_x, counts.tied_in_y
     text = (
@@ -248,19 +202,17 @@ def _explain_kendall(work: Working, test: CorrelationTest, counts: PairCounts) -
         f"of them $x$ and $y$ move the same way, and in $D = {counts.discordant}$ they move "
         "opposite ways."
     )
-    working = rf"\frac{{C - D}}{{N}} = {fraction(score, pairs)}"
-    if x_ties or y_ties:
-        text += f" The rest have ties: $T_x = {x_ties}$ in $x$, and $T_y = {y_ties}$ in $y$."
-        untied = root(rf"{pairs - x_ties} \times {pairs - y_ties}")
-        working = rf"\frac{{C - D}}{{\sqrt{{(N - T_x)(N - T_y)}}}} = {fraction(score, untied)}"
+    text += f" Any others have ties: $T_x = {x_ties}$ in $x$, and $T_y = {y_ties}$ in $y$."
     work.step("Pairs of rows", text)
+    untied = root(rf"{pairs - x_ties} \times {pairs - y_ties}")
+    working = rf"\frac{{C - D}}{{\sqrt{{(N - T_x)(N - T_y)}}}} = {fraction(score, untied)}"
     work.step(
         "The coefficient",
         r"Kendall's $\tau$ is the balance of agreement over disagreement, scaled to lie between "
         "$-1$ and $1$. It measures association, and does not show cause.",
         Equation(rf"\tau = {working} = {ratio(tau)}"),
     )
-    work.program.add(_KENDALL, _KENDALL_COUNTED if test.exact else _KENDALL_NORMAL)
+    work.code(_KENDALL_COUNTED if test.exact else _KENDALL_NORMAL)
     if counts.variance is None:
         how = "all $n!$ orderings of $y$ are equally likely, so counting gives each $C$'s chance"
         line = f"T = C = {counts.concordant}"

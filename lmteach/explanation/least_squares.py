@@ -11,11 +11,10 @@ from lmteach.display.markup import name
 from lmteach.explanation import exact_zeros, t_and_f
 from lmteach.explanation.exact_zeros import zap
 from lmteach.explanation.meanings import meanings_step
-from lmteach.explanation.program import data_and_designs, unweighted_problem
+from lmteach.explanation.program import data_code
 from lmteach.explanation.t_and_f import covariance_step, transposed, unknown_errors
 from lmteach.explanation.working import (
     Working,
-    count,
     ends,
     fraction,
     freedom,
@@ -44,66 +43,52 @@ def fitting_steps(work: Working, model: Model) -> None:
         _normal_equations_step(work, model)
     _residuals_step(work, model)
     fitting_code(work, model)
-    work.program.add(prints="beta rss sigma")
 
 
 def fitting_code(work: Working, model: Model) -> None:
     """The start of every program that needs the coefficients."""
-    X, y = unweighted_problem(model)
-    work.program.heading = model.formula
-    work.program.add(
-        lambda: data_and_designs([model]),
+    work.code(
+        lambda: data_code(model),
         f"""
         # With X = QR, the normal equations X'X beta = X'y become R beta = Q'y.
-        p = X.shape[1]
-        Q, R = np.linalg.qr({X})
-        beta = np.linalg.solve(R, Q.T @ {y})
-        fitted = {"X @ beta + offset" if model.design.offsets else "X @ beta"}
-        e = y - fitted
-        rss = np.sum({"w * e**2" if model.weights.are_given else "e**2"})
+        Q, R = np.linalg.qr(X)
+        beta = np.linalg.solve(R, Q.T @ y)
+        e = y - X @ beta
+        rss = e @ e
         sigma = {"np.sqrt(rss / (n - p))" if model.df_residual else "np.nan  # as n - p is 0"}
         """,
     )
 
 
-def _target(model: Model) -> str:
-    return "y - o" if model.design.offsets else "y"
-
-
 def _model_step(work: Working, model: Model) -> None:
-    labels, offsets, size = model.design.names, model.source.formula.offsets, len(model.y)
-    columns = names([labels[j] for j in model.kept])
+    labels, y = model.design.names, model.y
+    columns, response = names([labels[j] for j in model.kept]), name(model.response)
+    if model.design.offsets:
+        y, response = y - np.asarray(model.offset), f"{response} less the offset"
     text = (
-        rf"The model is $y = {'o + ' if offsets else ''}X\beta + \varepsilon$. The vector $y$ "
-        f"holds {name(model.response)} for $n = {model.nobs}$ rows, and $X$ has a column for each "
-        f"of $p = {model.rank}$ coefficients{f': {columns}' if columns else ''}."
+        rf"The model is $y = X\beta + \varepsilon$. The vector $y$ holds {response} for "
+        f"$n = {model.nobs}$ rows, and $X$ has a column for each of $p = {model.rank}$ "
+        f"coefficients{f': {columns}' if columns else ''}."
     )
-    if offsets:
-        text += f" The offset $o$, from {names(offsets)}, has its coefficient fixed at 1."
-    if dropped := len(model.source.all_rows) - size:
-        text += f" Missing values removed {count(dropped, 'row')}."
-    if weightless := size - model.nobs:
-        text += f" Not counted in $n$, or shown: {count(weightless, 'row')} of weight 0."
+    if dropped := len(model.source.all_rows) - model.nobs:
+        text += f" Rows left out for a missing value or a weight of 0: {dropped:,}."
     if aliased := [labels[j] for j in model.aliased]:
         text += (
             " A column that is a combination of earlier ones is aliased: it adds nothing, and is "
             f"left out of $X$ and $p$. Here that removes {names(aliased)}."
         )
-    rows, noise = np.arange(size)[model.weights.used][ends(model.nobs)], model.column_noise
-    parts: list[str | Matrix] = ["y =", matrix(zap(model.y[rows], noise[-1]), model.nobs)]
+    rows, noise = np.arange(len(y))[model.weights.used][ends(model.nobs)], model.column_noise
+    parts: list[str | Matrix] = ["y =", matrix(zap(y[rows], noise[-1]), model.nobs)]
     if model.rank:
         X = zap(model.design.matrix(model.source.variables, len(rows), rows), noise[:-1])
         parts += [r"\qquad X =", matrix(X[:, model.kept[ends(model.rank)]], model.nobs, model.rank)]
-    if offsets:
-        parts += [r"\qquad o =", matrix(np.asarray(model.offset)[rows], model.nobs)]
     if model.weights.are_given:
         parts += [r"\qquad w =", matrix(model.weights.array[rows], model.nobs)]
     work.step("The model", text, Equation(*parts))
 
 
 def _normal_equations_step(work: Working, model: Model) -> None:
-    gram, p = f"{transposed(model)} X", model.rank
-    right = f"{transposed(model)} {'(y - o)' if model.design.offsets else 'y'}"
+    gram, right, p = f"{transposed(model)} X", f"{transposed(model)} y", model.rank
     text = "Choose the coefficients that make the sum of squared residuals smallest"
     if model.weights.are_given:
         text += ", counting row $i$ with its weight $w_i$. The weights form the diagonal of $W$"
@@ -133,7 +118,7 @@ def _residuals_step(work: Working, model: Model) -> None:
     total = " + ".join([*squares, r"\cdots"] if model.nobs > 2 else squares)
     work.step(
         "Residuals",
-        rf"The residuals $e = {_target(model)} - X\hat\beta$ are observed minus fitted. Each "
+        r"The residuals $e = y - X\hat\beta$ are observed minus fitted. Each "
         "coefficient uses up a degree of freedom, so their sum of squares is shared among $n - p$ "
         f"to estimate the errors' standard deviation{' at weight 1' if is_weighted else ''}.",
         Equation(rf"RSS = \sum {'w_i ' if is_weighted else ''}e_i^2 = {total} = {number(rss)}"),
@@ -152,26 +137,24 @@ def r_squared_step(work: Working, model: Model) -> None:
     weighted = "weighted " if model.weights.are_given else ""
     about = f"its {weighted}mean" if intercept else "zero, as there is no intercept"
     text = (
-        f"$TSS$ is the {weighted}sum of squares of ${_target(model)}$ about {about}. "
+        f"$TSS$ is the {weighted}sum of squares of $y$ about {about}. "
         "$R^2$ is the share of it that the fit accounts for."
     )
     if not intercept:
         text += " It cannot be compared with the $R^2$ of a model that has an intercept."
     share = ratio(model.r_squared if explained else 0)
     line = rf"R^2 = 1 - \frac{{RSS}}{{TSS}} = 1 - {fraction(rss, tss)} = {share}"
-    y = "y - offset" if model.design.offsets else "y"
-    w, weights = ("w * ", ", weights=w") if weighted else ("", "")
-    centre = f"np.average({y}{weights})" if intercept else "0  # There is no intercept."
-    code = f"centre = {centre}\ntss = np.sum({w}({y} - centre) ** 2)\nr_squared = 1 - rss / tss"
-    work.program.add(code, prints="r_squared")
+    work.code(f"""
+        tss = rss_of(X[:, :{model.design.first_slope}], y)  # with no column but any intercept
+        r_squared = 1 - rss / tss
+    """)
     if df := model.df_residual:
         total = model.nobs - model.design.first_slope
         text += " The adjusted version first divides each sum by its degrees of freedom."
         variances = fraction(f"{number(rss)} / {df}", f"{number(tss)} / {total}")
         adjusted = ratio(float(zap(model.adj_r_squared, 1e-12)))
         line += rf" \qquad R^2_{{\text{{adj}}}} = 1 - {variances} = {adjusted}"
-        code = f"adj_r_squared = 1 - (rss / (n - p)) / (tss / {'(n - 1)' if intercept else 'n'})"
-        work.program.add(code, prints="adj_r_squared")
+        work.code(f"adj_r_squared = 1 - (rss / (n - p)) / (tss / {total})")
     work.step("Variation explained", text, Equation(line))
 
 
@@ -211,7 +194,7 @@ def _t_tests_step(work: Working, summary: Summary) -> None:
         + ("an approximation here." if is_robust else "which is exact for normal errors."),
         t_and_f.t_table(tests, r"$\hat\beta$"),
     )
-    work.program.add("std_error = np.sqrt(np.diag(vcov))", prints="std_error")
+    work.code("std_error = np.sqrt(np.diag(root @ root.T))")
     unknown_errors(work, np.isnan(summary.estimates.std_error[model.kept]))
     t_and_f.t_test_code(work, "beta")
 
@@ -224,7 +207,6 @@ def _overall_test_step(work: Working, summary: Summary) -> None:
     if summary.errors.option is not None:
         text += r"Wald's test measures their estimates $b$ against their block of $\hat V$."
         working = r"\frac{b^\top \hat V_b^{-1} b}{q}"
-        work.program.add(t_and_f.WALD_CODE)
         code = f"wald(beta[{first}:], root[{first}:]) / q"
     else:
         text += r"$F$ compares what they explain, per coefficient, with $\hat\sigma^2$."
@@ -235,11 +217,8 @@ def _overall_test_step(work: Working, summary: Summary) -> None:
         code = "np.nan  # These standard errors allow no such test."
     F = summary.statistic if explained else 0
     work.step("The overall test", text, t_and_f.f_equation(working, F, q, df, summary.p_value))
-    work.program.add(
-        f"""
+    work.code(f"""
         q = {"p - 1" if first else "p"}  # the coefficients in the overall test
         f_statistic = {code}
         f_p_value = stats.f.sf(f_statistic, q, df_residual)
-        """,
-        prints="f_statistic f_p_value",
-    )
+    """)

@@ -8,40 +8,28 @@ import numpy as np
 from lmteach.arrays import Flags, Floats
 from lmteach.display.blocks import Equation, Table
 from lmteach.display.markup import name
-from lmteach.explanation.program import array, positions
+from lmteach.explanation.program import array
 from lmteach.explanation.working import Working, equals_p, number, p_value, table
 from lmteach.inference.covariance import Covariance, NeweyWest
 from lmteach.inference.hypothesis import Estimates
 from lmteach.model import Model
-
-WALD_CODE = '''
-    def wald(u, root):
-        """u' inv(S) u, where S = root @ root.T. Forming S itself would lose digits."""
-        scores = np.linalg.solve(np.linalg.qr(root.T, mode="r").T, u)
-        return scores @ scores
-'''
 
 
 def can_test(work: Working, model: Model) -> bool:
     """Whether there is any error to test against. If there is none, a step says so."""
     if model.df_residual and not model.is_perfect:
         return True
-    cause = "The residuals are zero, apart from rounding error"
-    if not model.df_residual:
-        cause = "There are as many coefficients as rows, so $n - p = 0$"
     work.step(
         "No tests",
-        rf"{cause}. Nothing is left from which to estimate the error variance $\sigma^2$, so "
-        "standard errors and tests mean nothing here.",
+        "The residuals are zero, apart from rounding error. Nothing is left from which to estimate "
+        r"the error variance $\sigma^2$, so standard errors and tests mean nothing here.",
     )
-    work.program.add("# The fit is perfect, so there is no error variance to base a test on.")
     return False
 
 
 def t_test_code(work: Working, gap: str) -> None:
-    work.program.add(
-        f"statistic = {gap} / std_error\np_value = 2 * stats.t.sf(np.abs(statistic), df_residual)",
-        prints="statistic p_value",
+    work.code(
+        f"statistic = {gap} / std_error\np_value = 2 * stats.t.sf(np.abs(statistic), df_residual)"
     )
 
 
@@ -77,9 +65,9 @@ def transposed(model: Model) -> str:
 
 
 def covariance_step(work: Working, model: Model, errors: Covariance, title: str, then: str) -> None:
-    """Start a step that defines V and goes on with `then`. Its code sets `root` and `vcov`."""
+    """Start a step that defines V and goes on with `then`. Its code sets V's `root`."""
     inverse, is_weighted = f"({transposed(model)} X)^{{-1}}", model.weights.are_given
-    work.program.add("R_inv, df_residual = np.linalg.inv(R), n - p")
+    work.code("R_inv, df_residual = np.linalg.inv(R), n - p")
     if errors.option is None:
         spread = r"variances $\sigma^2 / w_i$" if is_weighted else "one variance"
         work.step(
@@ -87,10 +75,9 @@ def covariance_step(work: Working, model: Model, errors: Covariance, title: str,
             rf"If the errors are independent, with {spread}, the covariance matrix of $\hat\beta$ "
             rf"is estimated by $\hat V = \hat\sigma^2 {inverse}$. {then}",
         )
-        work.program.add("root = sigma * R_inv  # R_inv @ R_inv.T is the inverse of X'X.")
+        work.code("root = sigma * R_inv  # V is root @ root.T.")
     else:
-        residuals = "(np.sqrt(w) * e)" if is_weighted else "e"
-        work.program.add(f"scores = Q * {residuals}[:, None]  # Q stands in for X, to keep digits.")
+        work.code("scores = Q * e[:, None]  # Q stands in for X, to keep digits.")
         text, middle = _middle_matrix(work, model, errors)
         work.step(
             title,
@@ -100,13 +87,8 @@ def covariance_step(work: Working, model: Model, errors: Covariance, title: str,
             Equation(rf"\hat V = {inverse} M {inverse} \qquad M = {middle}"),
             then,
         )
-        work.program.add("root = R_inv @ np.linalg.qr(S, mode='r').T  # S'S is the middle, M.")
-        if (model.hat == 1).any():
-            work.program.add("""
-                # A row that is fitted exactly can leave a standard error of 0: no test there.
-                root[np.linalg.norm(root, axis=1) == 0] = np.nan
-            """)
-    work.program.add("vcov = root @ root.T")
+        work.code("root = R_inv @ np.linalg.qr(S, mode='r').T  # S'S is the middle, M.")
+        work.code("root[~root.any(axis=1)] = np.nan  # An estimate with no error has no test.")
 
 
 def unknown_errors(work: Working, is_unknown: Flags) -> None:
@@ -116,14 +98,14 @@ def unknown_errors(work: Working, is_unknown: Flags) -> None:
             "An estimate that cannot be made with one of the clusters left out has no clustered "
             "standard error (NA), because one cluster cannot show how clusters vary."
         )
-        work.program.add(f"std_error[{positions(rows)}] = np.nan  # Each rests on one cluster.")
+        work.code(f"std_error[{rows}] = np.nan  # Each rests on one cluster.")
 
 
 def _middle_matrix(work: Working, model: Model, errors: Covariance) -> tuple[str, str]:
     """What a sandwich allows for, and its middle matrix in TeX. Its code sets S."""
     if (clusters := errors.clusters) is not None:
-        work.program.add(
-            lambda: f"cluster = {array(clusters)}",
+        work.code(
+            lambda: f"cluster = {array(clusters[model.weights.used])}",
             """
             G = int(cluster.max()) + 1
             sums = np.zeros((G, p))
@@ -139,11 +121,10 @@ def _middle_matrix(work: Working, model: Model, errors: Covariance) -> tuple[str
         )
         return text, r"\frac{G}{G - 1} \times \frac{n - 1}{n - p} \sum u_g u_g^\top"
     if isinstance(errors.option, NeweyWest):
-        used = "scores[w > 0]" if model.weights.are_given else "scores"
-        work.program.add(f"""
+        work.code(f"""
             # Two rows k apart share lag + 1 - k of the windows of lag + 1 rows.
             lag = {errors.option.lag}
-            windows = np.column_stack([np.convolve(s, np.ones(lag + 1)) for s in {used}.T])
+            windows = np.column_stack([np.convolve(s, np.ones(lag + 1)) for s in scores.T])
             S = windows * np.sqrt(n / (n - p) / (lag + 1))
         """)
         text = (
@@ -153,11 +134,8 @@ def _middle_matrix(work: Working, model: Model, errors: Covariance) -> tuple[str
         )
         return text, r"\frac{n}{n - p} \sum k_{ij} \, s_i s_j^\top"
     correction, code = _CORRECTIONS[str(errors.option)]
-    evidence = "its residual"
-    if "leverage" in code:
-        evidence += " and its leverage $h_i$"
-        work.program.add("leverage = np.sum(Q**2, axis=1)")
-    work.program.add(f"S = scores * np.sqrt({code})[:, None]  # by {errors.option}")
+    work.code(f"leverage = np.sum(Q**2, axis=1)\nS = scores * np.sqrt({code})[:, None]")
+    evidence = "its residual and its leverage $h_i$" if "h_i" in correction else "its residual"
     text = (
         f"The {errors.option} sandwich lets each row have its own variance, judged from {evidence}."
     )
@@ -188,7 +166,7 @@ _RULES = {
         "Bonferroni's rule multiplies each p-value by the number of tests, $m$. That bounds the "
         "chance of any false positive, however the tests are related.",
         r"\min(1, m \, p_i)",
-        "adjusted = np.minimum(m * unadjusted, 1)",
+        "adjusted = np.minimum(known.sum() * unadjusted, 1)",
     ),
     "holm": _Rule(
         "Holm's rule sorts the $m$ p-values, multiplies the smallest by $m$, the next by $m - 1$, "
@@ -196,8 +174,8 @@ _RULES = {
         "positive, and is never stricter than Bonferroni's.",
         r"\min(1, \max_{k \le i} (m - k + 1) \, p_k)",
         """
-        order, adjusted = np.argsort(unadjusted), np.empty(m)
-        scaled = unadjusted[order] * np.arange(m, 0, -1)
+        order = np.argsort(unadjusted)
+        scaled = unadjusted[order] * (known.sum() - np.arange(m))
         adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
         """,
     ),
@@ -206,10 +184,7 @@ _RULES = {
         "$m / k$, and lets none exceed a later one. For independent or positively related tests it "
         "bounds the expected share of false positives among the rejections, not the chance of any.",
         r"\min_{k \ge i} \frac{m}{k} \, p_k",
-        """
-        order, adjusted = np.argsort(unadjusted)[::-1], np.empty(m)
-        adjusted[order] = np.minimum.accumulate(unadjusted[order] * m / np.arange(m, 0, -1))
-        """,
+        "adjusted[known] = stats.false_discovery_control(unadjusted[known])",
     ),
     "tukey": _Rule(
         "Some pair among $k$ means may differ by chance. Tukey's method allows for all $m$ pairs "
@@ -230,7 +205,7 @@ _RULES = {
         """
         # P(largest |T| >= |t|), by simulation, so good to about three decimal places.
         # T = A u L: A gives T its correlations, u is a random direction, and L^2 / r follows F.
-        unit = (root / np.linalg.norm(root, axis=1)[:, None])[np.isfinite(t)]
+        unit = (C[rows] @ root / std_error[rows, None])[np.isfinite(t)]
         values, vectors = np.linalg.eigh(unit @ unit.T)
         A = vectors[:, values > 1e-10] * np.sqrt(values[values > 1e-10])
         r, rng = A.shape[1], np.random.default_rng(1)
@@ -249,29 +224,17 @@ _RULES = {
 
 
 def adjustment_step(
-    work: Working,
-    method: str,
-    tests: Estimates,
-    adjusted: Floats,
-    m: int,
-    level: float | None = None,
+    work: Working, method: str, tests: Estimates, adjusted: Floats, sizes: list[int], level: float
 ) -> None:
-    """The step for families of `m` tests. Its code defines `adjust`, for one family.
-
-    With a `level`, that function also gives the multiplier of the intervals.
-    """
+    """The step for families of tests, of these sizes. Its code also sets each row's multiplier."""
     rule = _RULES[method]
-    if m == 1:
-        work.step("Many tests at once", "With only one hypothesis, there is nothing to adjust for.")
-    else:
-        formula = Equation(rf"m = {m} \qquad p_i^{{\text{{adj}}}} = {rule.formula}")
-        work.step("Many tests at once", rule.text, formula)
-    if len(adjusted) > 1:
-        work.more(t_table(tests, "estimate", adjusted))
-    body = [
-        f'"""Adjust one family of t tests ({method}). root @ root.T is its covariance matrix."""',
-        "m, unadjusted = len(t), 2 * stats.t.sf(np.abs(t), df_residual)",
-        textwrap.dedent(rule.code).strip(),
-        f"alpha = 1 - {level}\nreturn adjusted, {rule.multiplier}" if level else "return adjusted",
-    ]
-    work.program.add("def adjust(t, root):\n" + textwrap.indent("\n".join(body), "    "))
+    formula = Equation(rf"m = {sizes[0]} \qquad p_i^{{\text{{adj}}}} = {rule.formula}")
+    work.step("Many tests at once", rule.text, formula, t_table(tests, "estimate", adjusted))
+    work.code(f"""
+        alpha, multiplier = 1 - {level}, np.empty(len(C))
+        for rows in np.split(np.arange(len(C)), {np.cumsum(sizes)[:-1].tolist()}):  # each family
+            m, t, unadjusted = len(rows), statistic[rows], p_value[rows]
+            adjusted, known = unadjusted.copy(), ~np.isnan(t)  # A test that is NaN does not count.
+{textwrap.indent(textwrap.dedent(rule.code).strip(), " " * 12)}
+            p_value[rows], multiplier[rows] = adjusted, {rule.multiplier}
+    """)

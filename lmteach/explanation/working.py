@@ -6,32 +6,28 @@ from itertools import islice
 
 from lmteach.arrays import Floats
 from lmteach.display.blocks import Block, Bullets, Matrix, Page, Panel, Paragraph, Span, Table
-from lmteach.display.equations import TYPESET_WIDTH, typeset_width
 from lmteach.display.markup import name, prose
-from lmteach.explanation.program import Program
+from lmteach.display.maths import TYPESET_WIDTH, typeset_width
+from lmteach.explanation.program import Part
 
 
-def joined(phrases: Sequence[str], most: int = 6) -> str:
-    """Phrases as a list within a sentence.
+def joined(phrases: Sequence[str]) -> str:
+    """Phrases as a list within a sentence. A long list is cut short.
 
-    >>> joined(["a", "b", "c"]), joined(["a", "b", "c", "d"], most=2)
-    ('a, b and c', 'a, b and 2 more')
+    >>> joined(["a", "b", "c"]), joined(list("abcdefgh"))
+    ('a, b and c', 'a, b, c, d, e, f and 2 more')
     """
-    if len(phrases) > most + 1:
-        phrases = [*phrases[:most], f"{len(phrases) - most:,} more"]
+    if len(phrases) > 7:
+        phrases = [*phrases[:6], f"{len(phrases) - 6:,} more"]
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def names(texts: Sequence[str], most: int = 6) -> str:
-    return joined([name(text) for text in texts], most)
-
-
-def count(size: int, noun: str) -> str:
-    return f"1 {noun}" if size == 1 else f"{size:,} {noun}s"
+def names(texts: Sequence[str]) -> str:
+    return joined([name(text) for text in texts])
 
 
 def freedom(df: int) -> str:
-    return f"{count(df, 'degree')} of freedom"
+    return f"{df:,} degree{'' if df == 1 else 's'} of freedom"
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -63,10 +59,6 @@ def operand(value: float) -> str:
     """A number that may follow a sign, or be squared."""
     text = number(value)
     return f"({text})" if value < 0 or "e" in text else text
-
-
-def higher(change: float, unit: str = "") -> str:
-    return f"{number(abs(change))}{unit} {'lower' if change < 0 else 'higher'}"
 
 
 def p_value(p: float) -> str:
@@ -101,7 +93,7 @@ class Working:
 
     def __init__(self) -> None:
         self.title = ""
-        self.program = Program()
+        self.parts: list[Part] = []
         self._blocks: list[Block] = []
         self._steps = 0
 
@@ -115,6 +107,10 @@ class Working:
     def more(self, *blocks: Block) -> None:
         """Add to the latest step."""
         self._blocks += [prose(block) if isinstance(block, str) else block for block in blocks]
+
+    def code(self, *parts: Part) -> None:
+        """Add paragraphs to the program."""
+        self.parts += parts
 
     def page(self) -> Page:
         return [Panel(prose(self.title), self._blocks)]

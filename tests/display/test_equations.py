@@ -1,5 +1,5 @@
 from lmteach.display.blocks import Equation, Matrix
-from lmteach.display.equations import equation_tex, equation_text
+from lmteach.display.maths import equation_tex, equation_text
 
 WIDE = Matrix([["-1234.5"] * 6] * 2)
 

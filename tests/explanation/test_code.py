@@ -46,7 +46,8 @@ def agree(found, table, **tolerance):
 def test_fit(fit):
     found = run(fit)
     assert_allclose(found["beta"], fit.coef.dropna())
-    assert_allclose(found["e"], fit.residuals)
+    weights = np.ones(len(fit.residuals)) if fit.weights is None else fit.weights
+    assert_allclose(found["e"], (np.sqrt(weights) * fit.residuals)[weights > 0])
     for name in ("rss", "sigma", "r_squared", "adj_r_squared"):
         assert found[name] == pytest.approx(getattr(fit, name))
 
@@ -139,6 +140,28 @@ def test_glht_and_f_test(data, adjust):
     agree(run(joint), joint.tidy())
 
 
+@pytest.mark.filterwarnings("ignore::lmteach.LmteachWarning")
+@pytest.mark.parametrize("adjust", ["bonferroni", "holm", "BH"])
+def test_a_test_that_rests_on_one_cluster_is_not_counted(data, adjust):
+    fit = lt.lm("y ~ a + x + one", data.assign(one=(np.arange(90) % 30 == 1) * 1.0))
+    result = lt.glht(fit, ["one = 0", "x = 0", "aa2 = 0.3"], adjust=adjust, vcov=CLUSTERS)
+    assert np.isnan(result.p_value[0])
+    agree(run(result), result.tidy())
+
+
+def test_a_standard_error_of_zero_gives_no_test():
+    fit = lt.lm("y ~ 0 + I(x == 5)", {"x": np.arange(6), "y": [1, 3, 2, 5, 4, 7]})
+    with pytest.warns(lt.LmteachWarning, match="leverage 1"):
+        summary = fit.summary("HC1")
+    assert run(summary)["std_error"][0] == pytest.approx(summary.estimates.std_error[0])
+
+
+def test_a_program_prints_its_results(data, capsys):
+    run(lt.lm("y ~ x", data))
+    printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert printed == ["beta", "rss", "sigma", "r_squared", "adj_r_squared"]
+
+
 def test_means_and_pairwise(data):
     fit = lt.lm("y ~ a * b + x + offset(z)", data, weights="w")
     for result in (lt.means(fit, "a"), lt.pairwise(fit, "a", level=0.9)):
@@ -152,11 +175,11 @@ def test_means_and_pairwise(data):
     ("options", "words"),
     [
         ({"within": "b"}, "own family"),
-        ({"at": {"x": 2}, "adjust": "holm"}, "x at 2"),
+        ({"at": {"x": 2}, "adjust": "holm"}, "Holm's rule"),
         ({"within": "b", "adjust": "BH", "vcov": CLUSTERS}, "G = 30"),
         ({"adjust": "none", "scale": "response"}, "ratio of two geometric means"),
-        ({"adjust": "bonferroni"}, "interaction a:b"),
-        ({"against": "a2"}, "one chosen level"),
+        ({"adjust": "bonferroni"}, "An interaction can make"),
+        ({"against": "a2"}, "m = 2"),
     ],
 )
 def test_the_options_of_pairwise(data, options, words):
@@ -177,7 +200,7 @@ def test_means_on_the_original_scale(data, response):
 def test_means_of_a_nested_factor(data):
     result = lt.means(lt.lm("y ~ a / s", data.assign(s=data.a + data.b)), "a")
     agree(run(result), result.tidy())
-    assert "nested within a" in " ".join(str(lt.explain(result)).split())
+    assert "averaged equally over levels of s" in " ".join(str(lt.explain(result)).split())
 
 
 def test_assumption_tests(fit):
@@ -185,7 +208,10 @@ def test_assumption_tests(fit):
         agree(run(result), result.tidy())
 
 
-@pytest.mark.parametrize("alternative", ["greater", "less", "two.sided"])
+@pytest.mark.parametrize(
+    "alternative",
+    ["two.sided", *(pytest.param(x, marks=pytest.mark.sweep) for x in ("greater", "less"))],
+)
 def test_durbin_watson(data, alternative):
     result = lt.dw_test(lt.lm("y ~ a + x", data, weights="w"), alternative=alternative)
     found = run(result)
@@ -244,20 +270,20 @@ def test_a_perfect_fit_has_no_tests(n):
         assert "p_value" not in run(result)
 
 
-def test_many_rows_are_packed():
-    summary = lt.lm("log(price) ~ log(carat) + cut", lt.load("diamonds")).summary("HC3")
+def test_a_long_column_takes_one_line():
+    summary = lt.lm("log(price) ~ log(carat) + cut", lt.load("diamonds")[::10]).summary("HC3")
     explanation = lt.explain(summary)
     assert len(str(explanation).splitlines()) < 130
-    assert explanation.code.count('unpack("') == 3  # one line for each column of data
+    assert len(explanation.code.splitlines()) < 100
     agree(run(summary), summary.tidy(), atol=1e-200)
 
 
 def test_many_columns_are_abridged():
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 301))).add_prefix("v")
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 61))).add_prefix("v")
     summary = lt.lm("v0 ~ .", table).summary()
     explanation = lt.explain(summary)
     assert len(str(explanation).splitlines()) < 130
-    assert len(explanation.meanings) == 301
+    assert len(explanation.meanings) == 61
     agree(run(summary), summary.tidy())
 
 

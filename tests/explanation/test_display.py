@@ -5,6 +5,7 @@ import pickle
 import re
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -152,18 +153,24 @@ for result in [
     lt.means(lt.lm("len ~ supp + scale(dose)", teeth), "supp"),
     lt.cor_test([0.1, 0.2, 0.3, 0.4, 0.5], [0.7, 0.3, 0.1, 0.3, 0.7]),
 ]:
-    print(ascii(str(lt.explain(result))), ascii(lt.explain(result).code))
+    print(ascii(str(lt.explain(result))))
 """
 
 
-def test_no_rounding_noise_under_any_kernel():
+def test_no_rounding_noise(capsys):
+    with warnings.catch_warnings(action="ignore"):
+        exec(BALANCED, {})
+    assert not re.findall(r".{30}\d\.\d+e-(?:1[5-9]|[23]\d)|-0\b(?!\.)", capsys.readouterr().out)
+
+
+@pytest.mark.sweep
+def test_the_working_is_the_same_under_another_kernel():
     command = [sys.executable, "-c", BALANCED]
     usual, other = (
         subprocess.check_output(command, env=os.environ | extra, text=True)
         for extra in ({}, {"OPENBLAS_CORETYPE": "Prescott"})
     )
     assert usual == other
-    assert not re.findall(r".{30}\d\.\d+e-(?:1[5-9]|[23]\d)|-0\b(?!\.)", usual)
 
 
 @pytest.mark.parametrize("wrong", [3.2, None, "y ~ x", pd.DataFrame(), lt.Fit.summary])

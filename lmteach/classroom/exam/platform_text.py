@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element
 
 from lmteach.classroom.exam.question import Question, worth
 from lmteach.display.blocks import Equation, Page, Paragraph, Picture, Span
-from lmteach.display.equations import equation_tex
 from lmteach.display.html import as_html
 from lmteach.display.markup import remark
+from lmteach.display.maths import equation_tex
 
 Figures = dict[str, bytes]
 

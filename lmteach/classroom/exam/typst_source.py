@@ -17,9 +17,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from lmteach.display import blocks
 from lmteach.display.blocks import Block, Cell, Page, Picture, spans_of
-from lmteach.display.equations import equation_tex
 from lmteach.display.markup import printable
-from lmteach.display.maths import typeset
+from lmteach.display.maths import equation_tex, typeset
 from lmteach.display.text import flowing, paragraphs_of
 from lmteach.errors import LmteachError
 
