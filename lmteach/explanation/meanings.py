@@ -95,9 +95,16 @@ class Reader:
         term = next(term for term in self.terms if term.holds(j))
         for variable in term.codings:
             value = self.frame.variables[variable]
-            others = self._relatives(variable, self.formula.predictors)
-            if others or (isinstance(value, Basis) and len(value.array) > 1):
-                return self._curve([variable, *others], self.coef[j])
+            is_curve = isinstance(value, Basis) and value.kind != "matrix" and len(value.array) > 1
+            if is_curve or self._relatives(variable, self.formula.predictors):
+                return (
+                    f"The weight, {number(self.coef[j])}, of one of several columns that are made "
+                    f"from {self._sources(variable)}. In general they move together, and cannot be "
+                    f"held fixed one at a time. {TOGETHER}"
+                )
+            if isinstance(value, Basis) and len(value.array) > 1:
+                change = f"{higher(self.coef[j])} for each extra unit of its column"
+                return f"With every other column held fixed, {self.subject} is {change}."
         return self._comparison(term, j)
 
     def _sources(self, variable: str) -> str:
@@ -106,19 +113,6 @@ class Reader:
     def _relatives(self, variable: str, among: Iterable[str]) -> list[str]:
         """The other variables that are made from the same data."""
         return [v for v in among if v != variable and self.columns[variable] & self.columns[v]]
-
-    def _curve(self, family: list[str], b: float) -> str:
-        """The reading for the first of several variables, or columns, that share their data."""
-        is_additive = all(len(term) == 1 for term in self.formula.terms if set(term) & set(family))
-        value = self.frame.variables[family[0]]
-        if is_additive and len(family) == 1 and isinstance(value, Basis) and value.kind == "matrix":
-            change = f"{higher(b)} for each extra unit of this column of {name(family[0])}"
-            return f"With every other column held fixed, {self.subject} is {change}."
-        return (
-            f"The weight, {number(b)}, of one of several columns that are made from "
-            f"{self._sources(family[0])}. In general they move together, and cannot "
-            f"be held fixed one at a time. {TOGETHER}"
-        )
 
     def _exponents(self, family: list[str]) -> list[float]:
         """The variables' exponents, if they are all whole powers of the same thing."""

@@ -34,8 +34,8 @@ def rss_of(X, y):
     "wald(": '''
 def wald(u, root):
     """u' inv(S) u, where S = root @ root.T. Forming S itself would lose digits."""
-    scores = np.linalg.solve(np.linalg.qr(root.T, mode="r").T, u)
-    return scores @ scores''',
+    L = np.linalg.qr(root.T, mode="r").T
+    return np.sum(np.linalg.solve(L, u) ** 2) if L.diagonal().all() else np.nan''',
 }
 
 

@@ -88,7 +88,6 @@ def covariance_step(work: Working, model: Model, errors: Covariance, title: str,
             then,
         )
         work.code("root = R_inv @ np.linalg.qr(S, mode='r').T  # S'S is the middle, M.")
-        work.code("root[~root.any(axis=1)] = np.nan  # An estimate with no error has no test.")
 
 
 def unknown_errors(work: Working, is_unknown: Flags) -> None:

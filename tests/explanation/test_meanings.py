@@ -169,7 +169,7 @@ def test_a_spline_partner_is_read_where_its_columns_are_zero(data, spline):
 def test_a_matrix_is_read_column_by_column(data):
     fit = lt.lm("y ~ M", {"y": data.y, "M": data[["x", "z"]].to_numpy()})
     explanation, found = lt.explain(fit), {}
-    assert "unit of this column of M" in explanation.meanings["M2"]
+    assert "each extra unit of its column" in explanation.meanings["M2"]
     assert fit.coef["M2"] == stated(explanation.meanings["M2"])
     assert "every column of M is 0" in explanation.meanings["(Intercept)"]
     exec(explanation.code, found)
