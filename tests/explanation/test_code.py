@@ -149,11 +149,12 @@ def test_a_test_that_rests_on_one_cluster_is_not_counted(data, adjust):
     agree(run(result), result.tidy())
 
 
-def test_a_standard_error_of_zero_gives_no_test():
+def test_a_program_runs_with_a_standard_error_of_zero():
     fit = lt.lm("y ~ 0 + I(x == 5)", {"x": np.arange(6), "y": [1, 3, 2, 5, 4, 7]})
     with pytest.warns(lt.LmteachWarning, match="leverage 1"):
         summary = fit.summary("HC1")
-    assert run(summary)["std_error"][0] == pytest.approx(summary.estimates.std_error[0])
+    with np.errstate(divide="ignore"):  # Its t is infinite.
+        assert_allclose(run(summary)["std_error"], summary.estimates.std_error, atol=1e-12)
 
 
 def test_a_program_prints_its_results(data, capsys):
