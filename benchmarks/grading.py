@@ -27,8 +27,7 @@ from nbgrader.api import Gradebook
 
 from lmteach.classroom.author import Expectation
 from lmteach.classroom.course import Course, init
-from lmteach.classroom.key import solve
-from lmteach.classroom.master import Master, cell_name
+from lmteach.classroom.master import Master, cell_name, solve
 
 NAME = "a1_line"
 FULL_MARKS = 25

@@ -6,7 +6,7 @@ the data that pass between the two.
 
 Each command of `lmteach course` starts in one file: `course` (init), `release`, `collect`, `grade`,
 `enrol` (rename and confirm), `exam/command` or `slides/command`. `master` reads the instructor's
-notebook, and `key` works out its answers for one student's data. `guard` keeps nbgrader's
+notebook, and works out its answers for one student's data. `guard` keeps nbgrader's
 converters away from it.
 
 A student's work passes through the folders in this order:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmteach.classroom.data_files import is_file_of, to_text
+from lmteach.classroom.data_files import to_text
 from lmteach.errors import LmteachError
 from lmteach.practice.compare import compare
 from lmteach.practice.plain import UnansweredError, UnreadableError, plain_data
@@ -76,8 +76,6 @@ def recipe(draw: Recipe) -> Recipe:
     if not isinstance(table, pd.DataFrame):
         raise LmteachError(f"A recipe must return a data frame, not {type(table).__name__}.")
     sitting.drawn = to_text(table)
-    if sitting.given and is_file_of(sitting.given, table):
-        sitting.drawn = sitting.given
     return draw
 
 

@@ -11,7 +11,6 @@ import json
 import re
 import tempfile
 import unicodedata
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -100,33 +99,23 @@ def _from_earlier_release(text: str) -> pd.DataFrame:
         return read_table(path, skip=0, header=True, decimal=".", encoding="utf-8")
 
 
-def is_file_of(text: str, table: pd.DataFrame) -> bool:
-    """Whether this release or an earlier one would write this text for the table."""
-    earlier, present = table.to_csv(index=False, lineterminator="\n"), to_text(table)
-    return text == earlier or TYPES.sub("", text) == TYPES.sub("", present)
+def class_text(students: list[tuple[set[str], str]], salt: str) -> str:
+    """The file of a class, from each student's ids and data.
 
-
-def class_text(students: list[tuple[set[str], str]], salt: str) -> tuple[str, set[str]]:
-    """The file of a class, from each student's ids and data, and the ids that it leaves out.
-
-    It holds only hashes of the ids, in an order that says nothing of the roster's. An id that two
-    students share is left out, since it cannot say whose data are wanted.
+    It holds only hashes of the ids, in an order that says nothing of the roster's.
     """
-    uses = Counter(name for ids, _ in students for name in set(map(identity, ids)))
-    shared = {name for name, count in uses.items() if count > 1}
-    entries = sorted(
-        (sorted(_hashed(name, salt) for name in set(map(identity, ids)) - shared), data)
-        for ids, data in students
-    )
-    return json.dumps({"salt": salt, "students": entries}), shared
+    entries = [(sorted({_hashed(name, salt) for name in ids}), data) for ids, data in students]
+    return json.dumps({"salt": salt, "students": sorted(entries)})
 
 
 def find_in_class(text: str, student_id: str) -> str | None:
-    """One student's data from the file of a class, or None if nobody there has this id."""
+    """One student's data from the file of a class, or None unless just one student has this id."""
     content = json.loads(text)
-    wanted = _hashed(identity(student_id), content["salt"])
-    return next((data for hashes, data in content["students"] if wanted in hashes), None)
+    wanted = _hashed(student_id, content["salt"])
+    found = [data for hashes, data in content["students"] if wanted in hashes]
+    return found[0] if len(found) == 1 else None
 
 
 def _hashed(name: str, salt: str) -> str:
-    return hashlib.pbkdf2_hmac("sha256", name.encode(), salt.encode(), HASH_ROUNDS, 12).hex()
+    text = identity(name).encode()
+    return hashlib.pbkdf2_hmac("sha256", text, salt.encode(), HASH_ROUNDS, 12).hex()

@@ -163,7 +163,7 @@ def _assess(assessor: Assessor, folders: dict[Student, Path]) -> Generator[Asses
 def _store(result: Assessment, keeper: Bookkeeper, digests: dict[str, str]) -> Assessment:
     """Put one student's new work before the marker, with its automatic marks."""
     master, student, marks = keeper.master, result.student, result.marks or {}
-    scores = {q.name: points(q, marks[q.name]) for q in master.questions if q.name in marks}
+    scores = {q.name: points(q.points, marks[q.name]) for q in master.questions if q.name in marks}
     if result.marks is not None:
         dropped = [question.name for question in master.questions if not question.points]
         blank = [name for name in result.work.blank if name not in result.doubts]

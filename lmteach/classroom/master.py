@@ -1,20 +1,29 @@
-"""An instructor's master notebook: its questions, and the version that students get."""
+"""An instructor's master notebook: its questions, its handout, and each student's answer key."""
 
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
 import copy
+import io
 import re
+import threading
+import warnings
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+import matplotlib as mpl
+import matplotlib.pyplot as plt
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 
+from lmteach.classroom import author
 from lmteach.classroom.course import Course, first_line
+from lmteach.classroom.follow_through.outline import without_magics
+from lmteach.classroom.runner.packing import answer_slot
 from lmteach.classroom.settings import QUIET
 from lmteach.errors import LmteachError, suggestion
 
@@ -33,6 +42,7 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 #: In 0.2.0, `cross_validate` held a selected formula fixed. Its a7 relied on that, in this line.
 OLD_A7 = "fixed_cv = lt.cross_validate(chosen, folds=fold)"
 NEW_A7 = "fixed_cv = lt.cross_validate(lt.lm(chosen.formula, train), folds=fold)"
+_ONE_RUN_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -51,9 +61,9 @@ class Question:
         return f"{self.number}. {self.title}"
 
 
-def cell_name(cell: NotebookNode) -> str:
+def cell_name(cell: dict[str, Any]) -> str:
     """The id that nbgrader knows a cell by. It is empty for an ordinary cell."""
-    return str(cell.metadata.get("nbgrader", {}).get("grade_id") or "")
+    return str(cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") or "")
 
 
 def is_written(cell: NotebookNode) -> bool:
@@ -64,6 +74,10 @@ def is_written(cell: NotebookNode) -> bool:
 def is_test(cell: NotebookNode) -> bool:
     """Whether a cell carries points that are given by hidden tests."""
     return bool(utils.is_grade(cell)) and not is_written(cell)
+
+
+def code_of(notebook: NotebookNode) -> list[str]:
+    return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def given_texts(handout: NotebookNode) -> set[str]:
@@ -172,3 +186,59 @@ def _without_secrets(master: NotebookNode) -> NotebookNode:
         if shown := {n: p for n, p in pictures.items() if f"attachment:{n}" in cell.source}:
             cell.attachments = shown
     return handout
+
+
+@dataclass(frozen=True)
+class Key:
+    """The text of a student's data file, and the hidden tests of each question."""
+
+    data: str
+    tests: dict[str, list[author.Expectation]]
+
+    @property
+    def slots(self) -> dict[str, author.Expectation]:
+        """Every hidden test in order, by `answer_slot`."""
+        return {answer_slot(q, n): test for q in self.tests for n, test in enumerate(self.tests[q])}
+
+
+def solve(master: Master, seed: int, given: str | None = None) -> Key:
+    """Run the master on the `given` data file's text, or else on the data that `seed` draws."""
+    with (
+        _ONE_RUN_AT_A_TIME,
+        warnings.catch_warnings(action="ignore"),
+        redirect_stdout(io.StringIO()),
+    ):
+        plt.switch_backend("Agg")
+        author.sitting = author.Sitting(seed, given)
+        try:
+            with mpl.rc_context():
+                tests = _run(master)
+            data = given or author.sitting.drawn
+        finally:
+            author.sitting = author.Sitting()
+            plt.close("all")
+    if data is None:
+        raise LmteachError(f"{master.path.name} has no function marked @recipe to draw its data.")
+    return Key(data, tests)
+
+
+def _run(master: Master) -> dict[str, list[author.Expectation]]:
+    namespace: dict[str, object] = {"__name__": "__main__", "display": print}
+    tests = {}
+    for number, cell in enumerate(master.notebook.cells, 1):
+        if cell.cell_type != "code":
+            continue
+        place = f"Cell {number} of {master.path.name}"
+        stated = author.sitting.expectations = []
+        try:
+            exec(without_magics(cell.source), namespace)
+        except Exception as error:
+            raise LmteachError(f"{place} raised {type(error).__name__}: {error}") from None
+        if is_test(cell) != bool(stated):
+            raise LmteachError(
+                f"{place}: every 'Autograder tests' cell, and no other, must call expect(). "
+                "An assert earns no marks."
+            )
+        if stated:
+            tests[cell_name(cell)] = stated
+    return tests

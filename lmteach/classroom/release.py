@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="import-untyped, no-untyped-call"
 
+import copy
 import re
 import threading
 from collections import Counter
@@ -12,16 +13,15 @@ from nbgrader.utils import is_solution, is_task
 from tqdm import tqdm
 
 from lmteach.classroom.course import Course
-from lmteach.classroom.data_files import class_text, identity
+from lmteach.classroom.data_files import class_text
 from lmteach.classroom.enrol import open_class, rename_advice
 from lmteach.classroom.gradebook import Book
-from lmteach.classroom.grading.marking import mark
-from lmteach.classroom.key import Key, solve
-from lmteach.classroom.master import Master, cell_name, is_written
+from lmteach.classroom.grading.marking import judge
+from lmteach.classroom.master import Master, cell_name, is_written, solve
 from lmteach.classroom.platforms.upload import zipped
-from lmteach.classroom.roster import Student, load_roster
-from lmteach.classroom.runner.execute import Run, Step, execute, plan
-from lmteach.classroom.runner.sandbox import confined, unconfined
+from lmteach.classroom.roster import load_roster
+from lmteach.classroom.runner.execute import Run, execute, plan
+from lmteach.classroom.runner.sandbox import Launcher, confined, unconfined
 from lmteach.classroom.student import OWN_FILE, WHOLE_CLASS_FILE, class_file
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
@@ -32,6 +32,7 @@ MODEL_ANSWER = re.compile(
 MARK_SCHEME = re.compile(r"BEGIN MARK SCHEME.*", re.DOTALL)
 #: A shorter line of a model answer could stand in the question by chance.
 SHORTEST_LEAK = 60
+NOT_PYTHON = ("SyntaxError", "IndentationError")
 HOW_TO_MARK = "Make it an answer cell in the Create Assignment panel, or tag it `instructor`."
 
 
@@ -41,40 +42,41 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
     name, notebook = master.assignment, nbformat.writes(master.handout)
     shared, zips = course.folder("release", name), course.folder("handouts", name)
     class_zip = zips.with_name(f"{name}.zip")
-    lines = []
     with open_class(course) as (gradebook, students):
-        keys = _keys(course, master, students, force)
-        try_handout(course, master)
-        handouts = {
-            zips / f"{student.folder}.zip": zipped(
-                {f"{name}/{master.path.name}": notebook, f"{name}/{OWN_FILE}": key.data}
-            )
-            for student, key in keys.items()
+        given = {student: course.released_data(name, student) for student in students}
+        keys = {
+            student: solve(master, course.seed(name, student), None if force else given[student])
+            for student in tqdm(students, desc=f"Drawing {name}", unit="student", disable=None)
         }
-        if changed := [student.id for student, key in keys.items() if key.recipe_changed]:
-            lines.append(
-                f"The recipe, the secret or this machine now draws other data for "
-                f"{listing(changed)}, who keep those that were released. If nobody has started, "
-                "release again with --force to replace them."
-            )
-            # With nothing else to release, new data must have been what was wanted.
-            if all(p.is_file() and p.read_bytes() == new for p, new in handouts.items()):
-                raise LmteachError(lines[-1])
+        try_handout(course, master)
         Book(gradebook, course, master).register()
-        class_data, left_out = _class_data(course, name, keys)
-        handouts[class_zip] = zipped(
-            {f"{name}/{master.path.name}": notebook, f"{name}/{WHOLE_CLASS_FILE}": class_data}
-        )
-        lines += _newcomers(course, name, students) + left_out
-        for student, key in keys.items():
-            write_atomically(course.data_file(name, course.released_as(name, student)), key.data)
-            write_atomically(shared / class_file(student.id), key.data)
+        lines = [
+            f"{student.id} gets new data. {advice}"
+            for student in students
+            if given[student] is None and (advice := rename_advice(course, name, student))
+        ]
         for stale in shared.glob("*.ipynb"):
             stale.unlink()
         write_atomically(shared / master.path.name, notebook)
-        for path, content in handouts.items():
-            write_atomically(path, content)
-    confusions = Counter(answer for key in keys.values() for answer in set(key.confusions()))
+        handout = {f"{name}/{master.path.name}": notebook}
+        for student, key in keys.items():
+            write_atomically(course.data_file(name, course.released_as(name, student)), key.data)
+            write_atomically(shared / class_file(student.id), key.data)
+            own_zip = zipped(handout | {f"{name}/{OWN_FILE}": key.data})
+            write_atomically(zips / f"{student.folder}.zip", own_zip)
+        roster, salt = load_roster(course.root), f"{course.secret_number(f'salt of {name}'):x}"
+        everyone = class_text([(roster.ids(student), keys[student].data) for student in keys], salt)
+        write_atomically(class_zip, zipped(handout | {f"{name}/{WHOLE_CLASS_FILE}": everyone}))
+    if (kept := sum(map(bool, given.values()))) and not force:
+        lines.append(
+            f"Students who keep their released data, even if the recipe has changed: {kept}. "
+            "If nobody has started, --force draws new data."
+        )
+    confusions = Counter(
+        answer
+        for key in keys.values()
+        for answer in {test.name for test in key.slots.values() if test.confusions()}
+    )
     lines += [
         f"A known mistake gives the right `{answer}` for {count} of them, and will earn its marks."
         for answer, count in confusions.items()
@@ -86,37 +88,6 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
         f"  For nbgrader's exchange: nbgrader release_assignment {name}",
     ]
     return "\n".join(opening + lines)
-
-
-def _keys(
-    course: Course, master: Master, students: list[Student], force: bool
-) -> dict[Student, Key]:
-    """Everyone's key. Data that were released are kept, unless `force` draws them again."""
-    name, keys = master.assignment, {}
-    for student in tqdm(students, desc=f"Drawing {name}", unit="student", disable=None):
-        given = None if force else course.released_data(name, student)
-        keys[student] = solve(master, course.seed(name, student), given)
-    return keys
-
-
-def _class_data(course: Course, assignment: str, keys: dict[Student, Key]) -> tuple[str, list[str]]:
-    """The file of everyone's data, and a line about anyone who cannot get theirs from it."""
-    roster, salt = load_roster(course.root), f"{course.secret_number(f'salt of {assignment}'):x}"
-    ids = {student: roster.ids(student) for student in keys}
-    text, shared = class_text([(ids[s], key.data) for s, key in keys.items()], salt)
-    if left_out := [s.id for s in keys if set(map(identity, ids[s])) <= shared]:
-        return text, [f"Send {listing(left_out)} their own zip: their ids are not unique."]
-    return text, []
-
-
-def _newcomers(course: Course, assignment: str, students: list[Student]) -> list[str]:
-    """A line for each student who is about to get new data, but may only have a new id."""
-    return [
-        f"{student.id} gets new data. {advice}"
-        for student in students
-        if course.released_data(assignment, student) is None
-        and (advice := rename_advice(course, assignment, student))
-    ]
 
 
 def try_handout(course: Course, master: Master) -> None:
@@ -150,35 +121,30 @@ def _shown_prose(master: Master) -> str | None:
 
 def _fault_in_code(course: Course, master: Master) -> str | None:
     """Run the handout untouched, and then with the solutions typed in."""
-    key = solve(master, seed=0)
-    cells = master.handout.cells
-    steps = [*plan(master.handout, key), Step("Restarting", "restart", {"run": "%reset -f"})]
-    for number, cell in enumerate(cells, len(cells) + 1):
-        if cell.cell_type == "code":
-            source = master.rubric(cell_name(cell)).source if is_solution(cell) else cell.source
-            steps.append(Step(f"Cell {number - len(cells)}", str(number), {"run": source}))
+    key, solved = solve(master, seed=0), copy.deepcopy(master.handout)
+    for cell in filter(is_solution, solved.cells):
+        cell.source = master.rubric(cell_name(cell)).source
+    plans = [plan(notebook, key, {}) for notebook in (master.handout, solved)]
+
+    def run_both(launcher: Launcher) -> list[Run]:
+        return [execute(p, key.data, launcher, course.limits, threading.Event()) for p in plans]
+
     try:
-        run = execute(steps, key.data, confined(course.root), course.limits, threading.Event())
+        blank_run, solved_run = run_both(confined(course.root))
     except LmteachError:  # There is no sandbox, and this is the instructor's own code.
-        run = execute(steps, key.data, unconfined(), course.limits, threading.Event())
-    if run.first_stop:
-        return f"In the handout, {run.first_stop}. See the limits in lmteach.toml."
-    if scored := [m.name for marks in mark(run, key).values() for m in marks if m.share == 1]:
+        blank_run, solved_run = run_both(unconfined())
+    for subject, reason in (blank_run.stops | solved_run.stops).items():
+        return f"In the handout, {subject.lower()} {reason}. See the limits in lmteach.toml."
+    marks = [judge(answer, key.slots[slot]) for slot, answer in blank_run.answers.items()]
+    if scored := [mark.name for mark in marks if mark.share == 1]:
         return (
             f"The handout already holds the answer to {listing(scored)}. Put that code in an "
             "'Autograded answer' cell, between `### BEGIN SOLUTION` and `### END SOLUTION`."
         )
-    return _crash(run, cells)
-
-
-def _crash(run: Run, cells: list[NotebookNode]) -> str | None:
-    """A sentence on the first error that a student would meet through no fault of their own."""
-    for number, raised in run.errors.items():
-        # The cells are numbered on through both passes: untouched, and then solved.
-        solved, position = divmod(number - 1, len(cells))
-        cell, message = cells[position], raised.get("message", "")
-        if not solved and raised["error"] not in ("SyntaxError", "IndentationError"):
-            continue  # Until the questions are answered, cells that use the answers must fail.
+    # Until the questions are answered, cells that use the answers must fail.
+    errors = [item for item in blank_run.errors.items() if item[1]["error"] in NOT_PYTHON]
+    for number, raised in [*errors, *solved_run.errors.items()]:
+        cell, message = master.handout.cells[number - 1], raised.get("message", "")
         missing = re.match(r"name '(\w+)' is not defined", message)
         if is_solution(cell) and missing and not re.search(rf"\b{missing[1]}\b", cell.source):
             return None  # Only the solution needs a hidden cell, and students write their own.

@@ -75,7 +75,7 @@ def quick(monkeypatch):
     once(assess, "execute", lambda steps, data, *rest: (steps, data))
     once(assess, "solve", lambda master, *rest: (master.path.read_bytes(), rest))
     # No slip in the small assignment leads to another.
-    monkeypatch.setattr(assess.Assessor, "_follow_through", lambda _, r, k, marks, *rest: marks)
+    monkeypatch.setattr(assess.Assessor, "_follow_through", lambda *arguments: {})
     monkeypatch.setattr(release, "try_handout", lambda *arguments: None)
     monkeypatch.setattr(grade, "overview_page", lambda *arguments: "")
 

@@ -14,8 +14,7 @@ from lmteach.classroom.course import Course, init
 from lmteach.classroom.follow_through.outline import only_draws, writes
 from lmteach.classroom.grading.assess import Assessor
 from lmteach.classroom.grading.marking import points
-from lmteach.classroom.key import solve
-from lmteach.classroom.master import Master, cell_name
+from lmteach.classroom.master import Master, cell_name, solve
 from lmteach.classroom.roster import Student
 from lmteach.classroom.runner.sandbox import confined, unconfined
 
@@ -92,6 +91,6 @@ class Desk:
         result = self.assessor.assess(ANN, folder)
         assert result.marks is not None, result.notes
         automatic = [question for question in self.master.questions if not question.written]
-        total = sum(points(question, result.marks[question.name]) for question in automatic)
+        total = sum(points(question.points, result.marks[question.name]) for question in automatic)
         worst_last = sorted(chain(*result.marks.values()), key=lambda mark: -mark.share)
         return Graded(result, round(total, 2), {mark.name: mark for mark in worst_last})

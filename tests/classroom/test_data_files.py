@@ -10,7 +10,6 @@ from lmteach.classroom.data_files import (
     class_text,
     find_in_class,
     from_text,
-    is_file_of,
     to_text,
 )
 
@@ -50,8 +49,6 @@ def test_a_row_that_looks_like_a_sum_is_a_row_in_files_old_and_new():
     rows = np.random.default_rng(0).integers(10, 99, (12, 3))
     table = pd.DataFrame([*rows, rows.sum(axis=0)], columns=["a", "b", "c"])
     for text in (to_text(table), table.to_csv(index=False, lineterminator="\n")):
-        assert is_file_of(text, table)
-        assert not is_file_of(text, table + 1)
         pd.testing.assert_frame_equal(from_text(text), table)
 
 
@@ -62,6 +59,5 @@ def test_the_cells_of_an_earlier_release_are_typed_as_they_were():
 
 
 def test_an_id_that_two_students_share_gives_nobodys_data():
-    text, shared = class_text([({"1", "Lee"}, "first"), ({"2", "lee"}, "second")], "salt")
+    text = class_text([({"1", "Lee"}, "first"), ({"2", "lee"}, "second")], "salt")
     assert [find_in_class(text, name) for name in ("1", "2", "lee")] == ["first", "second", None]
-    assert shared == {"lee"}

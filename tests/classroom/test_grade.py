@@ -127,7 +127,6 @@ def test_students_are_graded_on_the_data_that_they_were_given(course):
     (course / "secret.key").write_text("another secret")
     assert main(GRADE) == 0
     assert sheet(course)["ann"]["centre"] == "4"
-    assert "released data" in sheet(course)["ann"]["note"]
 
 
 def test_the_same_data_are_used_when_the_release_is_gone(course, monkeypatch):

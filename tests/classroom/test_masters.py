@@ -13,8 +13,7 @@ import pytest
 
 from lmteach.classroom.course import Course, init
 from lmteach.classroom.grade import grade
-from lmteach.classroom.key import solve
-from lmteach.classroom.master import Master, cell_name
+from lmteach.classroom.master import Master, cell_name, solve
 from lmteach.classroom.release import release
 from lmteach.classroom.roster import Student
 from lmteach.practice.compare import compare
@@ -121,7 +120,7 @@ def test_the_a7_of_an_earlier_release_still_holds_its_formula_fixed(course):
     text = path.read_text("utf-8")
     assert "cross_validate(fixed," in text
     path.write_text(text.replace("cross_validate(fixed,", "cross_validate(chosen,"), "utf-8")
-    assert "honest_cv" not in solve(Master(path), seed=0).confusions()
+    assert not any(test.confusions() for test in solve(Master(path), seed=0).slots.values())
 
 
 DRAW_ALL = """\

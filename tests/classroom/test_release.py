@@ -50,8 +50,8 @@ def test_a_late_student_changes_nobody_elses_data(course):
 def test_released_data_change_only_by_force(course, capsys):
     before = data_of(course, "ann")
     (course / "secret.key").write_text("another")
-    assert main(RELEASE) == 1
-    assert "--force" in capsys.readouterr().err
+    assert main(RELEASE) == 0
+    assert "--force" in capsys.readouterr().out
     assert data_of(course, "ann").equals(before)
     assert main([*RELEASE, "--force"]) == 0
     assert not data_of(course, "ann").equals(before)
@@ -63,7 +63,7 @@ def test_a_late_student_is_served_after_the_recipe_has_changed(course, capsys):
     master.write_text(master.read_text().replace("gamma(2,", "gamma(3,"))
     write_roster(course, ["ann", "007", "late"])
     assert main(RELEASE) == 0
-    assert "ann, 007, who keep" in capsys.readouterr().out
+    assert "even if the recipe has changed: 2." in capsys.readouterr().out
     assert data_of(course, "ann").equals(before)
     assert len(data_of(course, "late")) == 30
 
@@ -171,10 +171,9 @@ def test_one_handout_gives_each_student_their_own_data(course, tmp_path, monkeyp
     assert "These are the data of bbrandt." in capsys.readouterr().out
 
 
-def test_data_in_the_form_of_an_earlier_release_stay_as_they_are(course, capsys):
+def test_data_in_the_form_of_an_earlier_release_stay_as_they_are(course):
     old = data_of(course, "ann").to_csv(index=False, lineterminator="\n")
     Course(course).data_file("small", Student("ann")).write_bytes(old.encode())
     assert main(RELEASE) == 0
-    assert "other data" not in capsys.readouterr().out
     with zipfile.ZipFile(course / "handouts/small/ann.zip") as archive:
         assert archive.read("small/data.csv").decode() == old

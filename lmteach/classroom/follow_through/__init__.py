@@ -8,5 +8,4 @@ happens in a second sandbox, which holds the answers and runs none of the studen
 - `stand_ins` puts those results in the form that the master's code expects, and says which would
   make the later questions too easy to count.
 - `search` chooses what to replay, and charges each mistake once.
-- `follower` is what the grader calls, and starts the second sandbox.
 """

@@ -1,33 +1,41 @@
 """A master's code as statements, with the places where a student's result can stand in.
 
-In this solution, `trees`, `r` and `t` each have a place after the last line that changes them, and
-so has the fit, although it has no name:
+In this solution, `trees`, `fit`, `r` and `t` each have a place after the last line to change them:
 
     trees = sheet.dropna()
     trees.loc[odd, "diameter"] /= 10
-    r = np.sqrt(lt.lm("height ~ diameter", trees).r_squared)
+    fit = lt.lm("height ~ diameter", trees)
+    r = np.sqrt(fit.r_squared)
     t = r * np.sqrt((len(trees) - 2) / (1 - r**2))
 
-`trees` and the fit are upstream of `r`, and all three are upstream of `t`.
+`trees` and `fit` are upstream of `r`, and all three are upstream of `t`.
 """
 
 import ast
+import re
 import threading
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypedDict
+from typing import NamedTuple
+
+from lmteach.classroom.runner.packing import AT_THE_END, answer_slot
 
 #: Methods that change their object, as does any with `inplace=`.
 MUTATORS = {"append", "extend", "insert", "pop", "remove", "sort", "update", "fill", "add"}
-#: The calls whose results get a place even where the master does not name them.
-FITTING = {"lm", "update", "cluster"}
 PLOTTING = {"plt", "sns", "plot"}
+#: A student's code is read outside the sandbox, so only this much of it.
+MOST_CHARACTERS = 300_000
+#: Some releases of Python 3.11 fail if two threads parse at once.
 _ONE_PARSE_AT_A_TIME = threading.Lock()
+# Python's warnings about a student's syntax do not belong in the instructor's terminal.
+warnings.filterwarnings("ignore", module="notebook cell")
 
 
-class CodeCell(TypedDict):
+class CodeCell(NamedTuple):
     """A master's code cell, with its question: that of the next test cell, or of itself."""
 
     source: str
@@ -41,14 +49,12 @@ class Place:
     """A point in the master at which the student's own value of `name` may be carried in.
 
     A table, a fit or a set of clusters is followed under any name, or none. Any other result is
-    followed only `by_name`, which is so if it is marked or a later question uses it. A place is
-    `inherited` if its question uses the result but does not make it.
+    followed only `by_name`, which is so if it is marked or a later question uses it.
     """
 
     number: int
     name: str
     question: str
-    inherited: bool
     by_name: bool
     upstream: frozenset[int]
 
@@ -73,13 +79,12 @@ class Outline:
         self.statements = [
             Statement(node, cell, reads(node), writes(node))
             for cell in cells
-            for written in parse(cell["source"], "master")
-            if not only_draws(written)
-            for node in (_with_fits_named(written) if cell["is_solution"] else [written])
+            for node in parse(cell.source)
+            if not only_draws(node)
         ]
         self.places: list[Place] = []
-        #: The place of each answer, by its question and name.
-        self.answers: dict[tuple[str, str], Place] = {}
+        #: The place of each answer, by its `answer_slot`.
+        self.answers: dict[str, Place] = {}
         self._find_places()
 
     def _find_places(self) -> None:
@@ -88,18 +93,16 @@ class Outline:
         globals_of: dict[str, set[str]] = {}
         every_answer = {name for names in self.marked.values() for name in names}
 
-        def add(name: str, question: str, *, inherited: bool, by_name: bool) -> Place:
-            place = Place(len(self.places), name, question, inherited, by_name, upstream[name])
+        def add(name: str, question: str, *, by_name: bool) -> Place:
+            place = Place(len(self.places), name, question, by_name, upstream[name])
             self.places.append(place)
             upstream[name] |= {place.number}
-            if not inherited:
-                latest[name] = place
             return place
 
         for position, statement in enumerate(self.statements):
-            question, is_test = statement.cell["question"], statement.cell["is_test"]
+            question, is_test = statement.cell.question, statement.cell.is_test
             for name in sorted(self._inherited(position)):
-                statement.before.append(add(name, question, inherited=True, by_name=False))
+                statement.before.append(add(name, question, by_name=False))
             used = statement.reads.union(*(globals_of.get(name, ()) for name in statement.reads))
             sources = frozenset[int]().union(*(upstream[name] for name in used))
             for name in sorted(statement.writes):
@@ -107,23 +110,24 @@ class Outline:
                 globals_of[name] = used if isinstance(statement.node, ast.FunctionDef) else set()
                 by_name = not is_test and self._is_result(name, position, every_answer)
                 if by_name or self._is_read_next(name, position):
-                    statement.after.append(add(name, question, inherited=False, by_name=by_name))
-            if is_test:
-                names = latest.keys() & self.marked[question]
-                self.answers |= {(question, name): latest[name] for name in names}
+                    latest[name] = add(name, question, by_name=by_name)
+                    statement.after.append(latest[name])
+            for n, name in enumerate(self.marked[question] if is_test else ()):
+                if name in latest:
+                    self.answers[answer_slot(question, n)] = latest[name]
 
     def _work(self, part: slice) -> list[Statement]:
         """Those of these statements that are not tests."""
-        return [statement for statement in self.statements[part] if not statement.cell["is_test"]]
+        return [statement for statement in self.statements[part] if not statement.cell.is_test]
 
     def _is_result(self, name: str, position: int, answers: set[str]) -> bool:
         """Whether a name is now final, and is either marked or used by a later question."""
         cell, later = self.statements[position].cell, self._work(slice(position + 1, None))
-        if any(name in s.writes for s in later if s.cell["question"] == cell["question"]):
+        if any(name in s.writes for s in later if s.cell.question == cell.question):
             return False
-        used = any(name in s.reads for s in later if s.cell["question"] != cell["question"])
+        used = any(name in s.reads for s in later if s.cell.question != cell.question)
         is_theirs = any(
-            name in s.writes and s.cell["is_solution"] and s.cell["question"] == cell["question"]
+            name in s.writes and s.cell.is_solution and s.cell.question == cell.question
             for s in self.statements
         )
         return name in answers or (used and is_theirs)
@@ -132,12 +136,12 @@ class Outline:
         """Whether a solution has just set a name that is used before it is changed again."""
         uses = (s for s in self._work(slice(position + 1, None)) if name in s.reads | s.writes)
         is_read = any(name not in statement.writes for statement in islice(uses, 1))
-        return is_read and self.statements[position].cell["is_solution"]
+        return is_read and self.statements[position].cell.is_solution
 
     def _inherited(self, position: int) -> set[str]:
         """The earlier variables that this statement is the first of its solution to read."""
         statement = self.statements[position]
-        if not statement.cell["is_solution"]:
+        if not statement.cell.is_solution:
             return set()
         names = {
             name
@@ -146,7 +150,7 @@ class Outline:
             for name in earlier.writes & statement.reads
         }
         for number, other in enumerate(self.statements):
-            if other.cell["is_solution"] and other.cell["question"] == statement.cell["question"]:
+            if other.cell.is_solution and other.cell.question == statement.cell.question:
                 names -= (other.writes | other.reads) if number < position else other.writes
         return names
 
@@ -154,46 +158,51 @@ class Outline:
         """Whether a test reads this very result, and not another that has the same name."""
         return place in self.answers.values()
 
-    def is_used(self, place: Place) -> bool:
-        """Whether any other result depends on this one."""
-        return any(place.number in other.upstream for other in self.places)
+    def wanted(self) -> dict[str, list[str]]:
+        """The variables to read from a student's notebook after each question, and at its end."""
+        used = {number for place in self.places for number in place.upstream}
+        wanted = defaultdict(set)
+        for place in self.places:
+            if place.by_name and place.number in used:
+                wanted[place.question].add(place.name)
+                wanted[AT_THE_END].add(place.name)
+        return {question: sorted(names) for question, names in wanted.items()}
 
 
-def parse(source: str, author: str) -> list[ast.stmt]:
-    """A cell's statements. Some releases of Python 3.11 fail if two threads parse at once."""
-    with _ONE_PARSE_AT_A_TIME:
-        return ast.parse(source, author).body
+def without_magics(source: str) -> str:
+    """A cell as plain Python, less the lines for IPython and the shell."""
+    return re.sub(r"^[%!].*", "", source, flags=re.MULTILINE)
 
 
-def _with_fits_named(statement: ast.stmt) -> list[ast.stmt]:
-    """An assignment, after one assignment for each fit or set of clusters that is made within it.
+def parse(*sources: str) -> list[ast.stmt]:
+    """The statements of those cells that are Python, and neither too long nor too deep to read."""
+    statements, room = [], MOST_CHARACTERS
+    for source in sources:
+        if len(source) <= room:
+            room -= len(source)
+            with _ONE_PARSE_AT_A_TIME, suppress(Exception):
+                tree = ast.parse(without_magics(source), "notebook cell")
+                ast.unparse(tree)  # This raises if the tree is too deep to walk.
+                statements += tree.body
+    return statements
 
-    >>> [*map(ast.unparse, _with_fits_named(ast.parse("s = lm(f, d).sigma").body[0]))]
-    ['_made_0 = lm(f, d)', 's = _made_0.sigma']
+
+def typed_in(statements: list[ast.stmt]) -> set[str]:
+    """The variables whose last value was typed in as numbers, and not worked out from others.
+
+    >>> sorted(typed_in(parse("a = 0.7; b = 2 * a; c = my_data().x[0]; d = 0; d += b")))
+    ['a']
     """
-    if not isinstance(statement, ast.Assign):
-        return [statement]
-    earlier: list[ast.stmt] = []
-
-    class Namer(ast.NodeTransformer):
-        def visit(self, node: ast.AST) -> ast.AST:
-            if (
-                isinstance(node, ast.Lambda | ast.IfExp | ast.BoolOp)
-                or "generators" in node._fields
-            ):
-                return node  # What is inside may run many times, or never.
-            self.generic_visit(node)
-            if not isinstance(node, ast.Call) or node is whole:
-                return node
-            if ast.unparse(node.func).rpartition(".")[2] not in FITTING:
-                return node
-            name = f"_made_{len(earlier)}"
-            earlier.append(ast.Assign([ast.Name(name, ast.Store())], node))
-            return ast.Name(name, ast.Load())
-
-    whole = statement.value
-    Namer().visit(statement)
-    return [ast.fix_missing_locations(node) for node in (*earlier, statement)]
+    variables, typed = {"my_data"}, set[str]()
+    for node in statements:
+        constants = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
+        is_assignment = isinstance(node, ast.Assign | ast.AnnAssign)
+        if is_assignment and re.search(r"\d", str(constants)) and not reads(node) & variables:
+            typed |= writes(node)
+        else:
+            typed -= writes(node)
+        variables |= writes(node)
+    return typed
 
 
 def reads(node: ast.AST) -> set[str]:

@@ -2,11 +2,10 @@
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -57,26 +56,13 @@ class Outcome:
 Choice = Callable[[Place, Any], StandIn | None]
 
 
-@contextmanager
-def _noting_fits() -> Iterator[list[Fit]]:
-    """Collect every fit that is made, even inside a loop or a function."""
-    fits, original = [], Fit.__init__
-
-    def noted(fit: Fit, *args: Any) -> None:
-        original(fit, *args)
-        fits.append(fit)
-
-    with patch.object(Fit, "__init__", noted):
-        yield fits
-
-
 def _copy(value: Any) -> Any:
     """A copy that the master's later statements cannot change. A fit never changes."""
     return value if isinstance(value, Fit) else copy.deepcopy(value)
 
 
 class Replay:
-    """The master, set up for one student. Only the places in `relevant` are looked at.
+    """The master, set up for one student. It looks only at what leads to the `wrong` slots.
 
     `listed` names the student's answers that are among the master's known mistakes.
     """
@@ -86,20 +72,21 @@ class Replay:
         outline: Outline,
         results: Results,
         sitting: Sitting,
-        relevant: set[int],
+        wrong: set[str],
         listed: set[str],
     ) -> None:
         self._outline, self._results, self._sitting = outline, results, sitting
-        self._relevant, self._listed = relevant, listed
+        self._wrong, self._listed = wrong, listed
+        places = [place for slot, place in outline.answers.items() if slot in wrong]
+        self._relevant = {number for place in places for number in (place.number, *place.upstream)}
         # The master's asserts check its own solution, and need not hold for a student's.
         self._code = [
             compile(ast.Module([statement.node], []), "master", "exec", optimize=1)
             for statement in outline.statements
         ]
         self.right = Outcome()
-        with _noting_fits() as fits:
-            self.right = self._run(lambda place, value: None)
-        self._masters_own = {fingerprint(value) for value in (*fits, *self.right.values.values())}
+        self.right = self._run(lambda place, value: None)
+        self._masters_own = set(map(fingerprint, self.right.values.values()))
 
     def origins(self) -> tuple[list[Origin], list[Origin]]:
         """Where the student's mistakes most likely begin, and where else they may.
@@ -129,11 +116,13 @@ class Replay:
         return sorted(used, key=lambda theirs: theirs.fingerprint in self._masters_own)
 
     def _likeliest(self, place: Place, value: Any) -> StandIn | None:
-        """The student's result for a place, where the master has just made `value`."""
-        right, name = self.right.values.get(place.number), place.name
+        """The student's result for a place, where the master has just made `value`.
+
+        It may raise if the student has nothing of the kind.
+        """
+        right, name = self.right.values[place.number], place.name
         if callable(right):
-            calls = place.by_name and self._results.calls(AT_THE_END, name)
-            return StandIn(name, calls) if calls else None
+            return StandIn(name, self._results.named(AT_THE_END, name)["calls"])
         like = right if value is None else value
         if isinstance(right, FOLLOWED_UNNAMED) and (used := self._used(place, like)):
             named = [theirs for theirs in used if theirs.name == name]
@@ -141,10 +130,10 @@ class Replay:
                 return named[0]
             wanted = fingerprint(like)
             return next((theirs for theirs in used if theirs.fingerprint == wanted), used[0])
-        if right is None or not place.by_name:
+        if not place.by_name:
             return None
-        found = self._results.named(place.question, name, right)
-        return found or self._results.named(AT_THE_END, name, right)  # It may be set further down.
+        packed = self._results.named(place.question, name)
+        return StandIn(name, self._results.restore(packed, right))
 
     def _run(self, choose: Choice) -> Outcome:
         outcome = Outcome()
@@ -160,10 +149,12 @@ class Replay:
                     namespace.pop(name, None)
             for place in statement.after:
                 self._visit(place, choose, namespace, outcome)
-            if statement.cell["is_test"]:
+            if statement.cell.is_test:
                 self._take_tests(statement, namespace, outcome)
             else:
                 author.sitting.expectations = []
+            if self._wrong <= outcome.tests.keys():
+                break
         return outcome
 
     def _visit(
@@ -178,7 +169,9 @@ class Replay:
                 if place.by_name or isinstance(value, FOLLOWED_UNNAMED):
                     into.values[number] = _copy(value)
                 return
-            right, theirs = self.right.values[number], choose(place, value)
+            right, theirs = self.right.values[number], None
+            with suppress(Exception):
+                theirs = choose(place, value)
             if callable(right):
                 if theirs and callable(value):
                     namespace[place.name] = self._their_function(Origin(place, theirs), value, into)
@@ -223,7 +216,7 @@ class Replay:
 
     def _take_tests(self, statement: Statement, namespace: dict[str, Any], into: Outcome) -> None:
         """Find the question's tests by name. One is absent if the code for its mistakes raised."""
-        question, stated = statement.cell["question"], list(author.sitting.expectations)
+        question, stated = statement.cell.question, list(author.sitting.expectations)
         for position, name in enumerate(self._outline.marked[question]):
             slot, right = answer_slot(question, position), self.right.tests
             if test := next((test for test in stated if test.name == name), None):

@@ -9,114 +9,81 @@ import functools
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
 from itertools import chain, combinations, islice
+from math import isfinite
 from typing import Any
 
 from lmteach.classroom.author import Sitting
-from lmteach.classroom.follow_through.outline import Outline, Place
+from lmteach.classroom.follow_through.outline import CodeCell, Outline, Place
 from lmteach.classroom.follow_through.replay import Origin, Replay
-from lmteach.classroom.follow_through.stand_ins import Results, is_undefined
+from lmteach.classroom.follow_through.stand_ins import Results, largest
 from lmteach.classroom.grading.marking import Mark, judge
-from lmteach.classroom.runner.packing import answer_slot
 
 MOST_COMBINATIONS = 14
 
 
 def follow_through(request: dict[str, Any]) -> dict[str, Any]:
-    """The reply to a `Follower`: the marks with follow-through, of which none is lower."""
+    """The mark of each wrong answer, by `answer_slot`, with follow-through. None is lower."""
     with warnings.catch_warnings(action="ignore"):
-        search = Search(request)
-        if not request["answers"].keys() <= search.replay.right.tests.keys():
+        search, wrong = Search(request), request["answers"]
+        if not wrong.keys() <= search.replay.right.tests.keys():
             return {}
-        return {"marks": {q: [*map(asdict, marks)] for q, marks in search.follow().items()}}
+        return {slot: search.best(slot) for slot in wrong}
 
 
 class Search:
-    """Goes over one student's wrong answers, in the order of the questions."""
+    """Goes over one student's wrong answers, which it must be given in the questions' order."""
 
     def __init__(self, request: dict[str, Any]) -> None:
-        self._marks = {q: [*map(Mark.from_json, marks)] for q, marks in request["marks"].items()}
-        self._outline = outline = Outline(request["cells"], request["marked"])
+        self._marks = {slot: Mark(*fields) for slot, fields in request["marks"].items()}
+        cells = [CodeCell(*fields) for fields in request["cells"]]
+        self._outline = outline = Outline(cells, request["marked"])
         self._answers, self._typed = request["answers"], set(request["typed"])
-        named = [
-            (question, name, mark)
-            for question, names in outline.marked.items()
-            for name, mark in zip(names, self._marks[question], strict=True)
-        ]
-        self._listed = {name for _, name, mark in named if mark.mistake}
+        named = [(place.name, self._marks[slot]) for slot, place in outline.answers.items()]
+        failed = {name for name, mark in named if mark.share < 1}
+        self._listed = {name for name, mark in named if mark.mistake}
         # A right value or a known mistake came from the student's own data, however it got there.
-        self._made_up = self._typed - self._listed - {n for _, n, mark in named if mark.share == 1}
-        calls = [(name, mark) for _, name, mark in named if mark.name != name]
-        self._passed = {name for name, _ in calls} - {n for n, mark in calls if mark.share < 1}
+        self._made_up = self._typed - self._listed - {n for n, mark in named if mark.share == 1}
+        self._passed = {name for name, mark in named if mark.name != name} - failed
         #: The question that was charged for each unmarked result.
         self._charged: dict[Origin, str] = {}
-        #: The place of each answer that lost its marks to one of those.
-        self._spoiled: dict[str, Place] = {}
 
-        wrong = [outline.answers.get((q, name)) for q, name, mark in named if mark.share < 1]
-        relevant = {n for place in wrong if place for n in (place.number, *place.upstream)}
-        last = next(question for question, _, mark in reversed(named) if mark.share < 1)
-        while outline.statements[-1].cell["question"] != last:  # The rest can change no mark.
-            outline.statements.pop()
         results = Results(request["results"], request["data"])
         sitting = Sitting(request["seed"], request["data"])
-        self.replay = Replay(outline, results, sitting, relevant, self._listed)
+        self.replay = Replay(outline, results, sitting, set(self._answers), self._listed)
         self._likely, self._others = self.replay.origins()
         self._carrying = functools.cache(self.replay.carrying)
 
-    def follow(self) -> dict[str, list[Mark]]:
-        return {
-            question: [self._best(mark, question, position) for position, mark in enumerate(marks)]
-            for question, marks in self._marks.items()
-        }
-
-    def _best(self, first: Mark, question: str, position: int) -> Mark:
-        slot, name = answer_slot(question, position), self._outline.marked[question][position]
-        place, best = self._outline.answers.get((question, name)), first
-        if slot not in self._answers or place is None:
-            return first
-        is_typed = name in self._typed
-        for carried in self._combinations(place):
-            names = _names(carried)
-            if is_typed and self._made_up.intersection(names):
-                continue  # A classmate's numbers agree with each other too.
-            found, mark = self._carrying(carried), self._judge(slot, carried)
+    def best(self, slot: str) -> Mark:
+        """A wrong answer's mark by whichever of the student's earlier results explain it best."""
+        first = best = self._marks[slot]
+        place = self._outline.answers.get(slot)
+        for carried in self._combinations(place) if place else ():
+            mark = self._judge(slot, carried)
             if mark is None:
                 continue
-            if place.upstream & found.trivial or (is_typed and place.number in found.trivial):
-                if mark.share == 1 and not best.mistake:
-                    best = replace(first, message=_too_easy(names), follows=names)
-            elif mark.share == 1:
-                if any(map(self._is_new, carried)) and self._found_more_charged():
-                    return self._best(first, question, position)
-                return self._charge(first, mark, place, slot, carried)
-            elif mark.message == first.message and not best.mistake:
+            if mark.share == 1:
+                return self._charge(slot, mark, carried)
+            if mark.message == first.message and not best.mistake:
                 best = first
             elif mark.share > best.share or (mark.mistake and not best.mistake):
-                best = replace(mark, message=f"Going by your own {_spoken(names)}: {mark.message}")
+                best = mark._replace(message=f"Going by your own {mark.follows}: {mark.message}")
         return best
 
     def _judge(self, slot: str, carried: tuple[Origin, ...]) -> Mark | None:
-        """An answer's mark by the `carried` results, unless the master fails on those."""
-        with suppress(Exception):
-            test = self._carrying(carried).tests[slot]
-            if not is_undefined(test.value, self.replay.right.tests[slot].value):
-                return replace(judge(self._answers[slot], test), follows=_names(carried))
+        """An answer's mark by the `carried` results, unless nothing may follow from those."""
+        place, outcome = self._outline.answers[slot], self._carrying(carried)
+        if place.upstream & outcome.trivial:
+            return None
+        is_made_up = any(origin.theirs.name in self._made_up for origin in carried)
+        if place.name in self._typed and (is_made_up or place.number in outcome.trivial):
+            return None  # A classmate's numbers agree with each other too.
+        with suppress(Exception):  # The master may fail on them.
+            test, right = outcome.tests[slot], self.replay.right.tests[slot]
+            # Any wrong code can match an answer that has become missing or infinite.
+            if isfinite(largest(test.value)) or not isfinite(largest(right.value)):
+                return judge(self._answers[slot], test)._replace(follows=_spoken(carried))
         return None
-
-    def _found_more_charged(self) -> bool:
-        """Count as charged each origin that explains an answer which has already lost its marks.
-
-        A wrong table and the fit to it are two origins, but one slip.
-        """
-        before = len(self._charged)
-        for slot, place in self._spoiled.items():
-            for origin in filter(self._is_new, (*self._likely, *self._others)):
-                mark = origin.place.number in place.upstream and self._judge(slot, (origin,))
-                if mark and mark.share == 1:
-                    self._charged[origin] = place.question
-        return len(self._charged) > before
 
     def _combinations(self, place: Place) -> list[tuple[Origin, ...]]:
         """The sets of slips to try. Those that cost nothing more come first, and then the small."""
@@ -133,9 +100,7 @@ class Search:
         found += [tuple(known), *((origin,) for origin in others)]
         return sorted(filter(None, dict.fromkeys(found)), key=lambda c: any(map(self._is_new, c)))
 
-    def _charge(
-        self, first: Mark, mark: Mark, place: Place, slot: str, carried: tuple[Origin, ...]
-    ) -> Mark:
+    def _charge(self, slot: str, mark: Mark, carried: tuple[Origin, ...]) -> Mark:
         """The mark of an answer that is right by the `carried` results.
 
         It earns nothing more if one of those has not yet cost any marks. An answer is
@@ -143,6 +108,7 @@ class Search:
         keeps that mistake's credit, unless the cause was charged in an earlier question, or is
         another answer's known mistake.
         """
+        first, place = self._marks[slot], self._outline.answers[slot]
         new, question = [origin for origin in carried if self._is_new(origin)], place.question
         still_listed = first.mistake in self._carrying(carried).tests[slot].confusions()
         charged_elsewhere = any(
@@ -150,16 +116,18 @@ class Search:
             for origin in carried
         )
         self._charged |= dict.fromkeys(new, question)
-        if new:
-            self._spoiled[slot] = place
+        # A wrong table and the fit to it are two origins, but one slip.
+        for origin in filter(self._is_new, (*self._likely, *self._others) if new else ()):
+            alone = origin.place.number in place.upstream and self._judge(slot, (origin,))
+            if alone and alone.share == 1:
+                self._charged[origin] = question
         if first.mistake and (new or (still_listed and not charged_elsewhere)):
             return first
         if new:
-            names = _spoken(_names(new))
-            message = f"The mistake is in your {names}. It costs marks here, and not again."
-            return replace(first, message=message, follows=mark.follows)
-        message = f"That is right given your own {_spoken(mark.follows)}"
-        return replace(mark, message=f"{message}, so it earns follow-through marks.")
+            message = f"The mistake is in your {_spoken(new)}. It costs marks here, and not again."
+            return first._replace(message=message, follows=mark.follows)
+        message = f"That is right given your own {mark.follows}, so it earns follow-through marks."
+        return mark._replace(message=message)
 
     def _is_new(self, origin: Origin) -> bool:
         """Whether a slip has cost nothing so far, as in a function that passed its own tests."""
@@ -168,17 +136,7 @@ class Search:
         return not had_marks and origin not in self._charged
 
 
-def _names(origins: Iterable[Origin]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(origin.theirs.name for origin in origins))
-
-
-def _too_easy(names: tuple[str, ...]) -> str:
-    return (
-        f"That is not the answer. Your {_spoken(names)} would make this question trivial, "
-        "so it cannot be marked from there."
-    )
-
-
-def _spoken(names: tuple[str, ...]) -> str:
-    *rest, last = (f"`{name}`" if name.isidentifier() else name for name in names)
-    return f"{', '.join(rest)} and {last}" if rest else last
+def _spoken(origins: Iterable[Origin]) -> str:
+    """The student's own names for these results, as a phrase."""
+    names = dict.fromkeys(origin.theirs.name for origin in origins)
+    return " and ".join(f"`{name}`" if name.isidentifier() else name for name in names)

@@ -7,18 +7,16 @@ or a constant is sometimes the right value.
 
 import json
 import re
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lmteach.classroom.data_files import from_text
-from lmteach.classroom.runner.packing import unpack
-from lmteach.errors import LmteachError
+from lmteach.classroom.runner.packing import AT_THE_END, unpack
 from lmteach.fit import Fit, lm
 from lmteach.inference.covariance import Cluster
 
@@ -29,7 +27,6 @@ SAME = 1e-9
 FOLLOWED_UNNAMED = (pd.DataFrame, Fit, Cluster)
 #: A value this many times too small drops out of a sum, as a zero would.
 VANISHING = 1000
-DIGITS = 9
 #: These take no work to reach.
 EASY_VALUES = {0, 1, -1, np.inf, -np.inf}
 #: The rank correlation above which one column is taken for a transform of another.
@@ -49,52 +46,40 @@ class StandIn:
 
 
 class Results:
-    """What a student had in each question. `data` is the text of their data file."""
+    """What a student had in each question. `data` is the text of their data file.
+
+    The `texts` are untrusted, and pandas raises many kinds of error. What fails is not followed.
+    """
 
     def __init__(self, texts: dict[str, str], data: str) -> None:
-        self._data = data
-        self._packed: dict[str, list[tuple[str, Any]]] = defaultdict(list)
-        self._used: dict[str, list[StandIn]] = {}
-        self.table = from_text(data)
-        for question, text in texts.items():
-            with suppress(TypeError, ValueError, RecursionError):
-                self._packed[question] = [(str(name), item) for name, item in json.loads(text)]
+        self._data, self.table = data, from_text(data)
+        self._packed = {question: json.loads(text) for question, text in texts.items()}
+        self._made = cache(self._unpack_made)
 
-    def named(self, question: str, name: str, right: Any) -> StandIn | None:
-        """The student's `name` in the form of `right`, or None if they have nothing of the kind."""
-        try:
-            return StandIn(name, self.restore(self._latest(question, name), right))
-        except Exception:  # The data are untrusted, and pandas raises many kinds.
-            return None
+    def named(self, question: str, name: str) -> Any:
+        """The packed value of the student's variable. It may be set further down than we set it."""
+        entries = [*self._packed.get(question, []), *self._packed.get(AT_THE_END, [])]
+        return next((p for other, p in entries if other == name and p is not None), None)
 
     def used(self, question: str, right: Any) -> list[StandIn]:
         """The tables, fits or clusters of a question that could do the job of `right`.
 
         The most like it come first.
         """
-        if question not in self._used:
-            self._used[question] = []
-            for name, packed in self._packed[question]:
-                with suppress(Exception):
-                    if packed.keys() & {"table", "fit", "cluster"}:
-                        value = unpack(_disarmed(packed, f"{self._data} {right}"))
-                        label = name if name.isidentifier() else _description(value)
-                        self._used[question].append(StandIn(label, value))
         distances = {}
-        for other in self._used[question]:
+        for other in self._made(question):
             with suppress(Exception):
                 distances[other] = _distance(self.conform(other.value, right), right)
         return sorted(distances, key=lambda other: distances[other])
 
-    def _latest(self, question: str, name: str) -> Any:
-        return next(packed for other, packed in self._packed[question] if other == name)
-
-    def calls(self, question: str, name: str) -> list[tuple[list[float], Any]]:
-        """The fingerprint and packed result of each call that was made to a function of theirs."""
-        with suppress(KeyError, TypeError, ValueError, StopIteration):
-            calls = self._latest(question, name)["calls"]
-            return [([float(number) for number in numbers], result) for numbers, result in calls]
-        return []
+    def _unpack_made(self, question: str) -> list[StandIn]:
+        made = []
+        for name, packed in self._packed.get(question, []):
+            with suppress(Exception):
+                if packed.keys() & {"table", "fit", "cluster"}:
+                    value = unpack(_disarmed(packed, self._data))
+                    made.append(StandIn(name if name.isidentifier() else _describe(value), value))
+        return made
 
     def restore(self, packed: Any, right: Any) -> Any:
         """One packed value in the form of `right`. It raises if there is no such form."""
@@ -109,28 +94,21 @@ class Results:
         theirs = [term for term in value.terms if term not in right.terms]
         ours = [term for term in right.terms if term not in value.terms]
         if ours and all(term.isidentifier() and term not in self.table for term in ours):
-            with suppress(LmteachError, KeyError, ValueError):
+            with suppress(KeyError, ValueError):
                 names = dict(zip(theirs, ours, strict=True))
                 data = value.data.join(value.model_matrix[theirs].rename(columns=names))
-                formula = " + ".join(names.get(term, term) for term in value.terms)
-                renamed = lm(
-                    f"{value.formula.partition('~')[0]} ~ {formula}", data, weights=value.weights
-                )
+                terms = " + ".join(names.get(term, term) for term in value.terms)
+                renamed = lm(f"{_response(value)} ~ {terms}", data, weights=value.weights)
                 return renamed if same(renamed.residuals, value.residuals) else value
         return value
 
 
 def same(value: Any, right: Any) -> bool:
     """Whether two results differ by no more than rounding error."""
-    if isinstance(right, FOLLOWED_UNNAMED) and not isinstance(value, type(right)):
-        return False
-    if isinstance(right, Fit):
-        return same(value.coef, right.coef) and same(value.sigma, right.sigma)
-    if isinstance(right, Cluster):
+    if isinstance(right, Fit | Cluster):
         return fingerprint(value) == fingerprint(right)
     if isinstance(right, pd.DataFrame):
-        columns = (name in value and same(value[name], right[name]) for name in right.columns)
-        return value.equals(right) or all(columns)
+        return all(name in value and same(value[name], right[name]) for name in right.columns)
     if isinstance(right, pd.Series) and _layout(value) != _layout(right):
         return False
     try:
@@ -145,7 +123,7 @@ def same(value: Any, right: Any) -> bool:
 def fingerprint(value: Any) -> object:
     """A few numbers that are equal for two tables, fits or sets of clusters that are the same."""
     if isinstance(value, Fit):
-        return value.nobs, f"{value.rss:.8e} {np.nansum(np.abs(value.coef.to_numpy())):.8e}"
+        return value.nobs, f"{value.rss:.8e} {np.nansum(value.coef.to_numpy()):.8e}"
     if isinstance(value, pd.DataFrame):
         return value.shape, f"{np.nansum(value.select_dtypes('number').to_numpy(float)):.9e}"
     return pd.factorize(np.asarray(value.labels))[0].tobytes() if isinstance(value, Cluster) else 0
@@ -190,7 +168,7 @@ def _distance(value: Any, right: Any) -> tuple[float, float]:
     """How far a result is from the master's: first in its layout, and then in its values."""
     if isinstance(right, Fit):
         unshared = set(value.coef.index) ^ set(right.coef.index)
-        other_response = value.formula.partition("~")[0] != right.formula.partition("~")[0]
+        other_response = _response(value) != _response(right)
         return len(unshared) + other_response, float((value.coef - right.coef).abs().sum())
     if isinstance(right, pd.DataFrame):
         columns = value[right.columns]  # A table without them has some other job.
@@ -198,7 +176,11 @@ def _distance(value: Any, right: Any) -> tuple[float, float]:
     return 0, float(not same(value, right))
 
 
-def _description(value: Any) -> str:
+def _response(fit: Fit) -> str:
+    return fit.formula.partition("~")[0]
+
+
+def _describe(value: Any) -> str:
     """What to call a result that the student gave no name."""
     if isinstance(value, Fit):
         return f"fit of `{value.formula.replace('`', '')[:80]}`"
@@ -233,38 +215,29 @@ def is_trivial(value: Any, right: Any, data: pd.DataFrame) -> bool:
     if isinstance(right, Cluster):
         return False
     actual, expected = _distinct(value), _distinct(right)
-    if len(actual) <= 1 and len(expected) > 1:
-        return True
-    return len(actual - EASY_VALUES) < len(expected - EASY_VALUES) / 2
+    is_constant = len(actual) <= 1 < len(expected)
+    return is_constant or len(actual - EASY_VALUES) < len(expected - EASY_VALUES) / 2
 
 
 def vanishes(value: Any, right: Any) -> bool:
     """Whether numbers are so much smaller than the right ones that they act as zeros."""
-    try:
-        actual, expected = (np.abs(np.asarray(v, float)).max(initial=0) for v in (value, right))
-    except (TypeError, ValueError):
-        return False
-    return bool(actual * VANISHING < expected)
+    return largest(value) * VANISHING < largest(right)
 
 
-def is_undefined(value: Any, right: Any) -> bool:
-    """Whether an answer has become missing or infinite, which any wrong code can match."""
+def largest(value: Any) -> float:
+    """The size of the largest number. It is NaN if any is missing, or is not a number."""
     try:
-        actual, expected = (np.isfinite(np.asarray(v, float)).all() for v in (value, right))
+        return float(np.abs(np.asarray(value, float)).max(initial=0))
     except (TypeError, ValueError):
-        return False
-    return bool(expected and not actual)
+        return np.nan
 
 
 def _is_trivial_table(table: pd.DataFrame, right: pd.DataFrame, data: pd.DataFrame) -> bool:
-    """Whether a table has under half the rows, or a column that is flat, redundant or made up."""
+    """Whether a table has under half the rows, or a column that is flat or made up."""
     shared = [name for name in right.columns if name in table.columns]
     if len(table) < len(right) / 2 or any(is_trivial(table[n], right[n], data) for n in shared):
         return True
-    actual, expected = (t[shared].select_dtypes("number") for t in (table, right))
-    numeric = actual.columns.intersection(expected.columns)
-    if _rank(actual[numeric]) < min(_rank(expected[numeric]), len(table) - 1):
-        return True
+    numeric = table[shared].select_dtypes("number")
     given = [name for name in numeric if name in data and right[name].isin(data[name]).mean() > 0.5]
     return bool(given) and _is_made_up(table[given], data[given])
 
@@ -281,11 +254,6 @@ def _is_made_up(table: pd.DataFrame, data: pd.DataFrame) -> bool:
     )
 
 
-def _rank(table: pd.DataFrame) -> int:
-    correlations = table.corr().fillna(0).to_numpy()
-    return int(np.linalg.matrix_rank(correlations, 10.0**-DIGITS)) if correlations.size else 0
-
-
 def _distinct(value: Any) -> set[float | str]:
     """The different values in something, with rounding error ignored, and missing ones left out."""
     if isinstance(value, dict):
@@ -294,7 +262,7 @@ def _distinct(value: Any) -> set[float | str]:
         return set[float | str]().union(*map(_distinct, value))
     items = pd.unique(np.asarray(value).ravel()).tolist()
     return {
-        float(f"{item:.{DIGITS}g}") if isinstance(item, int | float) else str(item)
+        float(f"{item:.9g}") if isinstance(item, int | float) else str(item)
         for item in items
         if not pd.isna(item)
     }

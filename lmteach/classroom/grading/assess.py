@@ -1,5 +1,7 @@
 """One student, from the files that they handed in to their automatic marks."""
 
+# mypy: disable-error-code="import-untyped"
+
 import hashlib
 import json
 import textwrap
@@ -7,31 +9,26 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from nbgrader.utils import is_solution
+
 from lmteach.classroom.course import Course, first_line
-from lmteach.classroom.follow_through.follower import Follower
-from lmteach.classroom.grading.marking import Mark, mark
-from lmteach.classroom.grading.missed_work import (
-    concerns,
-    foreign_answers,
-    misplaced_answers,
-    printed_answers,
-    unexplained,
-)
-from lmteach.classroom.key import Key, solve
-from lmteach.classroom.master import Master, Question, cell_name, is_test
+from lmteach.classroom.follow_through.outline import CodeCell, Outline, parse, typed_in
+from lmteach.classroom.grading import doubts
+from lmteach.classroom.grading.marking import Mark, judge
+from lmteach.classroom.master import Key, Master, Question, cell_name, code_of, is_test, solve
 from lmteach.classroom.roster import Student
 from lmteach.classroom.runner.execute import Run, execute, plan
+from lmteach.classroom.runner.packing import answer_slot
 from lmteach.classroom.runner.sandbox import Launcher
-from lmteach.classroom.runner.supervisor import StoppedError
-from lmteach.classroom.submission.reading import UngradableError, other_files, read_submission
+from lmteach.classroom.runner.supervisor import StoppedError, Worker
+from lmteach.classroom.submission.reading import Cell, UngradableError, other_files, read_submission
 from lmteach.classroom.submission.repair import Repaired, repair
-from lmteach.classroom.submission.student_code import copied_from, typed_in
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 
@@ -102,10 +99,6 @@ class Assessor:
     launcher: Launcher
     force: bool
     cancelled: threading.Event
-    follower: Follower = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.follower = Follower(self.master, self.launcher, self.course.limits, self.cancelled)
 
     def assess(self, student: Student, folder: Path) -> Assessment:
         """Whatever goes wrong with one submission becomes its note, and touches no other."""
@@ -124,51 +117,72 @@ class Assessor:
         return result
 
     def _fill(self, result: Assessment) -> None:
+        cells, key = self._read(result), self._key(result.student)
+        marked = {question: [test.name for test in key.tests[question]] for question in key.tests}
+        result.run = run = self._run(result, key, Outline(self._code_cells, marked).wanted())
+        result.notes[:0] = [f"{subject} {reason}." for subject, reason in run.stops.items()]
+        if not any("value" in answer for answer in run.answers.values()):
+            if run.stops:
+                raise UngradableError("No answer could be read.")
+            if result.work.restored >= self.master.points_of.keys():
+                raise UngradableError("It has none of this assignment's questions or answers.")
+            result.notes.append("No automatic question was answered.")
+        statements = parse(*code_of(result.work.notebook))
+        typed = typed_in(statements)
+        marks = {slot: judge(run.answers.get(slot, {}), test) for slot, test in key.slots.items()}
+        marks |= self._follow_through(result, key, marked, marks, typed)
+        result.marks = {
+            q: [marks[answer_slot(q, n)] for n in range(len(marked[q]))] for q in marked
+        }
+        result.copied = doubts.copied_from(self.master, statements)
+
+        cause = "Look for cells that were run out of order, a later edit, or a missing random seed."
+        if errors := result.errors():
+            error = textwrap.shorten(errors[0][1], 160, placeholder=" …").rstrip(".")
+            cause = f"It raised {error}."
+            if lost := len(marks) - len(run.answers):
+                result.lost_to_error = True
+                result.notes.append(f"Answers not found: {lost}, after {error}.")
+        if failed := [test for slot, test in key.slots.items() if marks[slot].share < 1]:
+            result.concerns += doubts.lost_in_rerun(cells, result.work, run, failed, cause)
+        result.concerns += doubts.unread_work(self.master, result.work, result.marks, bool(errors))
+        result.concerns += doubts.unexplained(marks.values(), typed)
+        result.concerns += self._classmates(doubts.foreign_answers(cells, key, marks.values()))
+
+    def _read(self, result: Assessment) -> list[Cell]:
+        """Find and repair the notebook, and give its cells as they were handed in."""
         name, cells, notes, doubtful = read_submission(result.folder, self.master)
         result.notes += notes
         if doubtful:
             result.concerns.append(f"Another copy holds different work. {name} was graded.")
         result.work = repair(cells, self.master.handout)
-        unrelated = result.work.restored >= {question.name for question in self.master.questions}
+        unrelated = result.work.restored >= self.master.points_of.keys()
         known = {cell_name(cell) for cell in self.master.handout.cells}
         if unrelated and any(cell.name and cell.name not in known for cell in cells):
             raise UngradableError(f"{name} is the notebook of another assignment.")
-        if name != self.master.path.name and not any(name in note for note in notes):
+        if name != self.master.path.name:
             result.notes.append(f"Read from {name}.")
         if any("BEGIN HIDDEN TESTS" in cell.source for cell in cells):
             result.notes.append("It holds a master's hidden tests.")
-        for cell in sorted(result.work.retyped):
-            if question := self.master.question_of(cell):
-                result.notes.append(f"Answer {question.number} was Markdown, and was run as code.")
-        result.doubts = misplaced_answers(self.master, result.work, other_files(result.folder))
-        result.copied = copied_from(self.master, result.work.notebook)
-        key = self._key(result.student)
-        if key.recipe_changed:
-            result.notes.append("Graded on the released data, as the recipe now draws others.")
-        result.run = self._run(result, key)
-        result.notes[:0] = [f"{subject} {reason}." for subject, reason in result.run.stops.items()]
-        if not any("value" in answer for answer in result.run.answers.values()):
-            if result.run.stops:
-                raise UngradableError("No answer could be read.")
-            if unrelated:
-                raise UngradableError("It has none of this assignment's questions or answers.")
-            result.notes.append("No automatic question was answered.")
-        marks = mark(result.run, key)
-        result.concerns += concerns(self.master, result.work, result.run, key, marks)
-        typed = typed_in(result.work.notebook)
-        result.marks = self._follow_through(result, key, marks, typed)
-        result.concerns += unexplained(result.marks, typed)
-        result.concerns += self._classmates(foreign_answers(result.work, key, result.marks))
-        lost = sum(map(len, key.tests.values())) - len(result.run.answers)
-        if lost and (errors := result.errors()):
-            result.lost_to_error = True
-            error = textwrap.shorten(errors[0][1], 160, placeholder=" …").rstrip(".")
-            result.notes.append(f"Answers not found: {lost}, after {error}.")
+        files = other_files(result.folder)
+        result.doubts = doubts.misplaced_answers(self.master, result.work, files)
+        return cells
 
     def _key(self, student: Student) -> Key:
         name = self.master.assignment
         given = self.course.released_data(name, student)
         return solve(self.master, self.course.seed(name, student), given)
+
+    @cached_property
+    def _code_cells(self) -> list[CodeCell]:
+        """The master's code as far as its last test."""
+        cells, question = [], None
+        for cell in reversed(self.master.notebook.cells):
+            if is_test(cell):
+                question = cell_name(cell)
+            if question and cell.cell_type == "code":
+                cells.append(CodeCell(cell.source, question, is_solution(cell), is_test(cell)))
+        return cells[::-1]
 
     @cached_property
     def _class_answers(self) -> dict[str, set[str]]:
@@ -177,7 +191,8 @@ class Assessor:
         folder = self.course.data_file(self.master.assignment, Student("anyone")).parent
         for path in sorted(folder.glob("*.csv")):
             with suppress(LmteachError):
-                answers[path.stem] = printed_answers(solve(self.master, 0, path.read_text("utf-8")))
+                key = solve(self.master, 0, path.read_text("utf-8"))
+                answers[path.stem] = set(map(doubts.printed, key.slots.values()))
         return answers
 
     def _classmates(self, foreign: set[str]) -> Iterator[str]:
@@ -187,10 +202,10 @@ class Assessor:
                 names = listing(sorted(line.partition(" = ")[0] for line in shared))
                 yield f"This seems to have been run on the data of {classmate}: see {names}."
 
-    def _run(self, result: Assessment, key: Key) -> Run:
+    def _run(self, result: Assessment, key: Key, wanted: dict[str, list[str]]) -> Run:
         """Run the notebook, unless the very same steps have already run to the end."""
-        steps = plan(result.work.notebook, key, self.follower.wanted(key))
-        cache = self._cache(result, "run.json", [key.data, *map(asdict, steps)])
+        steps = plan(result.work.notebook, key, wanted)
+        cache = self._cache(result, "run.json", [key.data, steps])
         if saved := cache.read():
             return Run(**saved)
         run = execute(steps, key.data, self.launcher, self.course.limits, self.cancelled)
@@ -203,27 +218,35 @@ class Assessor:
         return run
 
     def _follow_through(
-        self, result: Assessment, key: Key, marks: dict[str, list[Mark]], typed: set[str]
-    ) -> dict[str, list[Mark]]:
+        self, result: Assessment, key: Key, marked: object, marks: dict[str, Mark], typed: set[str]
+    ) -> dict[str, Mark]:
+        """The wrong answers' marks with follow-through, from the master's replay in a sandbox."""
+        answers = result.run.answers
+        wrong = {
+            s: answers[s] for s in marks if marks[s].share < 1 and "value" in answers.get(s, {})
+        }
+        if not wrong:
+            return {}
         seed = self.course.seed(self.master.assignment, result.student)
-        inputs = [
-            self.follower.cells,
-            seed,
-            key.data,
-            sorted(typed),
-            asdict(result.run),
-            repr(marks),
-        ]
-        cache = self._cache(result, "follow.json", inputs)
-        if saved := cache.read():
-            return {question: list(map(Mark.from_json, saved[question])) for question in marks}
+        request = {"cells": self._code_cells, "marked": marked, "seed": seed, "data": key.data}
+        request |= {"answers": wrong, "marks": marks, "typed": sorted(typed)}
+        request["results"] = result.run.results
+        cache = self._cache(result, "follow.json", [request])
         try:
-            followed = self.follower.follow(marks, typed, result.run, key, seed)
+            if not (reply := cache.read()):
+                cache.write(reply := self._replay(request))
         except StoppedError as stop:
             result.concerns.append(f"No follow-through marks were given: the master {stop}.")
-            return marks
-        cache.write({question: list(map(asdict, followed[question])) for question in marks})
-        return followed
+            return {}
+        return {slot: Mark(*reply[slot]) for slot in wrong}
+
+    def _replay(self, request: dict[str, Any]) -> dict[str, Any]:
+        limits = replace(self.course.limits, seconds_per_cell=self.course.limits.seconds_in_all / 2)
+        with Worker(self.launcher, limits, self.cancelled) as worker:
+            worker.set_up("")
+            if reply := worker.ask({"replay": request}):
+                return reply
+        raise StoppedError("failed in the sandbox, which has no files but the data")
 
     def _cache(self, result: Assessment, name: str, inputs: list[Any]) -> Cache:
         path = self.course.folder("autograded", self.master.assignment, result.student) / name

@@ -1,21 +1,16 @@
 """Marks from the answers that came back, by the comparison that `lt.check` uses."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, NamedTuple
 
 from lmteach.classroom.author import Expectation
-from lmteach.classroom.runner.packing import answer_slot, decode
+from lmteach.classroom.runner.packing import decode
 from lmteach.classroom.student import brief
 from lmteach.practice.compare import AMBIGUOUS, compare
 
-if TYPE_CHECKING:  # These load nbgrader, which a replay in the sandbox can do without.
-    from lmteach.classroom.key import Key
-    from lmteach.classroom.master import Question
-    from lmteach.classroom.runner.execute import Run
+NOT_FOUND = "No answer was found."
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """What one hidden test gave. It holds nothing that the student may not see.
 
     `mistake` is the master's message for the known mistake that the answer fits. `follows` names
@@ -28,28 +23,13 @@ class Mark:
     weight: float
     message: str
     mistake: str = ""
-    follows: tuple[str, ...] = ()
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        return replace(cls(**fields), follows=tuple(fields["follows"]))
+    follows: str = ""
 
 
-def mark(run: "Run", key: "Key") -> dict[str, list[Mark]]:
-    """The marks of each automatic question."""
-    return {
-        question: [
-            judge(run.answers.get(answer_slot(question, position), {}), test)
-            for position, test in enumerate(tests)
-        ]
-        for question, tests in key.tests.items()
-    }
-
-
-def points(question: "Question", marks: list[Mark]) -> float:
+def points(out_of: float, marks: list[Mark]) -> float:
     """What a question earned, with its points shared among its tests by weight."""
     earned = sum(mark.share * mark.weight for mark in marks) / sum(mark.weight for mark in marks)
-    return round(question.points * earned, 2)
+    return round(out_of * earned, 2)
 
 
 def judge(answer: dict[str, Any], test: Expectation) -> Mark:
@@ -77,4 +57,4 @@ def _why_no_value(answer: dict[str, Any], test: Expectation) -> str:
     if "unreadable" in answer:
         verb = "It is" if test.args is None else "What it returned is"
         return f"{verb} {answer['unreadable']}, so it cannot be marked."
-    return "No answer was found."
+    return NOT_FOUND

@@ -5,12 +5,11 @@ import builtins
 import pickle
 import threading
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
-from lmteach.classroom.key import Key
-from lmteach.classroom.master import cell_name
+from lmteach.classroom.master import Key, cell_name
 from lmteach.classroom.runner.packing import AT_THE_END, answer_slot, decode
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
@@ -21,8 +20,7 @@ MOST_OUTPUT = 10_000_000
 NO_ROOM = {"text": "[This output is not kept.]", "figures": []}
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """A request to the worker. Once one is stopped, all with its `subject` are left out."""
 
     subject: str
@@ -43,11 +41,6 @@ class Run:
     results: dict[str, str] = field(default_factory=dict)
 
     @property
-    def first_stop(self) -> str | None:
-        """What was stopped first and why, such as "cell 3 crashed Python"."""
-        return next((f"{subject.lower()} {why}" for subject, why in self.stops.items()), None)
-
-    @property
     def errors(self) -> dict[int, dict[str, Any]]:
         """What cells raised, by number, apart from the stubs of questions that were left out."""
         return {
@@ -57,19 +50,17 @@ class Run:
         }
 
 
-def plan(
-    notebook: NotebookNode, key: Key, wanted: dict[str, list[str]] | None = None
-) -> list[Step]:
+def plan(notebook: NotebookNode, key: Key, wanted: dict[str, list[str]]) -> list[Step]:
     """Run the cells, and read each variable at its test cell, and again at the end if need be.
 
     Functions are called last, and nothing that they print is kept, so a submission has no way to
     copy the hidden arguments into its feedback. `wanted` names the working results to bring
     back after each question.
     """
-    steps, again, calls, wanted = [], [], [], wanted or {}
+    again, calls = [], []
     called = {t.name for tests in key.tests.values() for t in tests if t.args is not None}
-    if watched := sorted(called.intersection(wanted.get(AT_THE_END, []))):
-        steps.append(Step("Watching the functions", "watch", {"watch": watched}))
+    watched = sorted(called.intersection(wanted.get(AT_THE_END, [])))
+    steps = [Step("Watching the functions", "watch", {"watch": watched})]
     for number, cell in enumerate(notebook.cells, 1):
         if cell.cell_type == "code" and cell.source.strip():
             steps.append(Step(f"Cell {number}", str(number), {"run": cell.source}))
@@ -83,21 +74,13 @@ def plan(
                 args = base64.b64encode(pickle.dumps(test.args)).decode()
                 calls.append(Step(f"Calling {test.name}", slot, {"name": test.name, "args": args}))
         if question in key.tests:
-            steps += _reading_results(question, wanted)
-    return steps + again + calls + _reading_results(AT_THE_END, wanted)
+            steps.append(_reading_results(question, wanted))
+    return [*steps, *again, *calls, _reading_results(AT_THE_END, wanted)]
 
 
-def _reading_results(question: str, wanted: dict[str, list[str]]) -> list[Step]:
-    if question not in wanted:
-        return []
-    request = {"results": wanted[question], "after": question}
-    return [Step("Reading the working results", "results", request)]
-
-
-def setup_request(data: str, launcher: Launcher, limits: Limits) -> dict[str, Any]:
-    """The first request to a worker, which gives it a data file and its limits."""
-    room = {"memory_mb": limits.memory_mb, "seconds": limits.seconds_in_all}
-    return {"data": data, "sandboxed": launcher.sandboxed, **room}
+def _reading_results(question: str, wanted: dict[str, list[str]]) -> Step:
+    request = {"results": wanted.get(question, []), "after": question}
+    return Step("Reading the working results", "results", request)
 
 
 def execute(
@@ -108,7 +91,7 @@ def execute(
     while len(run.stops) < MOST_STOPS:
         run.outputs, run.answers, run.results, room = {}, {}, {}, MOST_OUTPUT
         with Worker(launcher, limits, cancelled) as worker:
-            worker.ask(setup_request(data, launcher, limits))
+            worker.set_up(data)
             for step in steps:
                 if step.subject in run.stops or step.slot in run.answers:
                     continue
@@ -146,7 +129,7 @@ def _checked(reply: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
         if "value" in reply:
             decode(reply["value"])
             return {"value": reply["value"]}
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except Exception:  # A forged reply can be wrong in any way.
         raise StoppedError("interfered with the grader") from None
     if "error" in error:  # A built-in error's name can carry nothing of the hidden arguments.
         return {"error": error["error"] if error["error"] in vars(builtins) else "an error"}

@@ -48,16 +48,16 @@ def set_limits(memory_mb: float, seconds: float, sandboxed: bool) -> None:
             resource.setrlimit(kind, (most, most))
 
 
-def fork_workers(sandboxed: bool) -> bytes:
+def fork_workers(sandboxed: bool) -> None:
     """Be the template: fork for each socket that arrives on standard input.
 
-    This returns only in a worker, with the socket as its input and output, and gives the message
-    that came with the socket. If any step fails, the worker ends before it is given anything.
+    This returns only in a worker, with the socket as its input and output. If any step fails, the
+    worker ends before it is given anything.
     """
     signal.signal(signal.SIGCHLD, _reap)
     control = socket.socket(fileno=0)
     while True:
-        message, channels, _, _ = socket.recv_fds(control, 1 << 20, 1)
+        _, channels, _, _ = socket.recv_fds(control, 16, 1)
         if not channels:
             os._exit(0)
         if not os.fork():
@@ -75,7 +75,6 @@ def fork_workers(sandboxed: bool) -> bytes:
         # With no user id in this last namespace, the worker cannot make further ones.
         _call("unshare", NEW_USERS)
         _call("capset", struct.pack("Ii", CAPABILITIES_VERSION, 0), bytes(24))
-    return message
 
 
 def _reap(*signalled: object) -> None:

@@ -5,6 +5,7 @@ to keep its shape, labels and levels. A fit travels as the arguments of `lm` tha
 even if statsmodels made it. Nothing is pickled, so unpacking runs no code of the student's.
 """
 
+import json
 import re
 import sys
 from collections.abc import Mapping
@@ -14,20 +15,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmteach.errors import LmteachError
 from lmteach.fit import Fit, lm
 from lmteach.inference.covariance import Cluster, cluster
 from lmteach.model.model import model_of
-from lmteach.practice.plain import Plain
+from lmteach.practice.plain import Plain, plain_data
 
-#: A formula, the data and the keywords, to pass to `lm`.
-Arguments = tuple[str, Any, dict[str, Any]]
 MOST_VALUES = 400_000
 PATSY_FACTOR = re.compile(r"\bC\(\s*(\w+)\s*\)")
 READY = b"lmteach worker ready\n"
 MOST_REPLY_BYTES = 4_000_000
 #: In place of a question's name, for the results that a notebook has once it has all run.
 AT_THE_END = ""
+#: JSON has no sets. One travels under this label, which no answer has, as it holds a space.
+A_SET = "a set"
 
 
 def pack(value: Any) -> Any:
@@ -53,9 +53,11 @@ def pack(value: Any) -> Any:
         case Cluster():
             labels = value.labels
             return {"cluster": pack(labels if isinstance(labels, pd.Series) else list(labels))}
+        case Fit():
+            options = {"weights": value.weights, "contrasts": model_of(value).design.contrasts}
+            return {"fit": value.formula, "data": pack(value.data), "options": pack(options)}
         case _ if isinstance(value, fit_classes()):
-            formula, data, options = _arguments_of(value)
-            return {"fit": formula, "data": pack(data), "options": pack(options)}
+            return pack(_as_our_fit(value))
         case Mapping():
             return {"dict": [[pack(name), pack(item)] for name, item in value.items()]}
         case tuple():
@@ -144,41 +146,16 @@ def fit_classes() -> tuple[type, ...]:
     return (Fit, regression.RegressionResultsWrapper) if regression else (Fit,)
 
 
-def _arguments_of(fit: Any) -> Arguments:
-    """The arguments that give this fit, or a `TypeError` if `lm` cannot give it."""
-    if isinstance(fit, Fit):
-        return _of_our_fit(fit)
+def _as_our_fit(fit: Any) -> Fit:
+    """A fit of statsmodels' made again by `lm`, or a `TypeError` if `lm` cannot make it."""
     for translate in (_from_formula, _from_columns):
-        with suppress(LmteachError, AttributeError, KeyError, ValueError):
+        with suppress(AttributeError, KeyError, ValueError):
             formula, data = translate(fit.model)
             weights = np.broadcast_to(fit.model.weights, len(data))
-            options: dict[str, Any] = {} if (weights == 1).all() else {"weights": weights}
-            if np.allclose(lm(formula, data, **options).residuals, fit.resid):
-                return formula, data, options
+            ours = lm(formula, data, weights=None if (weights == 1).all() else weights)
+            if np.allclose(ours.residuals, fit.resid):
+                return ours
     raise TypeError("not a least-squares fit")
-
-
-def _of_our_fit(fit: Fit) -> Arguments:
-    """The arguments as read from the fit, which may come from `lm`, `update` or `step`."""
-    model = model_of(fit)
-    source, weights = model.source, model.data_weights
-    table = pd.DataFrame(source.originals, source.all_rows)
-    if weights.column is not None:
-        table[weights.column] = weights.array
-    if not model.design.has_whole_terms:
-        raise TypeError("not a formula's fit")
-    if model.was_selected:  # A search keeps the rows of its largest model.
-        weights = model.weights
-        table = table if source.complete is None else table[source.complete]
-    data: Any = table
-    if source.matrices:
-        data = dict(table.items())
-        for name, suffixes in source.matrices:
-            if all(name + suffix in data for suffix in suffixes):
-                data[name] = pd.DataFrame({suffix: data.pop(name + suffix) for suffix in suffixes})
-    values = weights.array if weights.are_given else None
-    options = {"weights": weights.column or values, "contrasts": model.design.contrasts}
-    return model.formula, data, options
 
 
 def _from_formula(model: Any) -> tuple[str, pd.DataFrame]:
@@ -204,28 +181,15 @@ def answer_slot(question: str, position: int) -> str:
     return f"{question} {position}"
 
 
-def encode(value: Plain) -> object:
-    """JSON has no sets, so sets and labelled values both say what they are.
+def encode(answer: object) -> str:
+    """An answer as plain data, in JSON.
 
-    >>> decode(encode([{"a": 1.5}, frozenset({"b"})]))
+    >>> decode(encode([{"a": 1.5}, {"b"}]))
     [{'a': 1.5}, frozenset({'b'})]
     """
-    if isinstance(value, dict):
-        return {"labelled": {name: encode(item) for name, item in value.items()}}
-    if isinstance(value, frozenset):
-        return {"set": [encode(item) for item in value]}
-    return [encode(item) for item in value] if isinstance(value, list) else value
+    return json.dumps(plain_data(answer), default=lambda members: {A_SET: list(members)})
 
 
-def decode(value: Any) -> Plain:
-    """The reverse of `encode`. Anything that it would not have written is an error."""
-    match value:
-        case str() | int() | float():
-            return value
-        case list():
-            return [decode(item) for item in value]
-        case {"labelled": dict(items)}:
-            return {name: decode(item) for name, item in items.items()}
-        case {"set": list(items)}:
-            return frozenset(decode(item) for item in items)
-    raise ValueError("not an answer")
+def decode(text: str) -> Plain:
+    """The reverse of `encode`. Any text gives plain data of a bounded size, or raises."""
+    return plain_data(json.loads(text, object_hook=lambda x: set(x[A_SET]) if A_SET in x else x))

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -26,14 +26,6 @@ MOST_CALLS_IN_A_STEP = 100
 MOST_CHARACTERS = MOST_REPLY_BYTES // 2
 
 
-class Used(NamedTuple):
-    """A table, fit or set of clusters, with any name, and whether the library has handled it."""
-
-    name: str
-    value: Any
-    is_fitted: bool
-
-
 class Recorder:
     """Keeps what `watched` functions return, and each table, fit and set of clusters that is used.
 
@@ -46,7 +38,7 @@ class Recorder:
         self.calls_left = MOST_CALLS_IN_A_STEP
         self._calls: dict[str, list[Any]] = {}
         self._wrappers: dict[str, object] = {}
-        self._used: list[Used] = []
+        self._used: list[tuple[str, Any]] = []
         self._room = 0
         self._tapped: set[type] = set()
         vars(lmteach)["lm"] = self._tap(lmteach.lm)
@@ -73,12 +65,14 @@ class Recorder:
         Each entry holds a name, which may be empty, and a packed value. The latest come first.
         """
         named = [(name, self.namespace.get(name)) for name in names]
-        entries, room = [], MOST_CHARACTERS
-        for name, value, *_ in [*named, *reversed(self._used)]:
+        entries, seen, room = [], set(), MOST_CHARACTERS
+        for name, value in [*named, *reversed(self._used)]:
             with suppress(Exception):  # A value's own methods can raise anything.
                 packed = {"calls": self._calls[name]} if name in self._calls else pack(value)
-                if len(text := json.dumps([name, packed])) < room and text not in entries:
-                    entries.append(text)
+                text = json.dumps(packed)
+                if len(text) < room and (name in names or text not in seen):
+                    entries.append(f"[{json.dumps(name)}, {text}]")
+                    seen.add(text)
                     room -= len(text)
         self._used = []
         return f"[{', '.join(entries)}]"
@@ -101,14 +95,10 @@ class Recorder:
         is_table = isinstance(value, pd.DataFrame) and value.size <= MOST_VALUES
         if not (is_table or isinstance(value, (Cluster, *fit_classes()))):
             return False
+        # What had this name before was a step towards this, unless it was also noted in a fit.
+        self._used = [old for old in self._used if not name or old[0] != name]
         with suppress(Exception):
-            new, kept = Used(name, value.copy() if is_table else value, not name), []
-            for old in self._used:
-                if value is old.value or (is_table and value.equals(old.value)):
-                    new = Used(name or old.name, new.value, new.is_fitted or old.is_fitted)
-                elif old.is_fitted or old.name != name:  # Otherwise it was a step towards this one.
-                    kept.append(old)
-            self._used = [*kept, new]
+            self._used.append((name, value.copy() if is_table else value))
             if not is_table and not isinstance(value, Cluster | lmteach.Fit):
                 self._note(value.model.data.frame, "")  # The table that statsmodels was given.
         del self._used[:-MOST_IN_A_QUESTION]

@@ -5,7 +5,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import matplotlib as mpl
@@ -40,8 +40,8 @@ Submissions are untrusted code, so they are graded only in a sandbox. Choose one
 class Launcher:
     """How to start a worker: by forking it from a `template`, or failing that by `command`."""
 
-    command: list[str]
-    environment: dict[str, str]
+    command: list[str] = field(hash=False)
+    environment: dict[str, str] = field(compare=False)
     sandboxed: bool
     template: tuple[str, ...] = ()
 

@@ -1,6 +1,7 @@
 """Starts a worker, sends it requests, and stops it when it passes a limit."""
 
 import atexit
+import functools
 import json
 import socket
 import struct
@@ -9,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import IO, Any, Self
@@ -25,34 +26,36 @@ MOST_PROCESSES = 32
 SECONDS_TO_START = 300
 SECONDS_BETWEEN_CHECKS = 0.1
 _ONE_FORK_AT_A_TIME = threading.Lock()
-#: The running templates and their sockets, by command. They last as long as this process does.
-_templates: dict[tuple[str, ...], tuple["subprocess.Popen[bytes]", socket.socket]] = {}
 
 
 class StoppedError(Exception):
     """A request got no usable reply. The message completes the sentence "Cell 3 …"."""
 
 
+@functools.cache
 def _template(launcher: Launcher) -> socket.socket:
-    """The socket of the process that forks this launcher's workers, which is started if need be."""
-    process, ours = _templates.get(launcher.template, (None, None))
-    if process is None or ours is None or process.poll() is not None:
-        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        with theirs:
-            process = subprocess.Popen(
-                launcher.template,
-                cwd=folder.name,
-                env=launcher.environment,
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        for step in (folder.cleanup, process.wait, ours.close):  # They run in reverse.
-            atexit.register(step)
-        _templates[launcher.template] = process, ours
+    """The socket of the process that forks a launcher's workers. It lasts as long as this one."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    with theirs:
+        process = _spawn(launcher.template, launcher, folder.name, theirs, subprocess.DEVNULL)
+    for step in (folder.cleanup, process.wait, ours.close):  # They run in reverse.
+        atexit.register(step)
     return ours
+
+
+def _spawn(
+    command: Sequence[str], launcher: Launcher, folder: str, stdin: Any, stdout: int
+) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        env=launcher.environment,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,  # So that Ctrl-C is not taken for the student's crash.
+    )
 
 
 class Worker:
@@ -81,12 +84,9 @@ class Worker:
         """Ask the template for a worker, and say whether one came. Some systems forbid it."""
         ours, theirs = socket.socketpair()
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
-        sandboxed = self._launcher.sandboxed
-        place = None if sandboxed else [self._folder.name, self._launcher.environment]
         with ours, suppress(OSError):
             with theirs, _ONE_FORK_AT_A_TIME:
-                template = _template(self._launcher)
-                socket.send_fds(template, [json.dumps(place).encode()], [theirs.fileno()])
+                socket.send_fds(_template(self._launcher), [b"fork"], [theirs.fileno()])
             ours.settimeout(SECONDS_TO_START)
             said, sender, _, _ = ours.recvmsg(len(READY), socket.CMSG_SPACE(12))
             if said == READY:
@@ -94,20 +94,13 @@ class Worker:
                 self._requests, self._replies = ours.makefile("wb"), ours.makefile("rb")
                 # The kernel, and not the worker, says which process this is.
                 worker = psutil.Process(struct.unpack("iII", sender[0][2])[0])
-                self._root = psutil.Process(worker.ppid()) if sandboxed else worker
+                self._root = psutil.Process(worker.ppid()) if self._launcher.sandboxed else worker
                 return True
         return False
 
     def _start(self) -> None:
-        self._process = subprocess.Popen(
-            self._launcher.command,
-            cwd=self._folder.name,
-            env=self._launcher.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,  # So that Ctrl-C is not taken for the student's crash.
-        )
+        launcher, pipe = self._launcher, subprocess.PIPE
+        self._process = _spawn(launcher.command, launcher, self._folder.name, pipe, pipe)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._root = psutil.Process(self._process.pid)
@@ -134,6 +127,13 @@ class Worker:
             with suppress(OSError):
                 self._requests.close()
         self._folder.cleanup()
+
+    def set_up(self, data: str) -> None:
+        """Give the worker its data file and its limits. This comes before any other request."""
+        sandboxed = self._launcher.sandboxed
+        limits = [self._limits.memory_mb, self._limits.seconds_in_all, sandboxed]
+        folder = "." if sandboxed else self._folder.name
+        self.ask({"data": data, "folder": folder, "limits": limits})
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         """Send a request, and return the reply: a dict of JSON data, and otherwise unchecked."""

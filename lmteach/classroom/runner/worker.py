@@ -36,7 +36,7 @@ from lmteach.classroom.runner.isolation import fork_workers, set_limits
 from lmteach.classroom.runner.packing import MOST_REPLY_BYTES, READY, encode
 from lmteach.classroom.runner.recorder import MOST_CALLS_IN_A_STEP, Recorder
 from lmteach.classroom.student import OWN_FILE
-from lmteach.practice.plain import UnansweredError, UnreadableError, plain_data
+from lmteach.practice.plain import UnansweredError, UnreadableError
 
 MOST_TEXT = 20_000
 MOST_FIGURES = 8
@@ -139,15 +139,9 @@ def serve() -> None:
     site.sethelper()
     if "template" in sys.argv:
         _warm_up(shell)
-    gc.freeze()
-    if "template" in sys.argv:
-        message = fork_workers("sandboxed" in sys.argv)
-        if "sandboxed" not in sys.argv:
-            folder, environment = json.loads(message)
-            os.chdir(folder)
-            os.environ.clear()
-            os.environ.update(environment)
+        fork_workers("sandboxed" in sys.argv)
         np.random.seed()  # noqa: NPY002  # Otherwise every worker would draw the same numbers.
+    gc.freeze()
     gc.enable()
 
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -182,8 +176,9 @@ def _answer(request: dict[str, Any], shell: Shell) -> dict[str, Any]:
     shell.recorder.calls_left = MOST_CALLS_IN_A_STEP
     if "data" in request:
         author.sitting.given = request["data"]
+        os.chdir(request["folder"])
         Path(OWN_FILE).write_bytes(request["data"].encode())
-        set_limits(request["memory_mb"], request["seconds"], request["sandboxed"])
+        set_limits(*request["limits"])
         return {}
     if "replay" in request:
         return follow_through(request["replay"])
@@ -207,7 +202,7 @@ def _read_answer(request: dict[str, Any], shell: Shell) -> dict[str, Any]:
             function: Any = functions.get(request["name"], value)
             # Pickles travel this way only: from the instructor to the submission.
             value = function(*pickle.loads(base64.b64decode(request["args"])))
-        return {"unreadable": "None"} if value is None else {"value": encode(plain_data(value))}
+        return {"unreadable": "None"} if value is None else {"value": encode(value)}
     except UnansweredError:
         return {}
     except UnreadableError as error:

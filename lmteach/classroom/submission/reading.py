@@ -8,9 +8,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from nbgrader.utils import is_solution
 
@@ -26,7 +25,7 @@ NOTES = ".notes.txt"
 TIMESTAMP, EXCHANGE_SECRET = "timestamp.txt", "submission_secret.txt"
 RECEIPTS = (TIMESTAMP, EXCHANGE_SECRET)
 TIMESTAMP_FORMAT = "%Y-%m-%d %H:%M:%S UTC"
-MOST_MB = 100
+MOST_BYTES = 100 << 20
 MOST_CELLS = 2000
 MOST_OUTPUT = 20_000
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
@@ -93,28 +92,26 @@ class UngradableError(Exception):
     """A submission that cannot be graded. The message is the reason."""
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """All that is taken from a student's cell.
 
     `outputs` is the text that the cell showed when it was saved, which never earns a mark.
     `attachments` are the pictures pasted into it, each as its name, its type and its base64.
-    `count` is its execution count.
     """
 
     is_code: bool
     source: str
     name: str
     id: str
-    outputs: str = ""
-    attachments: tuple[tuple[str, str, str], ...] = ()
-    count: int | None = None
+    outputs: str
+    attachments: tuple[tuple[str, str, str], ...]
+    was_run: bool
 
 
 def read_cells(name: str, content: bytes) -> list[Cell]:
     """The cells of the notebook file called `name`."""
-    if len(content) > MOST_MB << 20:
-        raise UngradableError(f"{name} is larger than {MOST_MB} MB. Clear its outputs.")
+    if len(content) > MOST_BYTES:
+        raise UngradableError(f"{name} is larger than {MOST_BYTES >> 20} MB. Clear its outputs.")
     try:
         cells = [_cell(cell) for cell in json.loads(content)["cells"]]
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
@@ -125,47 +122,28 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
-    match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(name)}}}:
-            pass
-        case _:
-            name = ""
-    is_code, source = cell["cell_type"] == "code", "".join(cell["source"])
-    outputs, pictures = _shown(cell.get("outputs")), _pictures(cell.get("attachments"))
-    count = number if isinstance(number := cell.get("execution_count"), int) else None
-    return Cell(is_code, source, name, str(cell.get("id")), outputs, pictures, count)
-
-
-def _shown(outputs: object) -> str:
-    """What a cell printed, displayed as text or raised. A malformed output is passed over."""
-    texts = []
-    for output in outputs if isinstance(outputs, list) else []:
-        match output:
-            case {"name": "stdout", "text": text}:
-                texts.append(_joined(text))
-            case {"data": {"text/plain": text}}:
-                texts.append(f"{_joined(text)}\n")
-            case {"ename": str(error), "evalue": str(message)}:
-                texts.append(f"{error}: {message}\n")
-    return "".join(texts)[:MOST_OUTPUT]
-
-
-def _pictures(attachments: object) -> tuple[tuple[str, str, str], ...]:
-    if not isinstance(attachments, dict):
-        return ()
-    return tuple(
-        (name, kind, encoded)
-        for name, bundle in attachments.items()
-        if isinstance(bundle, dict)
+    """It raises if the cell is malformed. A text may be stored whole, or as a list of lines."""
+    pictures = (
+        (name, kind, "".join("".join(bundle.get(kind, "")).split()))
+        for name, bundle in (cell.get("attachments") or {}).items()
         for kind in PICTURE_TYPES
-        if BASE64.fullmatch(encoded := "".join(_joined(bundle.get(kind)).split()))
+    )
+    return Cell(
+        is_code=cell["cell_type"] == "code",
+        source="".join(cell["source"]),
+        name=cell_name(cell),
+        id=str(cell.get("id")),
+        outputs="\n".join(map(_shown, cell.get("outputs") or []))[:MOST_OUTPUT],
+        attachments=tuple(picture for picture in pictures if BASE64.fullmatch(picture[2])),
+        was_run=bool(cell.get("execution_count")),
     )
 
 
-def _joined(text: object) -> str:
-    """A notebook stores text whole, or as a list of lines."""
-    lines = text if isinstance(text, list) else [text]
-    return "".join(line for line in lines if isinstance(line, str))
+def _shown(output: dict[str, Any]) -> str:
+    """What was printed, displayed as text or raised."""
+    if "ename" in output:
+        return f"{output['ename']}: {output.get('evalue')}"
+    return "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))
 
 
 class Submission(NamedTuple):
@@ -177,45 +155,24 @@ class Submission(NamedTuple):
     doubtful: bool
 
 
-class Fullness(NamedTuple):
-    """How much work a notebook holds. Of two, the greater is the fuller."""
-
-    is_attempt: bool
-    answers: int
-    characters: int
-
-
 def read_submission(folder: Path, master: Master) -> Submission:
     """The fullest notebook in a student's folder, which may be renamed, nested or zipped."""
     notebooks, faults = _notebooks(folder)
-    fullness = {name: _fullness(cells, master) for name, cells in notebooks.items()}
-    if faults and not any(each.is_attempt for each in fullness.values()):
+    work = {name: _work(cells, master) for name, cells in notebooks.items()}
+    if faults and not any(work.values()):
         raise UngradableError(" ".join(faults))  # The damaged file may be the one with the work.
     if not notebooks:
         found = listing([path.name for path in handed_in(folder)]) or "nothing"
         raise UngradableError(f"It holds no notebook, only: {found}.")
-    best = max(notebooks, key=lambda n: (fullness[n], PurePath(n).name == master.path.name))
-    work = _work(notebooks[best], master)
-    others = [name for name in notebooks if name != best]
-    rivals = [
-        name
-        for name in others
-        if fullness[name].is_attempt == fullness[best].is_attempt
-        and not _work(notebooks[name], master) <= work
-    ]
-    notes = _platforms_notes(folder) + faults
-    if others:
-        notes.append(f"Graded {best}, the fullest notebook, and not {listing(others)}.")
-    if rivals:
-        notes.append(f"There is other work in {listing(rivals)}.")
-    fuller = []
+    answers = {name: _count_answers(cells, master) for name, cells in notebooks.items()}
+    best = max(notebooks, key=lambda name: (answers[name], sum(map(len, work[name]))))
+    if rivals := [name for name in notebooks if not work[name] <= work[best]]:
+        faults.append(f"There is other work in {listing(rivals)}.")
     with suppress(UngradableError):  # However many attempts came before, the latest can be graded.
         for name, cells in _notebooks(folder / EARLIER)[0].items():
-            if _fullness(cells, master)[:2] > fullness[best][:2]:
-                fuller.append(f"{EARLIER}/{name}")
-    if fuller:
-        notes.append(f"An earlier attempt answers more: {listing(fuller)}.")
-    return Submission(best, notebooks[best], notes, bool(faults or rivals or fuller))
+            if _count_answers(cells, master) > answers[best]:
+                faults.append(f"An earlier attempt answers more: {EARLIER}/{name}.")
+    return Submission(best, notebooks[best], _platforms_notes(folder) + faults, bool(faults))
 
 
 def other_files(folder: Path) -> list[str]:
@@ -230,18 +187,12 @@ def _work(cells: list[Cell], master: Master) -> set[str]:
     return {cell.source.strip() for cell in cells} - given_texts(master.handout)
 
 
-def _fullness(cells: list[Cell], master: Master) -> Fullness:
+def _count_answers(cells: list[Cell], master: Master) -> int:
+    """How many answer cells have work in them. Some editors drop a cell's name, and keep its id."""
     work = _work(cells, master)
-    # Some editors drop a cell's metadata, and keep its id.
-    names_by_id = {cell.id: cell_name(cell) for cell in master.handout.cells}
-    named = [(cell.name or names_by_id.get(cell.id), cell.source.strip()) for cell in cells]
-    questions = {question.name for question in master.questions}
-    answers = {cell_name(cell) for cell in master.handout.cells if is_solution(cell)}
-    return Fullness(
-        is_attempt=bool(work) and any(name in questions for name, _ in named),
-        answers=len(answers & {name for name, text in named if text in work}),
-        characters=sum(map(len, work)),
-    )
+    filled = {key for cell in cells if cell.source.strip() in work for key in (cell.name, cell.id)}
+    answers = filter(is_solution, master.handout.cells)
+    return sum(cell_name(cell) in filled or cell.id in filled for cell in answers)
 
 
 def _platforms_notes(folder: Path) -> list[str]:
@@ -259,12 +210,11 @@ def _notebooks(folder: Path) -> tuple[dict[str, list[Cell]], list[str]]:
     for count, (name, content) in enumerate(_candidates(folder, faults)):
         if count == MOST_NOTEBOOKS:
             raise UngradableError(f"It holds more than {MOST_NOTEBOOKS} notebooks.")
+        unique = f"{name} (copy {count})" if name in notebooks else name  # A zip can repeat a name.
         try:
-            cells = read_cells(name, content)
+            notebooks[unique] = read_cells(name, content)
         except UngradableError as fault:
             faults.append(str(fault))
-        else:  # A zip can hold one name twice.
-            notebooks[f"{name} (copy {count})" if name in notebooks else name] = cells
     return notebooks, faults
 
 
@@ -278,13 +228,9 @@ def _candidates(folder: Path, faults: list[str]) -> Iterator[tuple[str, bytes]]:
                     for inner, member in _members(archive):
                         if is_notebook(inner):
                             with archive.open(member) as file:
-                                yield f"{name}/{inner}", _head(file)
+                                yield f"{name}/{inner}", file.read(MOST_BYTES + 1)
             except Exception as error:  # Each kind of compression has its own errors.
                 faults.append(f"{name} cannot be unpacked: {error}.")
         elif is_notebook(name):
             with path.open("rb") as file:
-                yield name, _head(file)
-
-
-def _head(file: IO[bytes]) -> bytes:
-    return file.read((MOST_MB << 20) + 1)
+                yield name, file.read(MOST_BYTES + 1)

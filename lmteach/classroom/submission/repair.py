@@ -5,17 +5,16 @@
 import copy
 import re
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
-from lmteach.classroom.follow_through.outline import writes
+from lmteach.classroom.follow_through.outline import parse, writes
 from lmteach.classroom.master import KERNEL, cell_name, given_texts, is_test, is_written
 from lmteach.classroom.submission.reading import Cell
-from lmteach.classroom.submission.student_code import statements
 
 # formgrader shows markdown as HTML, inside the instructor's own Jupyter session.
 HTML_TAG = re.compile(r"<(?=[A-Za-z/!?])")
@@ -36,42 +35,35 @@ MISSING = "*(A picture was here, and is not in the notebook.)*"
 class Repaired:
     """The notebook to run, the written parts that were left blank, and the cells put back.
 
-    `saved` holds each cell as it was handed in, by its number in `notebook`. `retyped` names the
-    answer cells that had been turned into Markdown, and are code again.
+    `own` lists those of its cells in which the student has written.
     """
 
     notebook: NotebookNode
     blank: set[str]
     restored: set[str]
-    saved: dict[int, Cell]
-    retyped: set[str]
+    own: list[NotebookNode]
 
 
 def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
     """Keep everything that the student wrote, in their order, and put back what is the master's."""
     originals = {name: cell for cell in handout.cells if (name := cell_name(cell))}
     result: list[NotebookNode] = []
-    holders = _holders(cells, originals)
+    written = []
+    holders, given = _holders(cells, originals), given_texts(handout)
     cells = [with_pictures_shown(cell) for cell in cells]
-    sources: dict[int, Cell] = {}
-    given, retyped = given_texts(handout), set()
     for position, cell in enumerate(cells):
-        if position in holders and (code := _as_code(cell, originals[holders[position]])):
-            cell = code
-            retyped.add(holders[position])
-        own = _own(cell, given)
-        sources[id(own)] = cell
-        if position not in holders:
+        original = copy.deepcopy(originals.get(holders.get(position, "")))
+        own = _own(_as_code(cell, original) if original else cell, given)
+        if cell.source.strip() not in given:
+            written.append(own)
+        if original is None:
             result.append(own)
-            continue
-        original = copy.deepcopy(originals[holders[position]])
-        if is_solution(original):
+        elif is_solution(original):
             own.metadata = original.metadata
             own.metadata.nbgrader.cell_type = own.cell_type
             result.append(own)
         elif cell.source.strip() == original.source.strip():
             result.append(original)
-            sources[id(original)] = sources.pop(id(own))
         else:  # Their edit may hold an answer or an import, so it runs too.
             result += [own, original] if is_test(original) else [original, own]
 
@@ -90,8 +82,7 @@ def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
     }
     notebook = nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL})
     notebook.cells = result
-    saved = {n: sources[id(node)] for n, node in enumerate(result, 1) if id(node) in sources}
-    return Repaired(notebook, blank, restored, saved, retyped)
+    return Repaired(notebook, blank, restored, written)
 
 
 def _holders(cells: list[Cell], originals: dict[str, NotebookNode]) -> dict[int, str]:
@@ -129,14 +120,14 @@ def _own(cell: Cell, given: set[str]) -> NotebookNode:
     return node
 
 
-def _as_code(cell: Cell, original: NotebookNode) -> Cell | None:
-    """An answer cell that was turned into Markdown, as code again if it sets a variable."""
-    if cell.is_code or original.cell_type != "code" or is_written(original):
-        return None
-    source = textwrap.dedent(FENCE.sub("", cell.source))
-    if is_solution(original) and any(map(writes, statements(source))):
-        return replace(cell, is_code=True, source=source)
-    return None
+def _as_code(cell: Cell, original: NotebookNode) -> Cell:
+    """The cell, as code again if it is an answer that became Markdown and sets a variable."""
+    wants_code = original.cell_type == "code" and is_solution(original) and not is_written(original)
+    if wants_code and not cell.is_code:
+        source = textwrap.dedent(FENCE.sub("", cell.source))
+        if any(map(writes, parse(source))):
+            return cell._replace(is_code=True, source=source)
+    return cell
 
 
 def _is_given(cell: NotebookNode) -> bool:
@@ -188,4 +179,4 @@ def with_pictures_shown(cell: Cell) -> Cell:
         if name not in shown:
             source += f"\n\n![](attachment:{names[name]})"
     attachments = tuple((names[name], *picture) for name, picture in pictures.items())
-    return replace(cell, source=source, attachments=attachments)
+    return cell._replace(source=source, attachments=attachments)

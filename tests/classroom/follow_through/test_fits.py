@@ -30,12 +30,12 @@ def carried(fit):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: lt.lm("y ~ poly(x, 2) + z", GAPS, weights=GAPS.w),
+        lambda: lt.lm("y ~ log(x) + z", GAPS, weights=GAPS.w),
+        lambda: lt.lm("y ~ poly(x, 2)", D),
         lambda: lt.lm("y ~ .", D, weights="w"),
         lambda: lt.lm("y ~ x + g + z", D, contrasts={"g": "sum"}).update(". ~ . - z"),
         lambda: lt.lm("y ~ x", D, weights="w").update(". ~ . + z", GAPS),
         lambda: lt.step(lt.lm("y ~ x + z + g", GAPS, weights=GAPS.w), criterion="bic").fit,
-        lambda: lt.lm("y ~ X", {"y": D.y.to_numpy(), "X": D[["x", "z"]].to_numpy()}),
     ],
 )
 def test_our_fits_are_made_again(make):

@@ -5,7 +5,7 @@ import json
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from lmteach.classroom.key import solve
+from lmteach.classroom.master import solve
 from lmteach.classroom.runner.supervisor import Worker
 from lmteach.classroom.settings import Limits
 
@@ -59,14 +59,14 @@ def test_a_second_mistake_is_named_and_followed_through_too(a1):
     t = graded.marks["t"]
     assert (t.mistake, t.share) == ("The test has n − 2 degrees of freedom.", 0.5)
     assert graded.marks["slope"].mistake == "That is the ratio of the spreads. Multiply it by r."
-    assert graded.marks["intercept"].follows == ("trees", "slope")
+    assert graded.marks["intercept"].follows == "`trees` and `slope`"
 
 
 def test_an_answer_may_build_on_one_slip_and_not_on_another(a1):
     by_the_library = "height_at_30 = lt.lm('height ~ diameter', trees).coef @ [1, 30]"
     graded = a1(DELETE_THE_TREE, slope="slope *= 1.1", height_at_30=by_the_library)
     assert graded.lost == {"r", "slope"}
-    assert graded.marks["height_at_30"].follows == ("trees",)
+    assert graded.marks["height_at_30"].follows == "`trees`"
 
 
 def test_a_wrong_table_that_no_mistake_lists_is_paid_for_once(a1):
@@ -240,7 +240,7 @@ def test_an_instructors_own_master_needs_nothing_added(tmp_path, first, slip, se
 
 def test_a_value_that_stalls_the_master_is_stopped_and_the_marker_is_told(tmp_path):
     desk = Desk(tmp_path, "own", own_master("k = len(data)", "total = sum(range(k))"))
-    desk.assessor.follower.limits = Limits(seconds_in_all=4)
+    desk.course.limits = Limits(seconds_in_all=4)
     notebook = solved(desk.master, after={"k": "k -= 1"})
     assert desk.grade(notebook).followed == {"total"}
 

@@ -5,6 +5,8 @@ from itertools import cycle
 
 import pytest
 
+from lmteach.classroom.follow_through.outline import Outline
+
 from ..slips import solved, sweep_after
 from ..test_masters import NAMES
 
@@ -32,10 +34,11 @@ def making(test, mistake, way):
 def test_each_mistake_costs_its_own_price_and_no_more(desks, name):
     """An answer that nothing depends on can cost no more, and `test_masters` checks its price."""
     desk, ways, charged_again = desks(name), cycle(WAYS), {}
-    wanted = desk.assessor.follower.wanted(desk.key)
+    marked = {question: [test.name for test in tests] for question, tests in desk.key.tests.items()}
+    wanted = Outline(desk.assessor._code_cells, marked).wanted()
     for question, tests in desk.key.tests.items():
         for position, test in enumerate(tests):
-            for mistake in test.mistakes if test.name in wanted[question] else ():
+            for mistake in test.mistakes if test.name in wanted.get(question, ()) else ():
                 code = making(test, mistake, next(ways))
                 graded = desk.grade(solved(desk.master, after={test.name: code}))
                 mark = graded.result.marks[question][position]

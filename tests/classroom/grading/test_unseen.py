@@ -8,8 +8,8 @@ import pytest
 from nbconvert import HTMLExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from lmteach.classroom.grading import assess
-from lmteach.classroom.key import solve
+from lmteach.classroom.grading import doubts
+from lmteach.classroom.master import solve
 from lmteach.classroom.roster import Student
 from lmteach.classroom.student import brief
 from lmteach.practice.plain import plain_data
@@ -45,16 +45,16 @@ def test_an_answer_cell_turned_into_markdown_is_run(desk, form):
     text = form.format(RIGHT["centre_answer"])
     graded = desk.grade(as_markdown(solved(desk.master), "centre_answer", text))
     assert graded.total == 6
-    assert graded.result.notes == ["Answer 1 was Markdown, and was run as code."]
+    assert not graded.result.concerns
 
 
 def test_an_answer_in_prose_or_under_other_names_goes_to_the_marker(desk):
     in_prose = as_markdown(solved(desk.master), "centre_answer", "The mean is about 20, I think.")
-    assert "Markdown cell" in desk.grade(in_prose).result.concerns[0]
     misnamed = solved(desk.master, ("mean =", "Mean ="), ("sd =", "SD ="))
-    assert desk.grade(misnamed).result.concerns == [
-        "Question 1. Centre has work in it, but none that sets mean, sd."
-    ]
+    for notebook in (in_prose, misnamed):
+        assert desk.grade(notebook).result.concerns == [
+            "Question 1. Centre has work in it, but no code that sets mean, sd."
+        ]
 
 
 def test_a_right_answer_that_the_student_printed_in_full_counts_as_shown(desk):
@@ -65,7 +65,7 @@ def test_a_right_answer_that_the_student_printed_in_full_counts_as_shown(desk):
 
 
 def test_a_failure_after_the_marks_were_given_reaches_the_marker(desk, monkeypatch):
-    monkeypatch.setattr(assess, "unexplained", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(doubts, "unexplained", lambda *arguments: 1 / 0)
     result = desk.grade(solved(desk.master)).result
     assert "ZeroDivisionError" in result.notes[0]
     assert result.concerns
@@ -139,13 +139,12 @@ def test_a_printed_number_counts_as_shown_and_a_wrong_one_does_not(desk):
 
 
 @pytest.mark.skipif(pd.__version__ < "3", reason="chained assignment works before pandas 3")
-def test_chained_assignment_is_named_as_the_cause(tmp_path):
+def test_chained_assignment_that_worked_at_home_goes_to_the_marker(tmp_path):
     desk = Desk(tmp_path, "a1_line")
     chained = ".loc[trees.tag == odd_tag, 'diameter']", "['diameter'][trees.tag == odd_tag]"
     graded = desk.grade(showing_right_answers(solved(desk.master, chained), desk, "mend"))
     (concern,) = graded.result.concerns
-    assert concern.startswith("Question 3. Mend the sheet: the saved notebook shows a right r, rho")
-    assert "chained assignment" in concern
+    assert concern.startswith("The saved notebook shows a right r, rho")
     assert graded.total == 22
 
 
@@ -168,10 +167,10 @@ def test_a_statsmodels_answer_scores_in_the_sandbox(sandbox, tmp_path):
 )
 def test_an_essay_may_be_in_a_file_beside_the_notebook(desk, name, content, place):
     path = hand_in(desk.course.root, ANN.id, content, name)
-    doubts = desk.grade(solved(desk.master)).result.doubts
+    found = desk.grade(solved(desk.master)).result.doubts
     path.unlink()
     sentence = f"The answer cell is empty, but the answer may be in {place}."
-    assert doubts == ({"essay": sentence} if place else {})
+    assert found == ({"essay": sentence} if place else {})
 
 
 @pytest.mark.parametrize(

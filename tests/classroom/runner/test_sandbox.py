@@ -65,7 +65,7 @@ def forking(sandbox):
 @contextmanager
 def running(launcher):
     with start(launcher) as worker:
-        worker.ask({"data": "x\n1\n", "memory_mb": 2048, "seconds": 300, "sandboxed": True})
+        worker.set_up("x\n1\n")
         worker.ask({"run": "import ctypes, glob, os, socket, sys\nimport numpy as np"})
         yield lambda source: worker.ask({"run": source})
 
@@ -221,7 +221,7 @@ def take(steps, reply, limits=None):
     return execute(steps, "", impostor(reply), limits or Limits(), threading.Event())
 
 
-@pytest.mark.parametrize("reply", ["not json", "[]", '{"value": {"score": 10}}', '{"value": null}'])
+@pytest.mark.parametrize("reply", ["not json", "[]", '{"value": {"score": 10}}', '{"value": "[1"}'])
 def test_a_malformed_reply_is_no_answer(reply):
     run = take([Step("Reading x", "q 0", {"name": "x"})], reply)
     assert (run.answers, run.stops) == ({}, {"Reading x": "interfered with the grader"})

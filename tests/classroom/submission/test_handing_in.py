@@ -48,7 +48,7 @@ def test_a_finished_copy_is_graded_and_the_one_barely_begun_is_named(course, rea
     hand_in(course, "ann", answered(course), "small-Copy1.ipynb")
     found = read()
     assert found.name == "small-Copy1.ipynb"
-    assert "not small.ipynb" in found.notes[0]
+    assert "other work in small.ipynb" in found.notes[0]
 
 
 def test_only_a_copy_with_other_work_in_it_raises_a_doubt(course, read):
@@ -78,13 +78,13 @@ def test_a_checkpoint_in_a_zip_with_backslashes_is_litter(course, read):
 
 def test_saved_text_and_pasted_pictures_are_kept(course, read):
     notebook = answered(course)
-    outputs = [{"name": "stdout", "text": ["a\n", "b\n"]}, {"data": {"text/plain": "3"}}, 7]
+    outputs = [{"name": "stdout", "text": ["a\n", "b\n"]}, {"data": {"text/plain": "3"}}]
     outputs.append({"ename": "KeyError", "evalue": "x"})
     pictures = {"p": {"image/png": "AAAA\n"}, "q": {"image/png": '"><'}, "r": {"text/html": "AA"}}
     notebook.cells[-1].update(outputs=outputs, attachments=pictures, execution_count=4)
     hand_in(course, "ann", json.dumps(notebook).encode())
     last = read().cells[-1]
-    assert (last.outputs, last.count) == ("a\nb\n3\nKeyError: x\n", 4)
+    assert (last.outputs, last.was_run) == ("a\nb\n\n3\nKeyError: x", True)
     assert last.attachments == (("p", "image/png", "AAAA"),)
 
 
@@ -93,11 +93,12 @@ def test_saved_text_and_pasted_pictures_are_kept(course, read):
     [
         ("small.ipynb", b"", "damaged"),
         ("small.ipynb", b'{"cells": [{"cell_type": "code", "source": 3}]}', "damaged"),
+        ("small.ipynb", b'{"cells": [{"cell_type": "", "source": "", "outputs": [7]}]}', "damaged"),
         ("small.ipynb", b"[" * 100_000, "damaged"),
         ("small.pdf", b"%PDF", "no notebook, only: small.pdf"),
         ("small.zip", b"PK", "cannot be unpacked"),
     ],
-    ids=["empty", "wrong shape", "too deep", "pdf", "broken zip"],
+    ids=["empty", "wrong shape", "wrong output", "too deep", "pdf", "broken zip"],
 )
 def test_what_cannot_be_read_has_a_reason(course, read, name, content, words):
     hand_in(course, "ann", content, name)

@@ -1,11 +1,9 @@
-import re
-
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
 from lmteach.classroom.course import Course
-from lmteach.classroom.master import Master
-from lmteach.classroom.submission.student_code import copied_from, typed_in
+from lmteach.classroom.follow_through.outline import parse, typed_in
+from lmteach.classroom.grading.doubts import copied_from
+from lmteach.classroom.master import Master, code_of
 
 from ..slips import solved
 
@@ -26,27 +24,25 @@ intercept = trees.height.mean() - slope * trees.diameter.mean()
 height_at_30 = intercept + slope * 30"""
 
 
-def notebook_of(source):
-    return new_notebook(cells=[new_code_cell(source)])
-
-
 @pytest.fixture
 def master(released):
     return Master.of(Course(released), "a1_line")
 
 
-def test_the_masters_code_is_found_under_other_names_and_comments(master):
-    notebook = solved(master)
-    for cell in notebook.cells:
-        cell.source = re.sub(r"\b(pairs|margin|dx|fitted)\b", r"my_\1", cell.source) + "  # Mine."
-    assert [question.number for question in copied_from(master, notebook)] == [1, 2, 3, 4, 5, 6, 7]
+def test_the_masters_code_is_found_under_other_comments_and_layout(master):
+    code = parse(*(f"{source}  # Mine." for source in code_of(solved(master))))
+    assert [question.number for question in copied_from(master, code)] == [1, 2, 3, 4, 5, 6, 7]
 
 
 def test_the_obvious_lines_are_not_taken_for_copying(master):
-    assert copied_from(master, notebook_of(OWN_WORK)) == []
-    assert copied_from(master, master.handout) == []
+    assert copied_from(master, parse(OWN_WORK)) == []
+    assert copied_from(master, parse(*code_of(master.handout))) == []
 
 
 def test_typed_numbers_are_told_from_worked_ones():
     source = "a = 0.7\nb = np.array([1, 2])\nc = 2 * a\nd = my_data().x[0]\ne = 0\ne += c"
-    assert typed_in(notebook_of(source)) == {"a", "b"}
+    assert typed_in(parse(source)) == {"a", "b"}
+
+
+def test_a_cell_that_is_too_deep_to_walk_is_passed_over():
+    assert typed_in(parse("a = 1" + " + 1" * 900, "b = (", "c = 2")) == {"c"}
