@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -85,8 +86,11 @@ class Replay:
             for statement in outline.statements
         ]
         self.right = Outcome()
-        self.right = self._run(lambda place, value: None)
-        self._masters_own = set(map(fingerprint, self.right.values.values()))
+        # This notes every fit that the master makes, even inside a loop or a function.
+        with patch.object(Fit, "__init__", autospec=True, side_effect=Fit.__init__) as made:
+            self.right = self._run(lambda place, value: None)
+        fits = [call.args[0] for call in made.call_args_list]
+        self._masters_own = set(map(fingerprint, [*fits, *self.right.values.values()]))
 
     def origins(self) -> tuple[list[Origin], list[Origin]]:
         """Where the student's mistakes most likely begin, and where else they may.
@@ -140,6 +144,8 @@ class Replay:
         namespace: dict[str, Any] = {"__name__": "__main__", "display": print}
         author.sitting = replace(self._sitting, expectations=[])
         for statement, code in zip(self._outline.statements, self._code, strict=True):
+            if self._wrong <= outcome.tests.keys() and not statement.cell.is_test:
+                break  # The rest can change no mark.
             for place in statement.before:
                 self._visit(place, choose, namespace, outcome)
             try:
@@ -153,8 +159,6 @@ class Replay:
                 self._take_tests(statement, namespace, outcome)
             else:
                 author.sitting.expectations = []
-            if self._wrong <= outcome.tests.keys():
-                break
         return outcome
 
     def _visit(
