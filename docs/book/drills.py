@@ -13,7 +13,7 @@ from lmteach.display.html import as_html
 from lmteach.display.markup import remark
 from lmteach.display.text import as_text
 from lmteach.practice import catalogue
-from lmteach.practice.drawn import HOW_TO_ROUND, DrawnValue, DrawnWritten, Kind
+from lmteach.practice.drawn import DrawnValue, DrawnWritten, Kind, how_to_round
 from lmteach.practice.tutor import paragraphs
 
 from .answers.form import boxes_form, options_form
@@ -77,7 +77,7 @@ def as_drill(drawn: DrawnValue) -> str:
         texts = {k: "" if text == k else text for k, text in drawn.options.items()}
         form = options_form(drawn, [(k, text, _line(text)) for k, text in texts.items()])
     else:
-        form = f'<div class="web-note"><p>{HOW_TO_ROUND}</p></div>'
+        form = f'<div class="web-note"><p>{how_to_round(drawn)}</p></div>'
         form += boxes_form(drawn, as_text(question), drawn.labels)
     solution = drop_down("solution", "Solution", _html(drawn.worked_solution()))
     return opening + form + hints + solution

@@ -7,12 +7,13 @@ import copy
 import dis
 import inspect
 import io
+import re
 import textwrap
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Number
 from types import FunctionType
@@ -21,7 +22,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from lmteach.errors import listing
+from lmteach.errors import LmteachError, listing
 from lmteach.model import Fitted
 from lmteach.practice import source
 from lmteach.practice.compare import UNANSWERED, Rule, Verdict, compare, is_unanswered
@@ -31,6 +32,7 @@ Solver: TypeAlias = Callable[..., object]
 Inputs: TypeAlias = Callable[[np.random.Generator], tuple[object, ...]]
 
 TRIALS = 5
+PLACE = re.compile(r"\[\[([^\W\d]\w*)(?::([^\[\]]*))?\]\]")
 DATA = Number, np.ndarray, pd.Series, pd.DataFrame, Fitted
 IDLE = {"RESUME", "NOP", "RETURN_VALUE"}
 
@@ -54,14 +56,17 @@ class Mistake:
         return f"{self.diagnosis} Reread “{self.section}” in {place}."
 
 
+@dataclass(eq=False)
 class Task:
     """What an author defines by writing its solver, whose docstring is the reasoning."""
 
-    def __init__(self, id: str, solver: Solver, hints: Sequence[str] = ()) -> None:
-        self.id, self.chapter = id, chapter_in(id)
-        self.solver, self.name = solver, solver.__name__
-        self.hints = tuple(hints)
-        self.reasoning = inspect.getdoc(solver) or ""
+    id: str
+    solver: Solver
+    hints: Sequence[str]
+
+    def __post_init__(self) -> None:
+        self.name, self.chapter = self.solver.__name__, chapter_in(self.id)
+        self.reasoning = inspect.getdoc(self.solver) or ""
         self.mistakes: list[Mistake] = []
 
     def mistake(
@@ -89,7 +94,18 @@ class Task:
 
     def filled(self, text: str) -> str:
         """The text with each place, such as [[slope:.2f]], filled from the solution's variables."""
-        return source.fill(text, self._variables, self.id)
+        return PLACE.sub(self._value_for, text)
+
+    def _value_for(self, place: re.Match[str]) -> str:
+        name, spec = place.groups("")
+        if name not in self._variables:
+            raise LmteachError(f"{self.id} quotes {place[0]}, but its code sets no {name}.")
+        value = self._variables[name]
+        # Twelve digits hide the 0.30000000000000004 of a sum, and show all that was meant.
+        usual = "z.12g" if isinstance(value, float) else ""
+        shown = format(value, spec.removeprefix("()") or usual)
+        # In arithmetic, a negative number needs brackets.
+        return f"({shown})" if spec.startswith("()") and shown.startswith("-") else shown
 
     @cached_property
     def _variables(self) -> dict[str, Any]:
@@ -99,21 +115,19 @@ class Task:
         return variables
 
 
+@dataclass(eq=False)
 class Problem(Task):
     """A problem that is answered in words. `points` are what a full answer contains."""
 
-    def __init__(self, id: str, solver: Solver, points: Sequence[str]) -> None:
-        super().__init__(id, solver)
-        self.points = points
+    points: Sequence[str]
 
 
+@dataclass(eq=False)
 class Exercise(Task):
     """An exercise whose answer is a value."""
 
-    def __init__(self, id: str, solver: Solver, hints: Sequence[str], tolerance: float = 0) -> None:
-        super().__init__(id, solver, hints)
-        self.tolerance = tolerance
-        self.alternatives: list[Solver] = []
+    tolerance: float = 0
+    alternatives: list[Solver] = field(default_factory=list)
 
     def accept(self, make: Solver) -> None:
         """Accept what `make` returns too: the result of another method that the lesson teaches."""
@@ -169,14 +183,11 @@ class Choice(Exercise):
         return verdict
 
 
+@dataclass(eq=False, kw_only=True)
 class Function(Exercise):
     """An exercise whose answer is a function, tried on inputs that the learner has not seen."""
 
-    def __init__(
-        self, id: str, solver: Solver, hints: Sequence[str], tolerance: float, inputs: Inputs
-    ) -> None:
-        super().__init__(id, solver, hints, tolerance)
-        self._inputs = inputs
+    inputs: Inputs
 
     def __call__(self, *arguments: object) -> Any:
         """Run the solution, so that a mistake can be written as a change to it."""
@@ -220,7 +231,7 @@ class Function(Exercise):
     def _results(self, function: Solver) -> list[object]:
         # Seeded, so that the same function always gets the same verdict.
         rng = np.random.default_rng(list(self.id.encode()))
-        return [_run(function, self._inputs(rng)) for _ in range(TRIALS)]
+        return [_run(function, self.inputs(rng)) for _ in range(TRIALS)]
 
 
 def _is_empty(answer: object) -> bool:

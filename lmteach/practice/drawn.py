@@ -3,13 +3,12 @@
 docs/writing-questions.md has examples. A draw is an ordinary exercise with its givens filled in.
 """
 
-import inspect
 import math
 import re
 import string
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import CodeType
 from typing import Any, TypeAlias
@@ -22,7 +21,7 @@ from lmteach.display.page import Document
 from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
 from lmteach.practice import by_hand, source
-from lmteach.practice.checked import Choice, Exercise, Mistake, Solver, Task
+from lmteach.practice.checked import PLACE, Choice, Exercise, Mistake, Solver, Task
 from lmteach.practice.compare import Rule, Verdict
 from lmteach.practice.plain import parts_of
 from lmteach.practice.rounding import Agreement, agreement
@@ -31,33 +30,17 @@ Givens: TypeAlias = Mapping[str, Any]
 Draw: TypeAlias = Callable[[np.random.Generator], Givens | None]
 
 MOST_ATTEMPTS = 200
-HOW_TO_ROUND = "Give at least three significant digits, and a count in full."
-_TEXT_OF_ID = re.compile(r"D(\d{1,2}|[A-Z])\.[1-9]\d{0,2}")
 
 
+@dataclass(eq=False)
 class Kind(Task):
     """One kind of question: how to draw its givens, ask it, solve it and get it wrong."""
 
-    def __init__(
-        self,
-        id: str,
-        solver: Solver,
-        draw: Draw,
-        question: str,
-        hints: Sequence[str],
-        labels: Sequence[str] = (),
-        scheme: Sequence[tuple[int, str]] = (),
-    ) -> None:
-        if not _TEXT_OF_ID.fullmatch(id):
-            raise LmteachError(f'A drawn question\'s id is like "D5.1", for chapter 5, not {id!r}.')
-        if any([*map(type, line)] != [int, str] or line[0] < 1 for line in scheme):
-            raise LmteachError(f'Each line of the scheme of {id} must be like (2, "Says that…").')
-        super().__init__(id, solver, hints)
-        self.question = inspect.cleandoc(question)
-        self.labels = (labels,) if isinstance(labels, str) else tuple(labels)
-        self.scheme = tuple(scheme)
-        self.routes: list[Solver] = []
-        self._draw = draw
+    draw_givens: Draw
+    question: str
+    labels: Sequence[str]
+    scheme: Sequence[tuple[int, str]]
+    routes: list[Solver] = field(default_factory=list)
 
     def route(self, solver: Solver) -> Solver:
         """Accept working by hand in another order too, which `solver` does from the givens."""
@@ -74,7 +57,7 @@ class Kind(Task):
         """Every draw that a seed leads to, in order, whether or not it is sound."""
         rng = np.random.default_rng([seed, zlib.crc32(self.id.encode())])
         for attempt in range(1, MOST_ATTEMPTS + 1):
-            if (givens := self._draw(rng)) is not None:
+            if (givens := self.draw_givens(rng)) is not None:
                 drawn = (DrawnWritten if self.scheme else DrawnValue)(self, seed, givens, attempt)
                 yield DrawnChoice(drawn, rng) if isinstance(drawn.right_answer(), str) else drawn
 
@@ -189,7 +172,7 @@ class DrawnValue(Exercise):
         """Paragraphs, and whatever stands alone in one: an equation, a table or a picture."""
         page: Page = []
         for paragraph in re.split(r"\n\s*\n", template):
-            alone = source.PLACE.fullmatch(paragraph.strip())
+            alone = PLACE.fullmatch(paragraph.strip())
             found = self._variables.get(alone[1]) if alone else None
             if isinstance(found, Document):
                 page += found.page()
@@ -262,6 +245,13 @@ class DrawnChoice(DrawnValue, Choice):
 
     def _widened(self, answer: object) -> object:
         return answer
+
+
+def how_to_round(*draws: DrawnValue) -> str:
+    """The instruction that goes with these questions, wherever they are set."""
+    numbers = [x for drawn in draws if drawn.labels for x in parts_of(drawn.right_answer())]
+    count = ", and a count in full" if any(isinstance(x, int) for x in numbers) else ""
+    return f"Give at least three significant digits{count}."
 
 
 def _rounded(answer: Any, digits: int, drift: float = 0) -> Any:

@@ -22,6 +22,7 @@ Cell = dict[str, Any]
 
 EARLIER = "earlier-editions"  # The folder in which an update keeps the old notebooks.
 CHECK = re.compile(r"""lt\.check\(\s*["']((?:\d{1,2}|[A-Z])\.\d{1,2})["']""")
+WIDGET = "application/vnd.jupyter.widget-view+json"
 BLANK = "*Your answer:*"
 INVITATION = "# Your "  # This comment marks code that the learner is meant to change.
 

@@ -48,25 +48,35 @@ def figure(
 ) -> Picture:
     """A figure that `draw` fills in, once it is needed. `description` must not give the answer."""
 
-    @functools.cache  # It is slow to draw, and goes in several of an exam's files.
-    def png() -> bytes:
-        import matplotlib as mpl
-        from matplotlib.backends.backend_agg import FigureCanvasAgg
-        from matplotlib.figure import Figure
+    # It is slow to draw, and goes in several of an exam's files.
+    return Picture(functools.cache(lambda: _png(draw, size)), description)
 
-        from lmteach.plot.style import STYLE
 
-        dpi = mpl.rcParams["savefig.dpi"]
-        # A title at a fixed height needs no measuring, and `savefig` would draw everything twice.
-        with mpl.rc_context(STYLE | {"axes.titley": 1}), io.BytesIO() as file:
-            draw(canvas := Figure(size, None if dpi == "figure" else dpi))
-            for axes in canvas.axes:
-                axes.spines[:].set_in_layout(False)  # They need no room, and are slow to measure.
-            agg = FigureCanvasAgg(canvas)
-            agg.print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
-            return file.getvalue()
+def _png(draw: "Callable[[Figure], object]", size: tuple[float, float]) -> bytes:
+    import matplotlib as mpl
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import AutoLocator
 
-    return Picture(png, description)
+    from lmteach.plot.style import STYLE
+
+    dpi = mpl.rcParams["savefig.dpi"]
+    # A title at a fixed height needs no measuring, and `savefig` would draw everything twice.
+    with mpl.rc_context(STYLE | {"axes.titley": 1}), io.BytesIO() as file:
+        agg = FigureCanvasAgg(canvas := Figure(size, None if dpi == "figure" else dpi))
+        draw(canvas)
+        for axes in canvas.axes:
+            axes.spines[:].set_in_layout(False)  # They need no room, and are slow to measure.
+            for axis in (axes.xaxis, axes.yaxis):
+                if isinstance(locator := axis.get_major_locator(), AutoLocator):
+                    # Ticks take most of the time. Keep about five, as R does, and none unseen.
+                    locator.set_params(nbins=min(5, max(1, axis.get_tick_space())))
+                    low, high = sorted(axis.get_view_interval())
+                    axis.set_ticks([x for x in locator() if low <= x <= high])
+        if len(canvas.get_children()) == 2:  # One plot on the background needs only one pass.
+            canvas.set_layout_engine("tight", pad=0.4)
+        agg.print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
+        return file.getvalue()
 
 
 def panels(

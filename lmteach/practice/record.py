@@ -113,15 +113,13 @@ class Record:
         return next((x for x in course[latest:] if self.unsolved(x)), course[-1])
 
     def place(self) -> str:
-        """A sentence on where the learner has got to."""
+        """Where the learner has got to, and how many drills they have solved."""
         lesson = self.next_lesson()
         left, total = self.unsolved(lesson), len(lesson.exercises)
-        if not left:
-            return f"You have got to “{lesson.title}”, and no exercise is left in it."
-        return (
-            f"You have got to “{lesson.title}”, with {total - len(left)} of its {total} exercises "
-            f"solved. The next is {left[0]}."
-        )
+        solved = f"{total - len(left)} of its {total} exercises solved"
+        said = f"You have got to “{lesson.title}”, with {solved}."
+        said += f" The next is {left[0]}." if left else ""
+        return f"{said} Drills solved: {len(self.drills_solved)}." if self.drills_solved else said
 
 
 class Progress(Document):
@@ -153,8 +151,6 @@ class Progress(Document):
                 f"Nothing is recorded in {record.folder}. Run `lmteach start` on your course's "
                 'folder, and work there or name it, as in `lt.progress("my-course")`.'
             )
-        if record.drills_solved:
-            notes.append(f"Drills solved: {len(record.drills_solved)}.")
         return [remark(note) for note in notes]
 
     def page(self) -> Page:

@@ -1,39 +1,14 @@
-"""What a solution function is turned into: code for a learner's cell, and text with its numbers."""
+"""A solution function's source, as code for a learner's cell or as a body to run."""
 
 import ast
 import functools
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any
-
-from lmteach.errors import LmteachError
 
 LINTER_COMMENT = re.compile(r" *# *(type: ignore|noqa).*")
-PLACE = re.compile(r"\[\[([^\W\d]\w*)(?::([^\[\]]*))?\]\]")
-
-
-def fill(text: str, variables: Mapping[str, Any], owner: str) -> str:
-    """The text with each place, such as [[n]] or [[slope:.2f]], replaced by that variable."""
-
-    def value(place: re.Match[str]) -> str:
-        name, spec = place.groups("")
-        if name not in variables:
-            raise LmteachError(f"{owner} quotes {place[0]}, but its code sets no {name}.")
-        found = variables[name]
-        if spec.startswith("()"):  # In arithmetic, a negative number needs brackets.
-            shown = _formatted(found, spec[2:])
-            return f"({shown})" if shown.startswith("-") else shown
-        return _formatted(found, spec)
-
-    return PLACE.sub(value, text)
-
-
-def _formatted(value: Any, spec: str) -> str:
-    # Twelve digits hide the 0.30000000000000004 of a sum, and show all that was meant.
-    return format(value, spec or ("z.12g" if isinstance(value, float) else ""))
 
 
 def as_definition(function: Callable[..., object]) -> str:

@@ -9,15 +9,13 @@ import stat
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from lmteach.errors import LmteachError, listing, require_extra
 from lmteach.files import create, write_atomically
 from lmteach.practice import editions
-from lmteach.practice.drill import WIDGET
-from lmteach.practice.editions import EARLIER, Notebook, lessons, read_notebook
+from lmteach.practice.editions import EARLIER, WIDGET, Notebook, lessons, read_notebook
 from lmteach.practice.record import Record, begin_record
 
 
@@ -52,52 +50,40 @@ def start(folder: Path, *, update: bool, open_lab: bool) -> int:
     print(f"The course is in {folder}. Notebooks added: {len(added)}.")
     if not begin_record(folder):
         print("Your progress cannot be recorded, as this folder cannot be written to.")
-    copies = {lesson.file: read_notebook(folder / lesson.file) for lesson in lessons()}
+    copies = {x.file: _writable_copy(folder / x.file) for x in lessons()}
     outdated = {name: x for name, x in copies.items() if x and editions.is_outdated(x, name)}
-    if update:
-        _update(folder, outdated)
+    numbers = listing([name.partition("_")[0] for name in outdated], most=30)
+    if update and outdated:
+        for name, copy in outdated.items():
+            renew(folder / name, copy)
+        print(
+            f"Updated, with every cell that you wrote or changed: {numbers}. "
+            f"Your old notebooks are kept whole in {folder / EARLIER}."
+        )
+    elif update:
+        print("There was nothing to update.")
     elif outdated:
         # The environment may not be active, as with make, so the program is named in full.
         program = shutil.which("lmteach", path=sysconfig.get_path("scripts")) or "lmteach"
         join = subprocess.list2cmdline if os.name == "nt" else shlex.join
         print(
-            f"These have a newer edition: {_numbers(outdated)}. To get them with your work carried "
+            f"These have a newer edition: {numbers}. To get them with your work carried "
             f"over, close JupyterLab and run:\n{join([program, 'start', str(folder), '--update'])}"
         )
-    if damaged := [name for name, copy in copies.items() if copy is None]:
+    if unusable := [name for name, copy in copies.items() if copy is None]:
         print(
-            f"These cannot be read as notebooks, and were left alone: {listing(damaged, most=30)}. "
-            "Look for a saved copy in .ipynb_checkpoints, or rename each and start again."
+            f"These are read-only or damaged, and were left alone: {listing(unusable, most=30)}. "
+            "Make each writable, look for a copy in .ipynb_checkpoints, or rename it."
         )
     record = Record(folder)
-    if record.status:
+    if record.status or record.drills_solved:
         print(record.place())
-    if record.drills_solved:
-        print(f"Drills solved: {len(record.drills_solved)}.")
     return launch(folder, record.next_lesson().file) if open_lab else 0
 
 
-def _update(folder: Path, outdated: dict[str, Notebook]) -> None:
-    locked = [name for name in outdated if not (folder / name).stat().st_mode & stat.S_IWUSR]
-    names = [name for name in outdated if name not in locked]
-    for name in names:
-        renew(folder / name, outdated[name])
-    if names:
-        print(
-            f"Updated, with every cell that you wrote or changed: {_numbers(names)}. "
-            f"Your old notebooks are kept whole in {folder / EARLIER}."
-        )
-    if locked:
-        print(
-            f"These are read-only, and were not updated: {listing(locked, most=30)}. "
-            "Make them writable, and run this again."
-        )
-    if not outdated:
-        print("There was nothing to update.")
-
-
-def _numbers(names: Iterable[str]) -> str:
-    return listing([name.partition("_")[0] for name in names], most=30)
+def _writable_copy(path: Path) -> Notebook | None:
+    copy = read_notebook(path)
+    return copy if copy and path.stat().st_mode & stat.S_IWUSR else None
 
 
 def launch(folder: Path, file: str) -> int:

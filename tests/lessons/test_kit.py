@@ -2,7 +2,7 @@
 
 import re
 
-from lmteach.classroom.slides.pages import FIGURE_TEXT, Source, tags
+from lmteach.classroom.slides.command import FIGURE_TEXT, Source, tags
 from lmteach.verify.notebook import slide_type
 
 from .notebook import NOTEBOOKS, SYLLABUS, TEACHING, code_cells, each, label, read
@@ -18,7 +18,7 @@ def slides(path):
 
 
 def notes(slide):
-    return [cell.source for cell in slide.cells.values() if slide_type(cell) == "notes"]
+    return [cell.source for cell in slide.values() if slide_type(cell) == "notes"]
 
 
 def sittings(path):
@@ -34,7 +34,7 @@ def sittings(path):
 
 def shown_words(slide):
     """The words under the title, apart from formulas, tables and an answer."""
-    cells = [cell for cell in slide.cells.values() if cell.cell_type == "markdown"]
+    cells = [cell for cell in slide.values() if cell.cell_type == "markdown"]
     shown = [x.source for x in cells if slide_type(x) != "notes" and "answer" not in tags(x)]
     text = re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$|<!--.*?-->", "", "\n".join(shown))
     return len(re.findall(r"[A-Za-z][\w'-]*", re.sub(r"(?m)^[#|].*|\([a-e]\)", "", text)))
@@ -89,7 +89,7 @@ def test_a_slide_has_about_thirty_words_at_most(path):
 def test_a_lecture_has_polls_with_their_answers(path):
     polls = [slide for slide in slides(path) if "poll" in slide.tags]
     assert len(polls) >= 2
-    assert all(any("answer" in tags(cell) for cell in poll.cells.values()) for poll in polls)
+    assert all(any("answer" in tags(cell) for cell in poll.values()) for poll in polls)
 
 
 @each(TUTORIALS)

@@ -14,6 +14,7 @@ from lmteach.display.blocks import Picture
 from lmteach.display.text import as_text
 from lmteach.practice import source
 from lmteach.practice.catalogue import all_kinds, bank_chapters, kinds
+from lmteach.practice.checked import PLACE
 from lmteach.practice.plain import parts_of
 
 from .by_hand import to_digits, working
@@ -147,7 +148,7 @@ def test_other_routes_reach_the_answer_and_nearly_always_pass_with_four_digits(s
 
 @each(NUMERIC)
 def test_working_from_the_digits_of_the_worked_solution_passes(kind):
-    formats = {name: spec.removeprefix("()") for name, spec in source.PLACE.findall(kind.reasoning)}
+    formats = {name: spec.removeprefix("()") for name, spec in PLACE.findall(kind.reasoning)}
     steps = source.as_body(kind.solver).body
     programs = [compile(ast.Module([step], []), kind.id, "exec") for step in steps]
     for drawn in map(kind.draw, range(20_000, 20_006)):

@@ -10,7 +10,7 @@ import lmteach as lt
 from lmteach.practice import record
 from lmteach.practice.catalogue import find
 from lmteach.practice.drawn import Kind
-from lmteach.practice.panel import DrillPanel, typed_number
+from lmteach.practice.drill import DrillPanel, typed_number
 
 
 @pytest.fixture(autouse=True)
@@ -114,10 +114,6 @@ def test_without_ipywidgets_a_drill_is_its_text(monkeypatch):
     assert "in order: lower limit; upper limit" in question._repr_markdown_()
 
 
-def panel_of(question):
-    return DrillPanel(question._drawn, question._question(), question._next)
-
-
 def press(panel, name):
     buttons = [*panel.box.children[2].children, *panel.marks.children]
     next(button for button in buttons if button.description == name).click()
@@ -129,7 +125,7 @@ def shown(output):
 
 def test_a_verdict_goes_when_its_answer_or_its_question_changes(course):
     question = lt.drill(["D5.2", "D5.4"], seed=1)
-    panel = panel_of(question)
+    panel = DrillPanel(question)
     low, high = panel.answer.children
     assert low.description == "1. lower limit"
     press(panel, "Check")
@@ -155,7 +151,7 @@ def test_a_verdict_goes_when_its_answer_or_its_question_changes(course):
 
 def test_a_written_answer_is_marked_by_its_writer(course):
     question = lt.drill("D5.21", seed=1)
-    panel = panel_of(question)
+    panel = DrillPanel(question)
     panel.answer.children[0].value = "It does not follow."
     press(panel, "Check")
     assert "Mark scheme" in shown(panel.help)
@@ -186,7 +182,7 @@ def test_a_box_is_read_as_it_is_meant_or_not_at_all(text, number):
 
 
 def test_a_number_in_doubt_is_not_judged(course):
-    panel = panel_of(lt.drill("D13.1", seed=20000))
+    panel = DrillPanel(lt.drill("D13.1", seed=20000))
     panel.answer.children[0].value = "1,195"
     press(panel, "Check")
     assert "Not answered yet" in panel.verdict.value

@@ -197,7 +197,7 @@ def test_a_read_only_lesson_is_named_and_left_alone(tmp_path, capsys):
     nbformat.write(released("0.1.0"), path := tmp_path / "05_lm.ipynb")
     before = path.read_bytes()
     path.chmod(0o444)
-    assert "not updated: 05_lm.ipynb" in start(tmp_path, capsys, "--update")
+    assert "left alone: 05_lm.ipynb" in start(tmp_path, capsys, "--update")
     assert path.read_bytes() == before
 
 

@@ -10,8 +10,7 @@ from traitlets.config import Config
 import lmteach as lt
 from lmteach.cli import main
 from lmteach.practice import record, start
-from lmteach.practice.drill import WIDGET
-from lmteach.practice.editions import lessons
+from lmteach.practice.editions import WIDGET, lessons
 
 
 @pytest.fixture

@@ -16,9 +16,9 @@ from lmteach.display.blocks import Picture
 from lmteach.display.text import as_text
 from lmteach.errors import LmteachError, listing, require_count, suggestion
 from lmteach.practice import catalogue
+from lmteach.practice.checked import PLACE
 from lmteach.practice.drawn import DrawnValue, Kind
 from lmteach.practice.ids import Chapter, chapter_of
-from lmteach.practice.source import PLACE
 
 Lot = Callable[[str], int]
 USUAL_COUNT = 12

@@ -8,14 +8,13 @@ import io
 import math
 import zipfile
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name, sentence, xml_file
 from lmteach.classroom.exam.question import Question, blamed_on, decimal, fingerprint
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark, strong
-from lmteach.practice.drawn import HOW_TO_ROUND
+from lmteach.practice.drawn import how_to_round
 from lmteach.practice.rounding import Range
 
 DECIMALS = 4  # Canvas rounds whatever a student types to this many decimals.
@@ -25,16 +24,6 @@ _QTI = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
 _PACKAGE = "http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1"
 _CANVAS = "http://canvas.instructure.com/xsd/cccv1p0"
 _SETTINGS = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
-
-
-class _Marking(NamedTuple):
-    """What differs between the types of item. `feedback` is HTML, under Canvas's names."""
-
-    type: str
-    instructions: Page
-    response: Element
-    conditions: list[Element]
-    feedback: dict[str, str]
 
 
 def canvas_zip(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
@@ -80,7 +69,7 @@ def _groups(id: str, number: int, pool: Sequence[Question], figures: Figures) ->
         group = node("section", pick, ident=f"{id}p{part}", title=name)
         for variant, question in enumerate(pool, 1):
             with blamed_on(question.kind):
-                item = _item(question, _marking(question, variant, part), points, figures)
+                item = _item(question, variant, part, points, figures)
             item.set("ident", f"{id}p{part}v{variant}")
             item.set("title", f"{name}, variant {variant:03}")
             group.append(item)
@@ -113,19 +102,28 @@ def _manifest(quiz: str, images: Sequence[str]) -> Element:
     )
 
 
-def _item(question: Question, marking: _Marking, points: str, figures: Figures) -> Element:
+def _item(question: Question, variant: int, part: int, points: str, figures: Figures) -> Element:
     """One variant as an item. Its pictures are added to `figures`."""
-    text = html([*question.text, *marking.instructions], figures, _FIGURES)
-    said = {"general_fb": html(question.solution, figures, _FIGURES), **marking.feedback}
-    comments = [node("itemfeedback", node("flow_mat", _material(said[k])), ident=k) for k in said]
-    conditions = [_says(node("other"), "general_fb"), *marking.conditions]
+    asks: Page = []
+    conditions: list[Element] = []
+    said = {"general_fb": html(question.solution, figures, _FIGURES)}
+    if question.scheme:
+        type, response = "essay_question", _blank("String")
+        asks = [remark(f"(Variant {variant})")]  # The marker looks the scheme up by this number.
+    elif question.options:
+        type = "multiple_choice_question"
+        response, conditions = _choice(question, said)
+    else:
+        type, response = "numerical_question", _blank("Decimal")
+        asks, conditions = _number(question, part % len(question.values), said)
     score = node("decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
+    conditions = [_says(node("other"), "general_fb"), *conditions]
     return node(
         "item",
-        node("itemmetadata", _metadata(question_type=marking.type, points_possible=points)),
-        node("presentation", _material(text), marking.response),
+        node("itemmetadata", _metadata(question_type=type, points_possible=points)),
+        node("presentation", _material(html([*question.text, *asks], figures, _FIGURES)), response),
         node("resprocessing", node("outcomes", score), *conditions),
-        *comments,
+        *(node("itemfeedback", node("flow_mat", _material(said[k])), ident=k) for k in said),
     )
 
 
@@ -134,41 +132,33 @@ def _metadata(**fields: str) -> Element:
     return node("qtimetadata", *(node("qtimetadatafield", *entry) for entry in entries))
 
 
-def _marking(question: Question, variant: int, part: int) -> _Marking:
-    if not question.scheme:
-        return _choice(question) if question.options else _number(question, part)
-    # The marker looks the scheme up by this number.
-    return _Marking("essay_question", [remark(f"(Variant {variant})")], _blank("String"), [], {})
-
-
 def _blank(type: str) -> Element:
     blank = node("render_fib", node("response_label", ident="answer1"), fibtype=type)
     return node("response_str", blank, ident=_RESPONSE, rcardinality="Single")
 
 
-def _choice(question: Question) -> _Marking:
-    labels, conditions, feedback = [], [], {}
+def _choice(question: Question, said: dict[str, str]) -> tuple[Element, list[Element]]:
+    """The options, and the conditions that mark them. Their feedback is added to `said`."""
+    labels, conditions = [], []
     for number, (letter, text) in enumerate(question.options.items(), 1):
-        label = _material(html([text], {}))
-        labels.append(node("response_label", label, ident=str(number)))
+        labels.append(node("response_label", _material(html([text], {})), ident=str(number)))
         chosen = node("varequal", str(number), respident=_RESPONSE)
         if letter == question.drawn.right_answer():
             conditions.append(_scores(chosen))
         else:
             conditions.insert(0, _says(chosen, f"{number}_fb"))
-            feedback[f"{number}_fb"] = sentence(question.feedback(letter))
+            said[f"{number}_fb"] = sentence(question.feedback(letter))
     choices = node("render_choice", *labels)
-    response = node("response_lid", choices, ident=_RESPONSE, rcardinality="Single")
-    return _Marking("multiple_choice_question", [], response, conditions, feedback)
+    return node("response_lid", choices, ident=_RESPONSE, rcardinality="Single"), conditions
 
 
-def _number(question: Question, part: int) -> _Marking:
-    part %= (count := len(question.values))
+def _number(question: Question, part: int, said: dict[str, str]) -> tuple[Page, list[Element]]:
+    """What to enter, and the conditions that mark it. The mistakes are added to `said`."""
+    count = len(question.values)
     factor, title = _factor(question.values[part]), question.box_titles()[part]
     asks = [f"Enter only one of the {count} numbers that are asked for: {title}."] * (count > 1)
     if factor > 1:
         asks.append(f"Multiply your answer by {factor:,} before you enter it.")
-    instructions: Page = [*map(strong, asks), remark(HOW_TO_ROUND)]
     verdicts = question.drawn.rule.verdict_ranges(part)
     accepted = [piece for piece, verdict in verdicts if verdict.status == "correct"]
     conditions = [
@@ -184,9 +174,10 @@ def _number(question: Question, part: int) -> _Marking:
         for values, feedback in question.slips
         if len(values) == count and not any(x.holds(values[part]) for x in accepted)
     ]
-    feedback = {"general_incorrect_fb": "\n".join(slips)} if slips else {}
-    conditions += [_says(node("other"), name) for name in feedback]
-    return _Marking("numerical_question", instructions, _blank("Decimal"), conditions, feedback)
+    if slips:
+        said["general_incorrect_fb"] = "\n".join(slips)
+        conditions.append(_says(node("other"), "general_incorrect_fb"))
+    return [*map(strong, asks), remark(how_to_round(question.drawn))], conditions
 
 
 def _factor(right: float) -> int:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import tempfile
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property, partial
@@ -14,7 +13,7 @@ from lmteach.classroom.course import Course, keep_out_of_git
 from lmteach.classroom.enrol import require_own_ids
 from lmteach.classroom.exam.bank import Bank, own_kinds, proofread, read_text
 from lmteach.classroom.exam.canvas import canvas_zip
-from lmteach.classroom.exam.folder import Folder, Output, Record
+from lmteach.classroom.exam.folder import Folder, Output
 from lmteach.classroom.exam.moodle import moodle_xml
 from lmteach.classroom.exam.papers import Paper, Press, total
 from lmteach.classroom.exam.question import Question, blamed_on, fingerprint, worth
@@ -48,19 +47,20 @@ def exam(
         if format not in POOLS:
             raise LmteachError("--variants goes with --format moodle or --format canvas.")
     keep_out_of_git(course.root / ".gitignore")
-    folder = Folder(course.root, name)
     with course.lock(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        which = "The exam" if folder.path.exists() else "A new exam"
+        folder = Folder(course.root, name)
         run = _Run(course, folder, Path(scratch))
         run.choose(chapters, questions, written)
-        kept = run.attach(formulas) if formulas is not None else []
+        if formulas is not None:
+            run.attach(formulas)
         lines = run.pool(format, variants) if format in POOLS else run.papers()
     kinds = [
         f"{n:>4}. {x.kind.id:<8} {x.kind.name}" + f" ({worth(x.points)})" * bool(x.points)
         for n, x in enumerate(run.trial, 1)
     ]
+    which = "A new exam" if folder.is_new else "The exam"
     opening = f"{which} is in {folder.shown}, with these questions:"
-    return "\n".join(filter(None, [opening, *kinds, total(run.trial), *lines, *kept]))
+    return "\n".join(filter(None, [opening, *kinds, total(run.trial), *lines]))
 
 
 class _Run:
@@ -68,8 +68,7 @@ class _Run:
 
     def __init__(self, course: Course, folder: Folder, scratch: Path) -> None:
         self.course, self.folder, self.scratch = course, folder, scratch
-        self.record = folder.read() or Record(folder.name, [], [])
-        self.is_new = not self.record.questions
+        self.record, self.is_new = folder.record, folder.is_new
 
     def choose(self, chapters: str | None, questions: str | None, written: int | None) -> None:
         """Settle the kinds and their points, and try each kind."""
@@ -104,40 +103,30 @@ class _Run:
                 with blamed_on(kind):
                     proofread(kind)
 
-    def attach(self, file: str) -> list[str]:
-        """Give a new exam its formula sheet. Returns a line if an old exam keeps another one."""
+    def attach(self, file: str) -> None:
+        """Give a new exam its formula sheet: the instructor's file, or else the course's."""
         chapters = self.record.chapters or [kind.chapter for kind in self.kinds]
         if file and not file.lower().endswith(".md"):
             raise LmteachError(f"--formulas takes a .md file of Markdown, not {file}.")
         sheet = read_text(Path(file).expanduser()) if file else _course_formulas(chapters)
         if self.is_new:
             self.record.formulas = sheet
-        elif not self.record.formulas:
+        elif sheet != self.record.formulas:
             raise self._other_options()
-        return [] if sheet == self.record.formulas else ["It keeps its earlier formula sheet."]
 
     @cached_property
     def press(self) -> Press:
         return Press(self.record.name, self.record.formulas, self.scratch)
 
-    def _write(self, outputs: list[Output]) -> list[str]:
+    def _write(self, outputs: list[Output]) -> tuple[list[str], str]:
         if self.record.formulas:
             outputs = [Output("formulas.pdf", [], self.press.formula_sheet), *outputs]
-        return self.folder.write(self.record, outputs, self.own)
+        return self.folder.write(outputs, self.own)
 
     def _other_options(self) -> LmteachError:
-        record = self.record
-        options = f"--questions {','.join(record.questions)}"
-        if record.chapters:
-            chapters = ",".join(map(str, record.chapters))
-            options = (
-                f"--chapters {chapters} --questions {len(self.kinds)} --written {self.written}"
-            )
-        options += f" --variants {record.variants}" if record.variants else ""
-        options += " --formulas" if record.formulas else ""
         return LmteachError(
-            f"{self.folder.shown} was made with {options}, and nothing was changed. Leave these "
-            "options out to add to it. For other questions, give another name or delete it."
+            f"{self.folder.shown} was made with other options, and nothing was changed. Leave them "
+            "out to add to it. For other questions, give another name or delete it."
         )
 
     def _seed(self, *labels: str) -> int:
@@ -161,36 +150,37 @@ class _Run:
         outputs = [Output(path, marks, partial(write, self.record.name, pools))]
         if format == "canvas" and self.written:
             outputs.append(Output("marking/canvas.pdf", marks, partial(self.press.schemes, pools)))
-        state = "has" if path in self._write(outputs) else "was there already, and has"
+        added, outdated = self._write(outputs)
+        state = "has" if path in added else "was there already, and has"
         return [
             f"{path} {state} the answers, so keep it private. Variants of each: {variants}.",
             *(f"Give the markers {x.path}, which has the mark schemes." for x in outputs[1:]),
-            *self.folder.outdated(self.record, outputs),
+            outdated,
         ]
 
     def _paper(self, id: str, name: str) -> Paper:
         """A student's paper. If it was made before, it has the draws that were printed."""
         printed = self.record.files.get(f"papers/{_file_name(id)}", [])
-        questions = self._draw("paper", identity(id), printed=printed)
-        pairs = zip(questions, printed, strict=False)
-        lost = [x.kind.id for x, mark in pairs if fingerprint([x.asked]) != mark]
-        return Paper(id, name, questions, lost)
+        return Paper(id, name, self._draw("paper", identity(id), printed=printed))
 
     def papers(self) -> list[str]:
-        students = read_roster(self.course.root)
-        enrolled = self._enrol(students)
+        earlier = {id for batch in self.record.batches for id in batch}
+        enrolled = self._enrol(read_roster(self.course.root))
         batches = [[self._paper(*pair) for pair in batch.items()] for batch in self.record.batches]
         papers = [paper for batch in batches for paper in batch if paper.id in enrolled]
-        outputs = [*_pdf_files(self.press, papers, batches)]
-        added = self._write(outputs)
+        added, outdated = self._write([*_pdf_files(self.press, papers, batches)])
         new = sum(path.startswith("papers/") for path in added)
         lines = [
             f"Papers added: {new}. Papers already there: {len(papers) - new}. "
             "Nothing was overwritten.",
             "Students may see their own file in papers/. keys/ and marking/ hold the answers.",
-            *self.folder.outdated(self.record, outputs),
-            *filter(None, map(self._rename_advice, students)),
+            outdated,
         ]
+        if (joined := sorted(enrolled.keys() - earlier)) and earlier - enrolled.keys():
+            lines.append(
+                f"Others have left the roster. If only the id of {listing(joined)} is new, run "
+                "`lmteach course rename OLD_ID NEW_ID`, and they keep their first paper."
+            )
         if printable := [path for path in added if path.startswith("print/")]:
             lines.append(f"To print the new papers all at once: {listing(printable)}")
         if misnamed := [paper.id for paper in papers if paper.name != enrolled[paper.id]]:
@@ -226,19 +216,6 @@ class _Run:
             batches.append(newcomers)
         return enrolled
 
-    def _rename_advice(self, student: Student) -> str:
-        """The question to put, if a student may be someone who was given a paper and has left."""
-        known = {identity(id) for batch in self.record.batches for id in batch}
-        others = [id for id in self.course.students.likely_ids(student) if identity(id) in known]
-        if not others:
-            return ""
-        ids = shlex.join([others[0] if len(others) == 1 else "OLD_ID", student.id])
-        return (
-            f"{student.id} gets a new paper. If this student used to be {' or '.join(others)}, "
-            f"they were given another: run `lmteach course rename {ids}`. "
-            f"If not, run `lmteach course confirm {shlex.quote(student.id)}`."
-        )
-
 
 def _course_formulas(chapters: Container[Chapter]) -> str:
     """The parts of the reference appendix's formula sheet that belong to these chapters."""
@@ -266,9 +243,9 @@ def _file_name(id: str) -> str:
 
 def _pdf_files(press: Press, papers: list[Paper], batches: list[list[Paper]]) -> Iterator[Output]:
     def file(path: str, group: list[Paper], mark: Mark, make: Callable[..., bytes]) -> Output:
-        lost = frozenset((paper.id, id) for paper in group for id in paper.lost)
+        lost = {(paper.id, x.kind.id) for paper in group for x in paper.questions if x.is_lost}
         marks = _fingerprints([paper.questions for paper in group], mark)
-        return Output(path, marks, partial(make, *group), lost)
+        return Output(path, marks, partial(make, *group), frozenset(lost))
 
     for paper in papers:
         yield file(f"papers/{_file_name(paper.id)}", [paper], _asked, press.papers)

@@ -14,7 +14,7 @@ from lmteach.classroom.student import identity
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 from lmteach.practice.ids import Chapter
-from lmteach.progress_bar import batches
+from lmteach.progress_bar import each
 
 RECORD_FILE = "exam.json"
 FORMAT = 2
@@ -72,11 +72,10 @@ class Folder:
             self.name = known.get(identity(self.name), self.name)
         self.shown = f"exams/{self.name}"
         self.path = root / self.shown
+        self.is_new = not (self.path / RECORD_FILE).exists()
+        self.record = Record(self.name, [], []) if self.is_new else self._read()
 
-    def read(self) -> Record | None:
-        """The record of an earlier run, if there was one."""
-        if not (self.path / RECORD_FILE).exists():
-            return None
+    def _read(self) -> Record:
         try:
             saved = json.loads((self.path / RECORD_FILE).read_bytes())
             record = Record(**saved) if saved["format"] <= FORMAT else None
@@ -95,17 +94,18 @@ class Folder:
             )
         return record
 
-    def write(self, record: Record, outputs: Sequence[Output], own: Container[str]) -> list[str]:
-        """Make the files that are missing, and return their paths. `own` has the instructor's ids.
+    def write(self, outputs: Sequence[Output], own: Container[str]) -> tuple[list[str], str]:
+        """Make the missing files. Returns their paths, and a line on any others that are outdated.
 
         It is refused if a new file would contradict an old one about a student, or if one of the
-        instructor's own questions is no longer the one that was printed.
+        instructor's `own` questions is no longer the one that was printed.
         """
         missing = [output for output in outputs if not (self.path / output.path).exists()]
-        changes = self._changes(record, outputs)
+        record, changes = self.record, self._changes(outputs)
+        ids = listing(dict.fromkeys(id for _, id in changes))
+        places = listing(dict.fromkeys("".join(x.path.partition("/")[:2]) for x, _ in changes))
         lost = {pair for output, _ in changes for pair in output.lost}
         if any(lost & output.lost for output in missing) or any(id in own for _, id in lost):
-            ids, places = _named(changes)
             raise LmteachError(
                 f"Nothing was written, as {self.shown} has other versions of {ids}. Either a "
                 f"question, lmteach or {SECRET_FILE} has changed since. Undo that, or move these "
@@ -113,29 +113,24 @@ class Folder:
                 f"name, with --questions {','.join(record.questions)}"
             )
         # Everything is made first, so that a faulty question leaves nothing behind.
-        contents = [missing[one.start].make() for one in batches(len(missing), 1, "files")]
+        contents = [output.make() for output in each(missing, "files")]
         record.files |= {output.path: output.fingerprints for output in missing}
         # The record goes first, so that an interrupted run leaves no file that it does not list.
         if missing:
             write_atomically(self.path / RECORD_FILE, json.dumps(asdict(record), indent=1))
         for output, content in zip(missing, contents, strict=True):
             write_atomically(self.path / output.path, content)
-        return [output.path for output in missing]
-
-    def outdated(self, record: Record, outputs: Sequence[Output]) -> list[str]:
-        """A line on the files that would come out differently today, if there are any."""
-        if not (changes := self._changes(record, outputs)):
-            return []
-        ids, places = _named(changes)
-        return [
+        outdated = (
             f"The earlier files in {places} stay as they are, with an earlier version of {ids}. "
             f"A question, its solution, lmteach or {SECRET_FILE} has changed since they were made."
-        ]
+        )
+        return [output.path for output in missing], outdated if changes else ""
 
-    def _changes(self, record: Record, outputs: Sequence[Output]) -> list[tuple[Output, str]]:
+    def _changes(self, outputs: Sequence[Output]) -> list[tuple[Output, str]]:
         """Each file that is there, with each of its questions that is different today."""
         present = [output for output in outputs if (self.path / output.path).exists()]
-        if unknown := [output.path for output in present if output.path not in record.files]:
+        made, ids = self.record.files, self.record.questions
+        if unknown := [output.path for output in present if output.path not in made]:
             raise LmteachError(
                 f"{self.shown} has files that its {RECORD_FILE} does not list: "
                 f"{listing(unknown, 3)}. Move them away, or give the exam another name."
@@ -143,14 +138,6 @@ class Folder:
         return [
             (output, id)
             for output in present
-            for id, now, then in zip(
-                record.questions, output.fingerprints, record.files[output.path], strict=False
-            )
+            for id, now, then in zip(ids, output.fingerprints, made[output.path], strict=False)
             if now != then
         ]
-
-
-def _named(changes: Sequence[tuple[Output, str]]) -> tuple[str, str]:
-    """The questions that changed, and the folders or files that have them."""
-    places = ("".join(output.path.partition("/")[:2]) for output, _ in changes)
-    return listing(dict.fromkeys(id for _, id in changes)), listing(dict.fromkeys(places))

@@ -9,7 +9,7 @@ from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name,
 from lmteach.classroom.exam.question import Question, blamed_on, decimal
 from lmteach.display.blocks import Page
 from lmteach.display.markup import remark
-from lmteach.practice.drawn import HOW_TO_ROUND
+from lmteach.practice.drawn import how_to_round
 
 # Within a cloze question's braces, these would end a piece of feedback.
 _CLOZE_ESCAPES = {ord(sign): f"&#{ord(sign)};" for sign in "~{}\\"}
@@ -29,7 +29,7 @@ def moodle_xml(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
 
 
 def _question(name: str, question: Question) -> Element:
-    text, blanks = [*question.text, remark(HOW_TO_ROUND)], ""
+    text, blanks = [*question.text, remark(how_to_round(question.drawn))], ""
     if question.scheme:
         # Moodle shows graderinfo only to someone who may mark the answer.
         marking = _rich("graderinfo", [*question.solution, *question.scheme])

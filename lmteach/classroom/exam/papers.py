@@ -17,21 +17,20 @@ from lmteach.display.blocks import Bullets, Page, Picture
 from lmteach.display.markup import remark, strong
 from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
-from lmteach.practice.drawn import HOW_TO_ROUND
+from lmteach.practice.drawn import how_to_round
 
 LAYOUT = (files(__package__) / "papers.typ").read_text("utf-8")
 PRINT_DPI = 200
 MINUTES_FOR_A_POINT = 2
-_INSTRUCTIONS = f"Write each number or letter in its box, and show your working. {HOW_TO_ROUND}"
+_INSTRUCTIONS = "Write each number or letter in its box, and show your working."
 
 
 class Paper(NamedTuple):
-    """One student's questions. `lost` has the ids of those that were once printed differently."""
+    """One student's questions."""
 
     id: str
     name: str
     questions: Sequence[Question]
-    lost: Sequence[str] = ()
 
 
 class Press:
@@ -52,7 +51,8 @@ class Press:
         booklets = []
         for place, paper in enumerate(papers):
             asked = [self._asked(n, x) for n, x in enumerate(paper.questions, 1)]
-            body = [inline(strong(total(paper.questions))), inline(_INSTRUCTIONS), *asked]
+            rules = f"{_INSTRUCTIONS} {how_to_round(*(x.drawn for x in paper.questions))}"
+            body = [inline(strong(total(paper.questions))), inline(rules), *asked]
             booklets.append(self._booklet(place, self._title, paper, [*body, self._sheet]))
         return self._pdf(booklets)
 
@@ -127,23 +127,19 @@ class Press:
             worded = [text for k, text in question.options.items() if cell_text(text) != f"({k})"]
             options = "".join(f"[{inline(text)}], " for text in worded)
             before, later = (as_typst(page, self._saved) for page in (question.text, after))
-            return self._printable(f"{before}\n\n#options({options})\n\n{later}")
-
-    def _printable(self, source: str) -> str:
-        if letters := self.lacks(source):
-            raise LmteachError(f"No font on this computer has {letters}. Install one that does.")
-        return source
+            return f"{before}\n\n#options({options})\n\n{later}"
 
     def _saved(self, picture: Picture) -> str:
         with mpl.rc_context({"savefig.dpi": PRINT_DPI}):
             png = picture.png()
         path = self._scratch / f"{hashlib.sha256(png).hexdigest()[:24]}.png"
-        if not path.exists():
-            path.write_bytes(png)
+        path.write_bytes(png)
         return f"/{path.name}"
 
     def _pdf(self, body: Sequence[str]) -> bytes:
-        source = self._printable("\n\n".join([LAYOUT, *body]))
+        source = "\n\n".join([LAYOUT, *body])
+        if letters := self.lacks(source):
+            raise LmteachError(f"No font on this computer has {letters}. Install one that does.")
         try:
             pdf = self._compiler.compile(source.encode())
         except typst.TypstError as error:

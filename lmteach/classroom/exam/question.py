@@ -27,17 +27,16 @@ class Question:
     """A draw that is answered by one of its `options`, by its `values`, or else in words.
 
     `printed` is the fingerprint of a paper that was made from this seed before. The draw is then
-    the one on that paper, if the seed still leads to it, though today another might be preferred.
-    `points` is 0 in an exam that states none.
+    the one on that paper, though today another might be preferred. It `is_lost` if the seed no
+    longer leads to it. `points` is 0 in an exam that states none.
     """
 
     def __init__(self, kind: Kind, seed: int, printed: str | None = None, points: int = 0) -> None:
         self.kind, self.points = kind, points
         with blamed_on(kind):
-            drawn = kind.draw(seed)
-            if printed and fingerprint([_asked(drawn)]) != printed:
-                found = (x for x in kind.candidates(seed) if fingerprint([_asked(x)]) == printed)
-                drawn = next(found, drawn)
+            draws = kind.candidates(seed) if printed else []
+            as_printed = next((x for x in draws if fingerprint([_asked(x)]) == printed), None)
+            self.is_lost, drawn = bool(printed and not as_printed), as_printed or kind.draw(seed)
             self.drawn, self.asked, self.text = drawn, _asked(drawn), drawn.question()
             # A student may be shown the `solution` afterwards, but never the `scheme`.
             self.scheme = drawn.mark_scheme() if isinstance(drawn, DrawnWritten) else []

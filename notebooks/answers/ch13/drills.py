@@ -240,6 +240,7 @@ def _profile(rng: np.random.Generator) -> dict[str, object]:
         axes.plot(powers, top - 1.92 * ((powers - peak) / reach) ** 2)
         axes.axhline(top - 1.92, color="0.5", linewidth=1, linestyle="--")
         axes.set(xlabel="λ", ylabel="Log-likelihood", xlim=(-2, 2), ylim=(top - 12, top + 1))
+        axes.set_xticks(np.linspace(-2, 2, 9))  # Each of the options has a tick.
 
     picture = exhibits.figure(draw, "A Box-Cox profile, with a dashed line below its peak.")
     return locals()

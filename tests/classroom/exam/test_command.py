@@ -159,7 +159,7 @@ def test_other_options_are_refused(root, capsys, options):
     exam(*NUMBERS, "--format=canvas", "--variants=1")
     before = files(root)
     assert exam(*options) == exam(*options, "--format", "moodle") == 1
-    assert "was made with --questions D10.101,D3.101" in capsys.readouterr().err
+    assert "was made with other options" in capsys.readouterr().err
     assert files(root) == before
 
 
@@ -184,7 +184,7 @@ def test_a_pool_keeps_its_number_of_variants(root, capsys):
     assert exam(*NUMBERS, "--format", "moodle", "--variants", "2") == 0
     assert exam("--format", "moodle") == 0
     assert exam("--format", "moodle", "--variants", "3") == 1
-    assert "--variants 2" in capsys.readouterr().err
+    assert "was made with other options" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -313,8 +313,9 @@ def test_a_latecomer_gets_the_formula_sheet_that_the_others_had(root, capsys):
     assert exam(*NUMBERS, "--formulas", "mine.md") == 0
     (root / "mine.md").write_text("Another.")
     edit(root / "roster.csv", "s001,", "late,Late,\ns001,")
-    assert exam("--formulas", "mine.md") == 0
-    assert "keeps its earlier formula sheet" in capsys.readouterr().out
+    assert exam("--formulas", "mine.md") == 1
+    assert "Leave them out" in capsys.readouterr().err
+    assert exam() == 0
     text = text_of(root / "exams/mid/papers/late.pdf").partition("Formula sheet")[2]
     assert all(x in text for x in ("Mine", "Half", "#a b", "2.262")) and "no" not in text.split()
 
@@ -339,11 +340,8 @@ def test_an_unanswered_change_of_id_gets_a_paper_and_a_question(root, capsys):
     exam(*NUMBERS)
     edit(root / "roster.csv", "s001,", "new1,")
     assert exam() == 0
-    assert "run `lmteach course rename s001 new1`" in capsys.readouterr().out
+    assert "id of new1 is new, run `lmteach course rename " in capsys.readouterr().out
     assert "papers/new1.pdf" in files(root)
-    register = Course(root).students
-    register.confirm(read_roster(root)[0])
-    register.save()
     assert exam() == 0
     assert "rename" not in capsys.readouterr().out
 

@@ -7,8 +7,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lmteach import LmteachError
-from lmteach.classroom.slides.command import slides
-from lmteach.classroom.slides.pages import Source
+from lmteach.classroom.slides.command import Source, slides
 
 
 def cell(make, source, slide_type="-", *tags):
