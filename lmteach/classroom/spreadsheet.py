@@ -10,7 +10,7 @@ from contextlib import suppress
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from lmteach.errors import LmteachError, LmteachWarning
-from lmteach.tables.text import decode, normalise
+from lmteach.tables.source import decode, normalise
 from lmteach.tables.workbook import DAMAGED, require_modest_size
 
 FORMULA_STARTS = ("=", "+", "-", "@")

@@ -26,8 +26,7 @@ from lmteach.formula.values import (
     with_baseline,
     with_levels,
 )
-from lmteach.tables.dates import looks_like_date
-from lmteach.tables.numbers import looks_like_number
+from lmteach.tables.values import is_number, looks_like_date
 
 Data = pd.DataFrame | Mapping[str, Any]
 
@@ -187,7 +186,7 @@ def refuse_disguised_text(factor: Factor, name: str, index: "pd.Index[Any]") -> 
 
 @lru_cache(maxsize=4096)
 def _looks_like_a_value(level: str) -> bool:
-    return looks_like_number(level) or looks_like_date(level)
+    return is_number(level) or looks_like_date(level)
 
 
 def _if_groups(name: str) -> str:
@@ -208,7 +207,7 @@ def _refuse_dates(factor: Factor, name: str) -> None:
 
 def _refuse_numbers(factor: Factor, name: str, index: "pd.Index[Any]") -> None:
     """Refuse numbers as text. A few equally common doses, as "control", "10" and "20", pass."""
-    numeric = np.array([looks_like_number(level) for level in factor.levels])
+    numeric = np.array([is_number(level) for level in factor.levels])
     if not numeric.any():
         return
     counts = np.bincount(factor.codes[factor.codes >= 0], minlength=len(numeric))

@@ -55,7 +55,15 @@ def load(name: str) -> pd.DataFrame:
             f"{suggestion(name, DESCRIPTIONS, 'data sets')} "
             "datasets() describes them all, and read_table() reads a file of your own."
         )
-    return _read(name.lower())
+    name, folder = name.lower(), shipped_folder("data")
+    factors = json.loads((folder / "factors.json").read_bytes()).get(name, {})
+    dtypes = {
+        column: pd.CategoricalDtype(factor["levels"], factor["ordered"])
+        for column, factor in factors.items()
+    }
+    with (folder / f"{name}.csv").open("rb") as file:
+        # Only NA is missing: the survey has a level called None.
+        return pd.read_csv(file, dtype=dtypes, keep_default_na=False, na_values=["NA"])
 
 
 def datasets() -> pd.DataFrame:
@@ -65,17 +73,5 @@ def datasets() -> pd.DataFrame:
     >>> lt.datasets().set_index("name").loc["cars", ["rows", "columns"]].tolist()
     [50, 2]
     """
-    rows = [(name, *_read(name).shape, description) for name, description in DESCRIPTIONS.items()]
+    rows = [(name, *load(name).shape, description) for name, description in DESCRIPTIONS.items()]
     return pd.DataFrame(rows, columns=["name", "rows", "columns", "description"])
-
-
-def _read(name: str) -> pd.DataFrame:
-    folder = shipped_folder("data")
-    factors = json.loads((folder / "factors.json").read_bytes()).get(name, {})
-    dtypes = {
-        column: pd.CategoricalDtype(factor["levels"], factor["ordered"])
-        for column, factor in factors.items()
-    }
-    with (folder / f"{name}.csv").open("rb") as file:
-        # Only NA is missing: the survey has a level called None.
-        return pd.read_csv(file, dtype=dtypes, keep_default_na=False, na_values=["NA"])

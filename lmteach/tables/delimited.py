@@ -5,19 +5,10 @@ import re
 from contextlib import suppress
 
 from lmteach.errors import LmteachError
-from lmteach.tables.dates import looks_like_date
-from lmteach.tables.grid import (
-    COMMENT,
-    Grid,
-    Options,
-    is_value,
-    is_word,
-    numeric_columns,
-    usual_width,
-)
+from lmteach.tables.grid import COMMENT, Grid, Options, numeric_columns, usual_width
 from lmteach.tables.header import HEAD_ROWS
-from lmteach.tables.numbers import is_number
 from lmteach.tables.source import MAX_CELLS, require_within
+from lmteach.tables.values import is_number, is_value, is_word, looks_like_date
 
 EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?[ ,;\t]*(?=\n)')
 # The first rows that are not blank. A cell in quotes may run over several lines.
@@ -32,7 +23,7 @@ WIDE_GAP = re.compile(r"(?<=\S) {2,}(?=\S)")
 
 
 def text_grid(text: str, options: Options, named_csv: bool) -> Grid:
-    """The cells of a file's text. Skipped lines are left blank, so the rest keep their numbers."""
+    """The cells of a file's text."""
     if hint := EXCEL_HINT.match(text):
         text = text[hint.end() :]
     if '\\"' in text:  # R's write.table escapes a quote in a quoted cell, where others double it.
@@ -40,8 +31,7 @@ def text_grid(text: str, options: Options, named_csv: bool) -> Grid:
         quoted = rf'(?<!{inside})"((?:\\"|[^"])*)"(?!{inside})'
         text = re.sub(quoted, lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
     lines = text.removesuffix("\n").split("\n")
-    for place in options.places_to_skip(len(lines)):
-        lines[place] = ""
+    options.blank_skipped(lines)
     head = next(HEAD.finditer("\n".join(lines)))[0].split("\n")
     separator = options.sep or (hint[1] if hint else _choose_separator(head, options, named_csv))
     if separator == SPACES and _is_aligned(head):

@@ -1,18 +1,16 @@
-"""A file's rows as cells of text, the kinds of cell, and the keywords for reading them."""
+"""A file's rows as cells of text, and the keywords for reading them."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from lmteach.errors import LmteachError
-from lmteach.tables.dates import looks_like_date
-from lmteach.tables.numbers import MISSING_NUMBER, is_number
+from lmteach.tables.values import MISSING_NUMBER, is_value
 
 Row = Sequence[str]
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|[,;|\t\d])|```")  # but not #N/A, #DIV/0! or #1
-# What people type in a column of numbers when they have no measurement.
-NO_VALUE = re.compile(r"[<>≤≥].*|n[./]?d\.?|bdl|lo[dq]|trace|missing|absent|inf", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,12 +24,12 @@ class Options:
     decimal: str | None
     dayfirst: bool | None
 
-    def places_to_skip(self, count: int) -> list[int]:
-        """The places, counted from 0, of the lines to skip in a file of `count` lines."""
+    def blank_skipped(self, lines: list[Any]) -> None:
+        """Leave the skipped lines blank, so that the rest keep their numbers."""
         for line in self.skip or ():
-            if line > count:
-                raise LmteachError(f"skip= reaches line {line}, but the last line is {count}.")
-        return [line - 1 for line in self.skip or ()]
+            if line > len(lines):
+                raise LmteachError(f"skip= reaches line {line}, but the last line is {len(lines)}.")
+            lines[line - 1] = ""
 
 
 @dataclass
@@ -43,23 +41,11 @@ class Grid:
     text: Sequence[str] = ()  # the lines as they are written; a workbook has none
     separator: str = ""
 
+    def lines_of(self, rows: Sequence[int]) -> list[int]:
+        return [line for row in rows for line in range(self.lines[row], self.lines[row + 1])]
+
     def written(self, row: int) -> str:
         return self.text[self.lines[row] - 1] if self.text else ""
-
-
-def is_value(cell: str) -> bool:
-    """Whether a cell is a number or a date. "inf" is more often a name, so it is neither."""
-    return (is_number(cell) and not cell.isalpha()) or looks_like_date(cell)
-
-
-def is_word(cell: str) -> bool:
-    """Whether a cell could be a column's name: it is no number, date or mark for a gap."""
-    return cell not in MISSING_NUMBER and bool(cell.strip("?*-– ")) and not is_value(cell)
-
-
-def is_name(cell: str) -> bool:
-    """Whether a cell in a column of numbers looks like part of a header, and not like data."""
-    return is_word(cell) and not NO_VALUE.fullmatch(cell)
 
 
 def numeric_columns(rows: Sequence[Row]) -> list[int]:

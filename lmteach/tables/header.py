@@ -5,17 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from lmteach.errors import LmteachError
-from lmteach.tables.grid import (
-    COMMENT,
-    Grid,
-    Options,
-    Row,
-    is_name,
-    is_value,
-    is_word,
-    numeric_columns,
-    usual_width,
-)
+from lmteach.tables.grid import COMMENT, Grid, Options, Row, numeric_columns, usual_width
+from lmteach.tables.values import is_name, is_value, is_word
 
 HEAD_ROWS = 200
 # A question, a text of several lines, or a description in JSON.
@@ -215,12 +206,10 @@ def _sign_of_data(names: Row, below: Sequence[Row], numeric: list[int]) -> str |
     is_named = any(is_word(names[j]) for j in numeric if j < len(names))
     beneath = [cell for j in values for cell in columns[j][:5] if cell]
     are_years = all(map(YEAR.fullmatch, values.values()))
-    if are_years and (is_named or len(values) > 1):
-        if is_named or not _are_often_years(beneath):
-            return None
-    elif is_named and len(series) == len(values) and all(a < b for a, b in pairwise(series)):
+    if are_years and (is_named or (len(values) > 1 and not _are_often_years(beneath))):
         return None
-    return next(iter(values.values()))
+    is_rising = len(series) == len(values) and all(a < b for a, b in pairwise(series))
+    return None if is_named and is_rising else next(iter(values.values()))
 
 
 def _are_often_years(cells: Row) -> bool:

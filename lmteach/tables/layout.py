@@ -7,11 +7,11 @@ import pandas as pd
 
 from lmteach.errors import LmteachError, warn
 from lmteach.tables.columns import typed_column
-from lmteach.tables.grid import COMMENT, Grid, Options, Row, is_name, is_value, is_word
+from lmteach.tables.grid import COMMENT, Grid, Options, Row
 from lmteach.tables.header import YEAR, Header
-from lmteach.tables.numbers import Notation
 from lmteach.tables.source import MAX_CELLS, MAX_COLUMNS, require_within
 from lmteach.tables.summaries import summary_rows
+from lmteach.tables.values import Notation, is_name, is_value, is_word
 
 MOST_TO_SKIP = 500
 
@@ -31,8 +31,12 @@ def read_grid(grid: Grid, options: Options) -> pd.DataFrame:
     is_judged = options.skip is None
     notes = _closing_notes(grid, body, len(header.names)) if is_judged else []
     rows, strays = _rows_that_fit(grid, header, body[: len(body) - len(notes)])
-    if is_judged:
-        _refuse_second_table(grid, header, rows)
+    if is_judged and (second := _second_header(grid, header, rows)):
+        raise LmteachError(
+            f"A second table seems to start at line {grid.lines[second]}, which looks like a "
+            "header. Save each table in a file of its own. "
+            f"If it is all data, pass skip={grid.lines_of([*titles, *notes]) or 0}."
+        )
     lines = [grid.lines[i] for i in rows]
     names, columns = _named_columns(header, [grid.rows[i] for i in rows])
     # A workbook's stored numbers do not show how its author types, so no column speaks for another.
@@ -114,8 +118,8 @@ def _misfit(grid: Grid, header: Header, row: int) -> str:
     )
 
 
-def _refuse_second_table(grid: Grid, header: Header, rows: list[int]) -> None:
-    """Refuse a row that repeats the header, or that is set apart and names the numbers below."""
+def _second_header(grid: Grid, header: Header, rows: list[int]) -> int | None:
+    """A row that repeats the header, or that is set apart and names the numbers below."""
     names, spacing = header.names, min(np.diff(rows), default=1)
     for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
         cells = grid.rows[row]
@@ -124,17 +128,15 @@ def _refuse_second_table(grid: Grid, header: Header, rows: list[int]) -> None:
             continue
         upper, own, lower = (header.over_numbers(grid.rows[i]) for i in (above, row, below))
         is_repeat = [cell.strip() for cell in cells] == names and sum(map(is_word, names)) > 1
-        has_years = _are_years(own) and not (_are_years(upper) or _are_years(lower))
-        if is_repeat or (own and all(map(is_name, own))) or (is_apart and has_years):
-            raise LmteachError(
-                f"A second table seems to start at line {grid.lines[row]}, which looks like a "
-                "header. Save each table in a file of its own. If it is all data, pass "
-                f"skip={grid.lines[header.top] - 1}."
-            )
+        # Years count as names only where the rows on both sides hold other numbers.
+        has_years = _are_headings(own) and not (_are_headings(upper) or _are_headings(lower))
+        if is_repeat or (own and all(map(is_name, own))) or (is_apart and own[1:] and has_years):
+            return row
+    return None
 
 
-def _are_years(cells: Row) -> bool:
-    return len(cells) > 1 and all(map(YEAR.fullmatch, cells))
+def _are_headings(cells: Row) -> bool:
+    return all(is_name(cell) or YEAR.fullmatch(cell) for cell in cells)
 
 
 def _named_columns(header: Header, rows: list[Row]) -> tuple[list[str], list[Row]]:
@@ -167,8 +169,8 @@ def _doubts(
     """Why some rows may not be data. Any `skip=` keeps titles, so the advice lists them too."""
 
     def skip(*rows: int) -> str:
-        lines = {line for i in [*left_out, *rows] for line in range(*grid.lines[i : i + 2])}
-        return f"pass skip={sorted(lines.union(header.options.skip or ())) or 0}."
+        lines = {*grid.lines_of([*left_out, *rows]), *(header.options.skip or ())}
+        return f"pass skip={sorted(lines) or 0}."
 
     said = [_misfit(grid, header, strays[0])] if strays else []
     if header.repeats:

@@ -16,9 +16,8 @@ from lmteach.tables.columns import typed_column
 from lmteach.tables.delimited import text_grid
 from lmteach.tables.grid import Options
 from lmteach.tables.layout import read_grid
-from lmteach.tables.numbers import Notation
-from lmteach.tables.source import fetch
-from lmteach.tables.text import decode
+from lmteach.tables.source import decode, fetch
+from lmteach.tables.values import Notation
 
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Before Stata 13, a file opened with its version, its byte order and a 1.

@@ -20,25 +20,15 @@ FORMULAS: dict[str, Formula] = {"sd": SD, "stdev": SD, "variance": VARIANCE, "me
 STATISTICS = {*FORMULAS, "n", "count", "min", "minimum", "max", "maximum"}
 LAST_ROWS = 6
 MOST_FAILURES = 50  # With more labels that fail, a column is free text.
-RARE = 5e-4  # No one column makes an accident less likely than this.
+PROOF = 1e-6  # An unlabelled row's chance must be below this, and no one column's ever is.
 
 
 def summary_rows(columns: Sequence[Any], lines: Sequence[int]) -> list[int]:
     """The rows that sum up others, given the typed columns and each row's line in the file."""
     labels = [column for column in columns if isinstance(column, list)]
-    last = range(max(len(lines) - LAST_ROWS, 2), len(lines))
-    named = {row for row in last for column in labels if _is_statistic(column[row], column)}
     with np.errstate(all="ignore"):
-        found = {row for column in labels for row in _labelled_rows(column, columns, named)}
-        found = found or set(_closing_rows(columns, lines, last))
-    while beside := {row for row in named - found if {row - 1, row + 1} & found}:
-        found |= beside
-    return sorted(found)
-
-
-def _is_statistic(label: object, labels: list[Any]) -> bool:
-    """Whether a label such as N or Max occurs once. If it recurs, it is a level or a name."""
-    return str(label).lower().rstrip(":") in STATISTICS and labels.count(label) == 1
+        found = {row for column in labels for row in _labelled_rows(column, columns)}
+        return sorted(found or _closing_rows(columns, lines))
 
 
 def _formula(label: object) -> Formula | None:
@@ -49,20 +39,23 @@ def _formula(label: object) -> Formula | None:
     return np.size if words[1:] and words[-1] == "count" else FORMULAS.get(" ".join(words))
 
 
-def _labelled_rows(labels: list[Any], columns: Sequence[Any], named: set[int]) -> list[int]:
+def _labelled_rows(labels: list[Any], columns: Sequence[Any]) -> set[int]:
     """The rows whose numbers bear out their label. A label that ever fails to is a level."""
     formulas = {label: formula for label in set(labels) if (formula := _formula(label))}
     if not formulas:
-        return []
+        return set()
     # A stray word leaves a column as text, but its total still gives the row away.
     texts = (pd.Series(c).astype(str).str.replace(",", ".") for c in columns)
     numbers = [pd.to_numeric(c, errors="coerce").to_numpy(float, na_value=np.nan) for c in texts]
     rows = [row for row, label in enumerate(labels) if label in formulas]
+    # A closing label such as N or Max may be a statistic. If it recurs, it is a level or a name.
+    once = (row for row in range(2, len(labels))[-LAST_ROWS:] if labels.count(labels[row]) == 1)
+    named = {row for row in once if str(labels[row]).lower().rstrip(":") in STATISTICS}
     data = np.array([x not in formulas and row not in named for row, x in enumerate(labels)])
     failed: set[str] = set()
     for start, row, end in zip([0, *rows], rows, [*rows[1:], None], strict=False):
         if len(failed) > MOST_FAILURES:
-            return []
+            return set()
         if (label := labels[row]) in failed:
             continue
         formula = formulas[label]
@@ -83,7 +76,10 @@ def _labelled_rows(labels: list[Any], columns: Sequence[Any], named: set[int]) -
                 break
         else:
             failed.add(label)
-    return [row for row in rows if labels[row] not in failed]
+    found = {row for row in rows if labels[row] not in failed}
+    while beside := {row for row in named - found if {row - 1, row + 1} & found}:
+        found |= beside
+    return found
 
 
 def _agrees(value: float, part: NDArray[Any], formula: Formula) -> bool:
@@ -92,16 +88,16 @@ def _agrees(value: float, part: NDArray[Any], formula: Formula) -> bool:
     return len(part) > 0 and abs(value - formula(part)) <= room
 
 
-def _closing_rows(columns: Sequence[Any], lines: Sequence[int], last: range) -> range:
+def _closing_rows(columns: Sequence[Any], lines: Sequence[int]) -> range:
     """The last rows, if they hold sums or means that cannot be chance, whatever their label."""
     numbers = [c for c in columns if isinstance(c, np.ndarray) and c.dtype.kind in "if"]
     first_unlabelled = np.flatnonzero(pd.isna(columns[0]))[:1]
-    for end in last:
+    for end in range(2, len(lines))[-LAST_ROWS:]:
         block = range(end, len(lines))
         chances = [math.prod(_chance(c[row], c[:end]) for c in numbers) for row in block]
         # One column is proof only after the table's first blank line, or at its first blank label.
         is_apart = lines[end] - lines[0] > end and lines[end - 1] - lines[0] == end - 1
-        limit = 1e-3 if end in first_unlabelled else 1e-6
+        limit = 1e-3 if end in first_unlabelled else PROOF
         if max(chances) < limit or (is_apart and min(chances) < 0.01):
             return block
     return range(0)
@@ -118,11 +114,11 @@ def _chance(value: float, above: NDArray[Any]) -> float:
         return math.inf
     if is_sum and abs(value) > np.abs(above).max():
         # A few small counts often add up to another.
-        return RARE if abs(value) >= 10 * step and np.count_nonzero(above) > 2 else 0.05
+        return 5e-4 if abs(value) >= 10 * step and np.count_nonzero(above) > 2 else 0.05
     if _step([value]) < _step(above):
         step /= 20 * len(above)  # Observations seldom have an extra digit.
     # Values near the mean have a density of about 1 / (2.5 standard deviations).
-    return float(min(1, max(RARE, np.mean(above == value), step / (2.5 * above.std()))))
+    return float(min(1, max(PROOF, np.mean(above == value), step / (2.5 * above.std()))))
 
 
 def _step(values: Sequence[float] | NDArray[Any]) -> float:

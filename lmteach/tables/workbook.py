@@ -17,8 +17,7 @@ from python_calamine import (
 
 from lmteach.errors import LmteachError, listing, suggestion, warn
 from lmteach.tables.grid import Grid, Options
-from lmteach.tables.source import MAX_CELLS, require_within
-from lmteach.tables.text import SAVE_AS_CSV, normalise
+from lmteach.tables.source import MAX_CELLS, SAVE_AS_CSV, normalise, require_within
 
 MAX_UNPACKED_BYTES = 300_000_000
 # The column of a cell that has content. A cell that only has a style is never loaded.
@@ -41,8 +40,7 @@ def sheet_grid(content: bytes, sheet: str | int | None, options: Options) -> Gri
         raise LmteachError(
             f"It is not a readable workbook, or has a password ({error}). {SAVE_AS_CSV}"
         ) from None
-    for place in options.places_to_skip(len(rows)):
-        rows[place] = []
+    options.blank_skipped(rows)
     return Grid(rows, range(1, len(rows) + 2))
 
 

@@ -3,10 +3,9 @@
 import argparse
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from pathlib import Path
-from typing import NamedTuple
 
 from lmteach.errors import LmteachError, require_count, require_extra
 
@@ -14,13 +13,8 @@ PURPOSE = "check that notebooks reproduce their outputs, and that their prose qu
 # The folders of an nbgrader course that hold what students handed in.
 STUDENTS_WORK = ("submitted", "autograded", "unplaced")
 COURSE_FILE = "nbgrader_config.py"
-
-
-class Report(NamedTuple):
-    """A notebook's faults in words, and the lines of advice that they call for."""
-
-    faults: list[str]
-    advice: Sequence[str] = ()
+# A notebook's faults in words, and the lines of advice that they call for.
+Report = tuple[list[str], list[str]]
 
 
 def add_command(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +40,10 @@ def run(options: argparse.Namespace) -> int:
     failed = 0
     advice: list[str] = []
     reports = _reports(paths, min(options.jobs, len(paths)), options.update)
-    for path, report in zip(paths, reports, strict=True):
-        print("\n".join(f"{path}: {line}" for line in report.faults or ["ok"]), flush=True)
-        failed += bool(report.faults)
-        advice += report.advice
+    for path, (faults, remedies) in zip(paths, reports, strict=True):
+        print("\n".join(f"{path}: {line}" for line in faults or ["ok"]), flush=True)
+        failed += bool(faults)
+        advice += remedies
     print(f"\nVerified: {len(paths) - failed} of {len(paths)}.", *dict.fromkeys(advice), sep="\n")
     return 1 if failed else 0
 
@@ -73,8 +67,6 @@ def notebooks_in(path: Path) -> list[Path]:
     """A notebook, or those under a folder, unless students may have written them."""
     if not path.exists():
         raise LmteachError(f"{path} does not exist. Give a notebook, or a folder of them.")
-    if path.is_file() and path.suffix.lower() != ".ipynb":
-        raise LmteachError(f"{path} is no notebook. Give an .ipynb file, or a folder of them.")
     found = [path] if path.is_file() else _visible(path, "*.ipynb")
     if not found:
         raise LmteachError(f"There is no notebook (.ipynb) under {path}.")
@@ -108,7 +100,7 @@ def check(path: Path, *, store: bool) -> Report:
     """What is wrong with one notebook, in the order of its cells."""
     # These need the `verify` extra, which the other commands do without.
     from lmteach.verify.notebook import parse, slide_type
-    from lmteach.verify.quoted import Evidence
+    from lmteach.verify.prose import Evidence
     from lmteach.verify.run import execute, rerun, update
 
     try:
@@ -120,14 +112,14 @@ def check(path: Path, *, store: bool) -> Report:
         else:
             found = update(path, content, notebook) if store else rerun(path, notebook)
     except OSError as error:
-        return Report([f"{error.strerror or error}."])
+        return [f"{error.strerror or error}."], []
     except (LmteachError, RuntimeError) as error:  # The second is a kernel that did not start.
-        return Report([str(error)])
+        return [str(error)], []
     if not (found and (store or is_deck)):  # A run that failed gave no fresh outputs.
         found += Evidence(notebook).faults()
     found.sort(key=lambda fault: fault.cell)
     advice = [line for fault in found for line in fault.advice.splitlines()]
-    return Report([fault.describe(notebook) for fault in found], advice)
+    return [fault.describe(notebook) for fault in found], advice
 
 
 def _set_environment() -> None:

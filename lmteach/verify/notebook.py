@@ -11,9 +11,12 @@ from nbformat import NotebookNode
 from nbval.plugin import find_comment_markers, find_metadata_tags
 
 from lmteach.errors import LmteachError
-from lmteach.verify.prose import HTML
 
 MOST_LINES = 16
+HTML = re.compile(
+    r"<!--.*?-->|<(style|script|svg)\b.*?</\1>|</?[a-zA-Z]\w*(?:\s+[\w-]+=[^<>]*)?\s*/?>|&#\w+;",
+    re.DOTALL,
+)
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 

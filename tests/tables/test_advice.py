@@ -161,9 +161,10 @@ def test_double_spacing_sets_no_row_apart(read):
     assert len(read("x,y\n\n1,2\n\n2,4\n\n3,6\n")) == 3
 
 
-def test_ordinary_rows_are_not_taken_for_summaries(read):
+@pytest.mark.parametrize("count", [40, pytest.param(1000, marks=pytest.mark.sweep)])
+def test_ordinary_rows_are_not_taken_for_summaries(read, count):
     rng = np.random.default_rng(0)
-    for _ in range(200):
+    for _ in range(count):
         shape = rng.integers(3, 30), rng.integers(2, 4)
         frame = pd.DataFrame(rng.integers(1, 8, shape)).add_prefix("x")
         assert len(read(frame.to_csv(index=False))) == len(frame)
@@ -244,6 +245,11 @@ def test_a_faulty_row_of_data_is_named_and_never_skipped(read, row):
     assert offered(refusal.value) == []
 
 
+def test_a_level_beside_a_total_in_another_column_is_never_skipped(read):
+    content = "g,side,y\na,S,4\nb,S,9\nc,N,16\nTotal,,29\n"
+    assert advice(read, content)[0] == {"skip": [5]}
+
+
 def test_rows_of_data_after_a_total_are_never_skipped(read):
     assert advice(read, LABELLED + "Total,14,54\ne,6,36\nf,7,49\n")[0] == {"skip": [6]}
 
@@ -280,7 +286,7 @@ def test_stacked_tables_are_refused(read, second):
         read(LABELLED + second + LABELLED[6:])
 
 
-@pytest.mark.parametrize("second", ["2021,2022\n", "2020,2020\n"])
+@pytest.mark.parametrize("second", ["2021,2022\n", "2020,2020\n", "Year,2021\n"])
 def test_a_second_table_headed_by_years_is_refused(read, second):
     with pytest.raises(LmteachError, match="second table seems to start at line 7"):
         read(f"2019,2020\n{ROWS}\n{second}{ROWS}")

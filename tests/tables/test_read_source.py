@@ -87,7 +87,7 @@ def test_wrong_paths(tmp_path):
     (tmp_path / "heights.csv").touch()
     for path, words in [
         (tmp_path / "height.csv", "Did you mean 'heights.csv'"),
-        (tmp_path / "old" / "heights.csv", "no folder"),
+        (tmp_path / "old" / "heights.csv", "no such file in .*old"),
         (tmp_path, "is a folder"),
         (tmp_path.as_uri(), "Only http"),
         ("a\0b", "will not open"),
@@ -105,7 +105,7 @@ def test_limits(read, tmp_path):
     with pytest.raises(LmteachError, match="16,384 columns"):
         read(2 * ("x," * 20_000 + "\n"))
     with pytest.raises(LmteachError, match="20,000,000 cells"):
-        read("x\n" + "\n" * source.MAX_CELLS)
+        read(2000 * (10_000 * "," + "x\n"), sep=",", encoding="ascii")
 
 
 def test_manual_runs_in_an_empty_folder(tmp_path, monkeypatch):

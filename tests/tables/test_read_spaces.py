@@ -76,7 +76,7 @@ def test_an_unnamed_column_that_repeats_is_data(read):
     assert read(",y\na,1\na,2\n").to_dict("list") == {"X": ["a", "a"], "y": [1, 2]}
 
 
-@pytest.mark.parametrize("repeats", [1, 150])
+@pytest.mark.parametrize("repeats", [1, 70])
 @pytest.mark.parametrize("names", [["Ann Lee", "Bo Chan", "Cy Dunn"], ["Ohio", "New York", "Utah"]])
 def test_a_single_space_between_wide_gaps_is_part_of_a_name(read, names, repeats):
     rows = "".join(

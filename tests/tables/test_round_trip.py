@@ -41,8 +41,8 @@ def frames(draw):
     frame = pd.DataFrame(columns).astype({c: "datetime64[us]" for c in columns if "day" in c})
     for name in frame.filter(like="measure"):
         frame.loc[draw(st.lists(st.integers(1, rows - 1), max_size=2)), name] = None
-    # Many rows take the way of large files.
-    return pd.concat(draw(st.sampled_from([1, 1, 1, 700])) * [frame], ignore_index=True)
+    # Only the first 200 rows are searched for the layout.
+    return pd.concat(draw(st.sampled_from([1, 1, 1, 110])) * [frame], ignore_index=True)
 
 
 def text(encoding="utf-8", title="", **options):

@@ -6,8 +6,7 @@ from functools import cache
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from lmteach.verify.prose import quoted
-from lmteach.verify.quoted import Evidence
+from lmteach.verify.prose import Evidence, quoted
 
 from ..lessons.notebook import PATHS, each, read
 

@@ -218,23 +218,23 @@ def test_update_loses_nothing_and_goes_on_after_a_failure(tmp_path, verify):
     assert sorted(tmp_path.iterdir()) == [broken, edited, good]
 
 
-@pytest.mark.parametrize(
-    "content",
-    [b"", b"[]", b"{}", b"\xff\xfe", b"<<<<<<< HEAD", b'{"nbformat": 4, "cells": [{}]}'],
-)
-def test_a_file_that_is_no_notebook_is_named(content, tmp_path, verify):
-    (tmp_path / "a.ipynb").write_bytes(content)
+def test_a_file_that_is_no_notebook_is_named(tmp_path, verify):
+    contents = [b"", b"[]", b"{}", b"\xff\xfe", b"<<<<<<< HEAD", b'{"nbformat": 4, "cells": [{}]}']
+    files = {tmp_path / f"{number}.ipynb": content for number, content in enumerate(contents)}
+    for path, content in files.items():
+        path.write_bytes(content)
     status, report = verify("--update", tmp_path)
     assert status == 1
-    assert "a.ipynb: This is not a valid notebook" in report
-    assert (tmp_path / "a.ipynb").read_bytes() == content
+    for path, content in files.items():
+        assert f"{path.name}: This is not a valid notebook" in report
+        assert path.read_bytes() == content
 
 
 def test_nothing_to_verify_is_a_failure(tmp_path, verify):
     assert verify(tmp_path) == (1, f"lmteach: There is no notebook (.ipynb) under {tmp_path}.\n")
     assert "does not exist" in verify(tmp_path / "gone.ipynb")[1]
     (tmp_path / "notes.md").write_text("# Notes")
-    assert "notes.md is no notebook" in verify(tmp_path / "notes.md")[1]
+    assert "notes.md: This is not a valid notebook" in verify(tmp_path / "notes.md")[1]
 
 
 @pytest.mark.parametrize("given", [".", "c", "c/submitted", "c/submitted/s001/a1_line/a.ipynb"])
