@@ -214,10 +214,11 @@ _RULES = {
         def tail(size):
             return stats.f.sf((size / reach) ** 2 / r, r, df_residual).mean()
 
-        # The true values lie in this range.
+        bound = stats.t.isf(alpha / m / 4, df_residual)  # The multiplier is well under this.
+        # The true p-values lie in this range.
         adjusted = np.clip([tail(size) for size in t], unadjusted, m * unadjusted)
         """,
-        "optimize.brentq(lambda size: tail(size) - alpha, 0, 1e4, xtol=1e-4)",
+        "optimize.brentq(lambda size: tail(size) - alpha, 0, bound, xtol=1e-4)",
     ),
 }
 

@@ -23,7 +23,13 @@ MODELS = {
 }
 
 
-@pytest.fixture(params=MODELS)
+# Between them, these have every feature that a program treats in its own way.
+USUAL = ("plain", "aliased", "curves", "everything")
+
+
+@pytest.fixture(
+    params=[pytest.param(x, marks=() if x in USUAL else pytest.mark.sweep) for x in MODELS]
+)
 def fit(request, data):
     formula, options = MODELS[request.param]
     return lt.lm(formula, data, **options)
@@ -83,7 +89,7 @@ def test_anova(fit, kind):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(10), *(pytest.param(k, marks=pytest.mark.sweep) for k in range(10, 40))]
+    "seed", [*range(4), *(pytest.param(k, marks=pytest.mark.sweep) for k in range(4, 40))]
 )
 def test_anova_of_a_random_model(data, seed):
     rng = np.random.default_rng(seed)
@@ -291,5 +297,5 @@ def test_many_columns_are_abridged():
 def test_timestamps_keep_their_digits():
     steps = np.arange(12.0)
     fit = lt.lm("y ~ t", {"t": 1.7e9 + steps, "y": np.sin(steps)})
-    for result in (lt.glht(fit, [[1, 1.7e9]]), lt.f_test(fit, np.eye(2))):
+    for result in (lt.glht(fit, [[1, 1.7e9]], adjust="none"), lt.f_test(fit, np.eye(2))):
         agree(run(result), result.tidy(), rtol=1e-5)
