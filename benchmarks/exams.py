@@ -14,8 +14,9 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import RSCRIPT
-from lmteach.classroom.course import Course, init
+from lmteach.classroom.course import Course
 from lmteach.classroom.exam.command import exam
+from lmteach.classroom.init import init
 
 QUESTIONS = Path(__file__).with_name("exam_questions")
 #: Our question, R's, and how many times as fast ours should be.

@@ -26,7 +26,8 @@ import numpy as np
 from nbgrader.api import Gradebook
 
 from lmteach.classroom.author import Expectation
-from lmteach.classroom.course import Course, init
+from lmteach.classroom.course import Course
+from lmteach.classroom.init import init
 from lmteach.classroom.master import Master, cell_name, solve
 
 NAME = "a1_line"

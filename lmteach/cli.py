@@ -4,7 +4,7 @@ import argparse
 import io
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -26,7 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "start":
             folder = options.folder.expanduser().resolve()
             return start.start(folder, update=options.update, open_lab=not options.no_launch)
-        return _course(options)
+        for line in _course(options):
+            print(line, flush=True)
+        return 0
     except LmteachError as error:
         print(f"lmteach: {error}", file=sys.stderr)
     except OSError as error:
@@ -38,48 +40,37 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _course(options: argparse.Namespace) -> int:
+def _course(options: argparse.Namespace) -> Iterator[str]:
+    """Run an action of `lmteach course`, and give what it has to say."""
     require_extra("nbgrader", "classroom")
-    from lmteach.classroom.course import Course, init
+    from lmteach.classroom import collect, enrol, grade, init, release
+    from lmteach.classroom.course import Course
 
     if options.action == "init":
-        print(init(options.folder.expanduser()))
-        return 0
+        yield init.init(options.folder.expanduser())
+        return
     course = Course.find(Path.cwd())
-    if options.action == "release":
-        from lmteach.classroom.release import release
-
-        print(release(course, options.assignment, force=options.force))
-    elif options.action == "rename":
-        from lmteach.classroom.enrol import rename, undo_rename
-
-        print((undo_rename if options.undo else rename)(course, options.old_id, options.new_id))
-    elif options.action == "confirm":
-        from lmteach.classroom.enrol import confirm
-
-        print(confirm(course, options.ids))
-    elif options.action == "exam":
-        require_extra("typst", "classroom")
-        from lmteach.classroom.exam.command import exam
-
-        names = ("name", "chapters", "questions", "written", "formulas", "format", "variants")
-        print(exam(course, **{name: getattr(options, name) for name in names}))
-    elif options.action == "slides":
+    if options.action == "slides":
         require_extra("sphinx_revealjs", "classroom")
         from lmteach.classroom.slides.command import slides
 
-        for line in slides(course.root, course.root / "slides", options.chapters):
-            print(line, flush=True)
-    elif options.action == "collect":
-        from lmteach.classroom.collect import collect
+        yield from slides(course.root, course.root / "slides", options.chapters)
+        return
+    actions: dict[str, Callable[..., str]] = {
+        "release": release.release,
+        "collect": collect.collect,
+        "grade": grade.grade,
+        "rename": enrol.rename,
+        "confirm": enrol.confirm,
+    }
+    if options.action == "exam":
+        require_extra("typst", "classroom")
+        from lmteach.classroom.exam.command import exam
 
-        settings = {"force": options.force, "timezone": options.timezone}
-        print(collect(course, options.assignment, options.download, **settings))
-    else:
-        from lmteach.classroom.grade import grade
-
-        print(grade(course, options.assignment, sandbox=options.sandbox, force=options.force))
-    return 0
+        actions["exam"] = exam
+    # The parser gives each option the name of its action's parameter.
+    given = {name: value for name, value in vars(options).items() if name != "command"}
+    yield actions[given.pop("action")](course, **given)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -4,7 +4,7 @@ These five names are what an assignment's notebook uses. None of them needs nbgr
 `author` holds the master's side of them, `student` the student's, and `data_files` the format of
 the data that pass between the two.
 
-Each command of `lmteach course` starts in one file: `course` (init), `release`, `collect`, `grade`,
+Each command of `lmteach course` starts in one file: `init`, `release`, `collect`, `grade`,
 `enrol` (rename and confirm), `exam/command` or `slides/command`. `master` reads the instructor's
 notebook, and works out its answers for one student's data. `guard` keeps nbgrader's
 converters away from it.

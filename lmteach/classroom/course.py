@@ -3,108 +3,103 @@
 # mypy: disable-error-code="import-untyped"
 
 import hmac
-import re
-import secrets
+import logging
 import sqlite3
+import sys
+import tomllib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import chdir, closing, contextmanager
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config
+from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.preprocessors import AssignLatePenalties
+from traitlets.config import Application, Config
 
-from lmteach.classroom.roster import SAMPLE_ROSTER, Student
-from lmteach.classroom.roster_history import Register
-from lmteach.classroom.settings import (
-    FORMAT,
-    PASS_PERCENT,
-    Limits,
-    read_nbgrader_config,
-    read_settings,
-)
+from lmteach.classroom.roster import Register, Student
 from lmteach.classroom.student import identity
-from lmteach.errors import LmteachError
-from lmteach.files import create, shipped_folder
+from lmteach.errors import LmteachError, listing
 
 SETTINGS_FILE = "lmteach.toml"
 SECRET_FILE = "secret.key"
+FORMAT = 1
+PASS_PERCENT = 50
 
-SETTINGS = f"""\
-# The layout of this folder, so that later releases of lmteach can open it. Do not change it.
-format = {FORMAT}
-
-pass_percent = {PASS_PERCENT}  # the class overview lists everyone under this
-
-[limits]
-seconds_per_cell = {Limits.seconds_per_cell}  # not counting any wait for a busy processor
-seconds_in_all = {Limits.seconds_in_all}  # the same, for a whole submission
-memory_mb = {Limits.memory_mb}
-"""
-
-NBGRADER_CONFIG = """\
-from pathlib import Path
-
-from lmteach.classroom.guard import guard
-
-c = get_config()  # noqa: F821
-c.CourseDirectory.course_id = "{course_id}"
-c.CourseDirectory.root = str(Path(__file__).resolve().parent)
-# To use nbgrader's exchange, name a folder that everyone can write to:
-# c.Exchange.root = "/srv/nbgrader/exchange"
-
-# Keeps nbgrader's own Generate, Autograde and Generate Feedback off lmteach's assignments.
-guard(c)
-"""
-
+#: nbgrader logs whole cells and tracebacks beside the errors that it raises.
+QUIET = logging.getLogger(__name__)
+QUIET.disabled = True
 PRIVATE = [SECRET_FILE, "roster.*", "gradebook.db*", "release/", "handouts/", "submitted/"]
 PRIVATE += ["autograded/", "feedback/", "grades/", "grades.csv", "records/", "unplaced/"]
 PRIVATE += ["exams/", "slides/"]
-#: The shipped folders that an instructor gets a copy of, to teach from and to edit.
-TEACHING_KIT = ("lectures", "tutorials", "project")
 
 
-def init(root: Path) -> str:
-    """Make a course folder, or add what an existing one lacks, and say what to do next."""
-    if root.exists() and not root.is_dir():
-        raise LmteachError(f"{root} is a file. Give the name of a folder, new or existing.")
-    if (root / SETTINGS_FILE).exists():
-        Course(root)  # Refuses a folder of a later format.
-    course_id = re.sub(r"\W+", "-", root.resolve().name).strip("-") or "course"
-    texts = {
-        SETTINGS_FILE: SETTINGS,
-        "nbgrader_config.py": NBGRADER_CONFIG.format(course_id=course_id),
-        "roster.csv": SAMPLE_ROSTER,
-    }
-    contents = {name: text.encode() for name, text in texts.items()}
-    if (root / "roster.xlsx").exists():
-        del contents["roster.csv"]
-    shipped = shipped_folder("notebooks")
-    for master in shipped.glob("assignments/*.ipynb"):
-        contents[f"source/{master.stem}/{master.name}"] = master.read_bytes()
-    for path in (path for folder in TEACHING_KIT for path in (shipped / folder).rglob("*")):
-        place = path.relative_to(shipped)
-        if path.is_file() and not re.search(r"/(\.|__pycache__)", place.as_posix()):
-            contents[place.as_posix()] = path.read_bytes()
-    added = sum(create(root / name, content) for name, content in contents.items())
-    keep_out_of_git(root / ".gitignore")
-    if not (root / SECRET_FILE).exists():
-        (root / SECRET_FILE).touch(0o600, exist_ok=False)
-        (root / SECRET_FILE).write_text(f"{secrets.token_hex(32)}\n", "ascii")
-        added += 1
-    names = Course(root).assignments()
-    lines = [
-        f"The course is in {root}. Files added: {added}. Nothing was overwritten.",
-        f"Assignments: {', '.join(names)}",
-        f"Save your class as roster.csv or roster.xlsx, and back up {SECRET_FILE}. Then, in there:",
-        "  lmteach course release ASSIGNMENT",
-        "To build the lectures and tutorials as slides: lmteach course slides",
-    ]
-    if "guard(" not in (root / "nbgrader_config.py").read_text("utf-8"):
-        lines += ["Add these to your nbgrader_config.py, or Generate would release the recipes:"]
-        lines += ["  from lmteach.classroom.guard import guard", "  guard(c)"]
-    return "\n".join(lines)
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use."""
+
+    seconds_per_cell: float = 30
+    seconds_in_all: float = 300
+    memory_mb: float = 2048
+
+
+def _read_settings(path: Path) -> tuple[Limits, float]:
+    """The limits and the pass mark in lmteach.toml, whose format must be ours."""
+    try:
+        settings = tomllib.loads(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise LmteachError(f"{path.name} cannot be read: {error}.") from None
+    if (found := settings.pop("format", None)) != FORMAT:
+        raise LmteachError(
+            f"{path.name} has format = {found}, and this lmteach reads format {FORMAT}. "
+            "If a later lmteach made the folder, upgrade to it."
+        )
+    percent = settings.pop("pass_percent", PASS_PERCENT)
+    if not (isinstance(percent, int | float) and 0 <= percent <= 100):
+        raise LmteachError(f"pass_percent in {path.name} must be from 0 to 100, not {percent!r}.")
+    limits, known = settings.pop("limits", {}), [limit.name for limit in fields(Limits)]
+    if settings or not isinstance(limits, dict) or limits.keys() - known:
+        raise LmteachError(
+            f"{path.name} holds only format, pass_percent and then [limits], with {listing(known)}."
+        )
+    for name, value in limits.items():
+        if not (isinstance(value, int | float) and 0 < value < 1e9):
+            raise LmteachError(f"{name} in {path.name} must be a number above 0, not {value!r}.")
+    return Limits(**limits), percent
+
+
+def _read_nbgrader_config(root: Path) -> Config:
+    """What nbgrader would load in `root`: Jupyter's config folders, and over them the course's."""
+    # nbgrader's own application also understands the older names of its settings.
+    loader = NbGrader(raise_config_file_errors=True, log=QUIET)
+    folders = [str(root), *jupyter_config_path()]
+    # nbgrader imports plugins from the course folder. The path is put back, as the sandbox uses it.
+    search_path = sys.path.copy()
+    sys.path.insert(0, str(root))
+    try:
+        with chdir(root):
+            Application.load_config_file(loader, "jupyter_config", folders[1:])
+            Application.load_config_file(loader, "nbgrader_config", folders)
+        config: Config = loader.config
+        config.AssignLatePenalties.plugin_class = AssignLatePenalties(config=config).plugin_class
+        layout = CourseDirectory(config=config).directory_structure
+    except Exception as error:  # A config file is a program, and may raise anything.
+        raise LmteachError(
+            f"An nbgrader_config.py, here or in a folder of `jupyter --paths`, cannot be loaded: "
+            f"{error}"
+        ) from None
+    finally:
+        sys.path[:] = search_path
+    if Path(layout) != Path(CourseDirectory().directory_structure):
+        raise LmteachError(
+            "lmteach needs nbgrader's standard layout. "
+            "Remove c.CourseDirectory.directory_structure from nbgrader_config.py."
+        )
+    return config
 
 
 def keep_out_of_git(ignore_file: Path) -> None:
@@ -126,7 +121,7 @@ class Course:
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.limits, self.pass_percent = read_settings(self.root / SETTINGS_FILE)
+        self.limits, self.pass_percent = _read_settings(self.root / SETTINGS_FILE)
 
     @classmethod
     def find(cls, folder: Path) -> Self:
@@ -142,7 +137,14 @@ class Course:
     @cached_property
     def config(self) -> Config:
         """nbgrader's settings, which say where things are and what lateness costs."""
-        return read_nbgrader_config(self.root)
+        return _read_nbgrader_config(self.root)
+
+    @property
+    def charges_lateness(self) -> bool:
+        """Whether nbgrader has been told to take marks off late work."""
+        is_standard = self.config.AssignLatePenalties.plugin_class is LateSubmissionPlugin
+        method = self.config.LateSubmissionPlugin.get("penalty_method", "none")
+        return not is_standard or method != "none"
 
     @cached_property
     def directory(self) -> CourseDirectory:

@@ -11,13 +11,12 @@ from contextlib import contextmanager, suppress
 from nbgrader.api import Gradebook
 
 from lmteach.classroom.course import Course, keep_out_of_git
-from lmteach.classroom.gradebook import add_student, open_gradebook
+from lmteach.classroom.gradebook import Records, add_student, open_gradebook
 from lmteach.classroom.ledger.posting import record_authors
 from lmteach.classroom.platforms.upload import clear_uploads
 from lmteach.classroom.roster import Student, read_roster
-from lmteach.classroom.roster_history import Person
 from lmteach.classroom.student import OWN_FILE, class_file, identity
-from lmteach.errors import LmteachError, listing, suggestion
+from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 
 GRADE_AGAIN = "Run `lmteach course grade` again for each assignment that has work in."
@@ -37,24 +36,21 @@ def open_class(
         if not course.students.path.exists():
             _start_records(course, gradebook, students)
         require_own_ids(course, students, vouched_for)
-        for student in vouched_for:
-            course.students.confirm(student)
-        course.students.update(students)
-        course.students.save()
+        course.students.update(students, vouched_for)
         for student in students:
             add_student(gradebook, student)
         yield gradebook, students
 
 
-def rename(course: Course, old_id: str, new_id: str) -> str:
-    """Say that the student who is `new_id` on the roster used to be `old_id`."""
+def rename(course: Course, old_id: str, new_id: str, *, undo: bool = False) -> str:
+    """Say that the student who is `new_id` on the roster used to be `old_id`, or `undo` that."""
+    if undo:
+        return _undo_rename(course, old_id, new_id)
     with open_class(course) as (_, students):
         register, student = course.students, _on_roster(students, new_id)
         if register.owners(students)(old_id) != student:
-            departed = [person.id for person in register.departed()]
-            if identity(old_id) not in map(identity, departed):
-                hint = suggestion(old_id, departed, "ids that have") if departed else ""
-                raise LmteachError(f"{old_id!r} is not an id that has left the roster. {hint}")
+            if identity(old_id) not in (identity(person.id) for person in register.departed()):
+                raise LmteachError(f"{old_id!r} is not an id that has left the roster.")
             register.rename(old_id, student)
             register.save()
     return (
@@ -63,7 +59,7 @@ def rename(course: Course, old_id: str, new_id: str) -> str:
     )
 
 
-def undo_rename(course: Course, old_id: str, new_id: str) -> str:
+def _undo_rename(course: Course, old_id: str, new_id: str) -> str:
     """Say that `old_id` and `new_id` are two people after all. Each keeps what was theirs."""
     with course.lock(), open_gradebook(course) as gradebook:
         person = course.students.person(Student(new_id))
@@ -71,7 +67,7 @@ def undo_rename(course: Course, old_id: str, new_id: str) -> str:
             former = listing(person.former_ids) or "none"
             raise LmteachError(f"{new_id} never was {old_id!r}. Their former ids are: {former}.")
         for name in course.assignments():
-            record_authors(gradebook, name, [*person.former_ids, person.id])
+            record_authors(Records(gradebook, name), [*person.former_ids, person.id])
             # These may hold the other person's marks and comments, and `grade` writes them again.
             shutil.rmtree(course.folder("feedback", name, Student(person.id)), ignore_errors=True)
             clear_uploads(course, name)
@@ -86,14 +82,10 @@ def undo_rename(course: Course, old_id: str, new_id: str) -> str:
 def confirm(course: Course, ids: list[str]) -> str:
     """Say that these ids are right as the roster has them, and are nobody's new id."""
     with open_class(course, ids):
-        lines = [f"Confirmed {listing(ids)}. Each id keeps its own data, work and marks."]
-        lines += [
-            f"{new} is still taken to have been {old}. To separate them, run "
-            f"`{_command('rename', '--undo', old, new)}`."
-            for new in ids
-            for old in course.students.former_ids(Student(new))[-1:]
-        ]
-    return "\n".join(lines)
+        return (
+            f"Confirmed {listing(ids)}. Each id keeps its own data, work and marks. Ids that were "
+            "joined stay so, until you run `lmteach course rename --undo OLD_ID NEW_ID`."
+        )
 
 
 def require_own_ids(
@@ -109,40 +101,28 @@ def require_own_ids(
                 f"are two people, run `{_command('rename', '--undo', student.id, holder.id)}`."
             )
     handed_on = register.handed_on(students, lambda folder: (submitted / folder).is_dir())
-    if not (doubted := [student for student in handed_on if student not in excepted]):
-        return
-    changes = [
-        f"{student.id} from {_described(holder)} to {_described(student)}"
-        for student in doubted
-        if (holder := register.holder(student))
-    ]
-    raise LmteachError(
-        f"The roster passes ids to other people: {listing(changes)}. Data, work and marks go by "
-        "id, so give everyone their own id back. If it is the names that were wrong, run "
-        f"`{_command('confirm', *(student.id for student in doubted))}`."
-    )
+    if doubted := {s.id: holder for s, holder in handed_on.items() if s not in excepted}:
+        holders = [f"{key} ({holder.name or holder.email})" for key, holder in doubted.items()]
+        raise LmteachError(
+            f"The roster gives other people the ids {listing(holders)}. Data, work and marks go by "
+            "id, so give everyone their own id back. If it is the names that were wrong, run "
+            f"`{_command('confirm', *doubted)}`."
+        )
 
 
 def rename_advice(course: Course, assignment: str, student: Student) -> str:
     """The question to put, if a student may be someone who was given other data and has left."""
     likely = course.students.likely_ids(student)
     others = [i for i in likely if course.released_data(assignment, Student(i)) is not None]
-    if not others:
-        return ""
-    who, old_id = (others[0],) * 2 if len(others) == 1 else (f"one of {listing(others)}", "OLD_ID")
-    return (
-        f"If this student used to be {who}, they were given other data: run "
-        f"`{_command('rename', old_id, student.id)}`. "
+    renames = " or ".join(f"`{_command('rename', old_id, student.id)}`" for old_id in others)
+    return renames and (
+        f"If this student had another id, they were given other data: run {renames}. "
         f"If not, run `{_command('confirm', student.id)}`."
     )
 
 
 def _command(*arguments: str) -> str:
     return f"lmteach course {shlex.join(arguments)}"
-
-
-def _described(person: Person | Student) -> str:
-    return " ".join(filter(None, (person.name, person.email and f"<{person.email}>"))) or "no name"
 
 
 def _on_roster(students: list[Student], student_id: str) -> Student:

@@ -19,14 +19,14 @@ from tqdm import tqdm
 from lmteach.classroom.collect import SKIPPED, left_out
 from lmteach.classroom.course import Course
 from lmteach.classroom.enrol import open_class, rename_advice
-from lmteach.classroom.gradebook import Book
+from lmteach.classroom.gradebook import require_released
 from lmteach.classroom.grading.assess import Assessment, Assessor
 from lmteach.classroom.grading.formgrader_notebook import review_notebook
 from lmteach.classroom.grading.marking import points
 from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, describe_work, folder_digest
 from lmteach.classroom.ledger.posting import Bookkeeper
 from lmteach.classroom.ledger.results import AWAITING, PARTLY, Row, copiers, twins
-from lmteach.classroom.ledger.sheet import SheetEdits, content_of, headings, write_sheet
+from lmteach.classroom.ledger.sheet import SheetEdits, headings, write_sheet
 from lmteach.classroom.master import Master
 from lmteach.classroom.pages.feedback import clear_feedback, write_feedback
 from lmteach.classroom.pages.overview import overview_page
@@ -34,7 +34,6 @@ from lmteach.classroom.platforms.download import LATE, NO_TIME, read_time
 from lmteach.classroom.platforms.upload import clear_uploads, write_upload
 from lmteach.classroom.roster import Student
 from lmteach.classroom.runner.sandbox import confined, unconfined
-from lmteach.classroom.settings import charges_lateness
 from lmteach.classroom.spreadsheet import number
 from lmteach.classroom.submission.reading import TIMESTAMP
 from lmteach.classroom.submission.repair import repair
@@ -49,10 +48,8 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
     assessor = Assessor(course, master, launcher, force, threading.Event())
     name, results = master.assignment, course.folder("grades", master.assignment)
     with open_class(course) as (gradebook, students):
-        book = Book(gradebook, course, master)
-        book.require_released()
-        departed = [Student(person.id) for person in course.students.departed()]
-        keeper = Bookkeeper(book, course.students.owners([*departed, *students]))
+        require_released(gradebook, master)
+        keeper = Bookkeeper(gradebook, course, master, students)
         edits = SheetEdits(results / "grades.csv", keeper)
         folders, digests, strangers = _submitted(keeper, students)
         _open_accounts(keeper, digests, edits)
@@ -72,22 +69,21 @@ def grade(course: Course, assignment: str, *, sandbox: bool = True, force: bool 
             rows = [_row(s, assessed.get(s), advice[s], keeper) for s in students]
             if write_sheet(edits.path, rows + strangers, keeper, edits.last_read):
                 break
-        written = content_of(edits.path)
+        written = edits.path.read_bytes()
         totals = {row.student: row.final_total for row in rows}
         lines = write_upload(course, name, totals, master.points)
         lines += write_feedback(course, master, rows)
         if unclaimed := left_out(course, name):
             lines.append(unclaimed)
-        overview = overview_page(rows + strangers, master, course.pass_percent, unclaimed)
+        overview = overview_page(rows + strangers, master, course.pass_percent)
         write_atomically(results / "overview.html", overview)
         if edits.taken:
             lines.append(f"Entries taken from grades.csv and its copies: {edits.taken}.")
-        if content_of(edits.path) != written:
+        if edits.path.read_bytes() != written:
             lines.append("grades.csv has just been saved again. Run this again before you import.")
-        lines = [*keeper.ledger.news, *_changes(rows, keeper), *lines]
-        keeper.ledger.news = []
-        book.drop_former_ids(keeper.owner_of)
-        keeper.save_all()
+        lines = [*keeper.news, *_changes(rows, keeper), *lines]
+        keeper.news = []
+        keeper.save()
     return _summary(rows + strangers, lines, master, results.relative_to(course.root))
 
 
@@ -98,7 +94,7 @@ def _submitted(
     folders: dict[Student, Path] = {}
     digests: dict[str, str] = {}
     strangers = []
-    for home in sorted(keeper.book.course.step("submitted").glob("[!.]*")):
+    for home in sorted(keeper.course.step("submitted").glob("[!.]*")):
         if not (digest := folder_digest(folder := home / keeper.master.assignment)):
             continue
         student = keeper.owner_of(home.name) or Student(home.name)
@@ -121,28 +117,30 @@ def _submitted(
 
 def _open_accounts(keeper: Bookkeeper, digests: dict[str, str], edits: SheetEdits) -> None:
     """Take in the hand marks, and set aside those whose work has gone."""
-    accounts = keeper.ledger.accounts
-    for name in sorted(set(keeper.book.students()) - set(accounts)):
+    accounts = keeper.accounts
+    submissions = keeper.gradebook.assignment_submissions(keeper.master.assignment)
+    for name in sorted({submission.student_id for submission in submissions} - set(accounts)):
         owner = keeper.owner_of(name)
         keeper.adopt(name, digests.get(owner.folder if owner else name, ""))
     _take_hand_marks(keeper, edits)
     for account in accounts.values():
         if account.attempts[-1] and account.student not in digests:
-            keeper.withdraw(account)
-    keeper.save_all()
+            account.withdraw()
+            keeper.news.append(f"Work has left {account.student}. Its marks come back if it does.")
+    keeper.save()
     for account in [account for account in accounts.values() if not account.work.digest]:
         keeper.post(account)
-        clear_feedback(keeper.book.course, keeper.master, account.student)
+        clear_feedback(keeper.course, keeper.master, account.student)
 
 
 def _take_hand_marks(keeper: Bookkeeper, edits: SheetEdits) -> None:
-    for account in keeper.ledger.accounts.values():
+    for account in keeper.accounts.values():
         keeper.take_from_formgrader(account)
-    keeper.save_all()
+    keeper.save()
     keeper.file_by_author()
     edits.take()
     keeper.file_by_author()  # A sheet may be older than a change of id.
-    keeper.save_all()
+    keeper.save()
 
 
 def _assess(assessor: Assessor, folders: dict[Student, Path]) -> Generator[Assessment, None, None]:
@@ -174,7 +172,7 @@ def _store(result: Assessment, keeper: Bookkeeper, digests: dict[str, str]) -> A
     work = describe_work(digests[student.folder], result.work.notebook.cells, scores, master)
     doubts = _doubts(result, keeper, account.received)
     account.hand_in(replace(work, doubts=doubts, author=result.folder.parent.name), scores)
-    review = keeper.book.course.folder("autograded", master.assignment, student)
+    review = keeper.course.folder("autograded", master.assignment, student)
     write_atomically(review / master.path.name, review_notebook(result, master))
     keeper.post(account)
     for cell in result.work.notebook.cells:  # A class's figures would fill the memory.
@@ -196,7 +194,7 @@ def _received(folder: Path) -> str:
 
 def _doubts(result: Assessment, keeper: Bookkeeper, received: str) -> dict[str, str]:
     """What a marker must check before the total is final, by slot. It adds to the concerns."""
-    course, name = keeper.book.course, keeper.master.assignment
+    course, name = keeper.course, keeper.master.assignment
     if result.marks is not None and course.released_data(name, result.student) is None:
         result.concerns.append(
             "No data were released to this id, so it was graded on a fresh draw. "
@@ -211,7 +209,7 @@ def _doubts(result: Assessment, keeper: Bookkeeper, received: str) -> dict[str, 
     if reasons := [*result.concerns, *result.run.stops.values()]:
         doubts[TOTAL] = " ".join(reasons)
     has_a_time = (result.folder / TIMESTAMP).exists() or {LATE, NO_TIME} & set(result.notes)
-    if has_a_time and not received and charges_lateness(course.config):
+    if has_a_time and not received and course.charges_lateness:
         doubts[PENALTY] = "it is not known how late the work was. Type the penalty, or 0."
     return doubts
 
@@ -244,9 +242,7 @@ def _summary(rows: list[Row], news: list[str], master: Master, results: Path) ->
     counts, columns = Counter(row.status for row in rows).most_common(), headings(master)
     lines = [f"{master.assignment}: {', '.join(f'{n} {status}' for status, n in counts)}.", *news]
     lines += [
-        f"  {row.student.id}: {row.status}. {row.note(columns.__getitem__)}"
-        for row in rows
-        if row.needs_a_look
+        f"  {row.student.id}: {row.status}. {row.note(columns)}" for row in rows if row.needs_a_look
     ]
     lines += [f"The very same notebook came from {listing(ids)}." for ids in twins(rows)]
     if ids := [row.student.id for row in copiers(rows)]:

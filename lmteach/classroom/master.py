@@ -21,10 +21,9 @@ from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 
 from lmteach.classroom import author
-from lmteach.classroom.course import Course, first_line
+from lmteach.classroom.course import QUIET, Course, first_line
 from lmteach.classroom.follow_through.outline import without_magics
 from lmteach.classroom.runner.packing import answer_slot
-from lmteach.classroom.settings import QUIET
 from lmteach.errors import LmteachError, suggestion
 
 RECIPE = re.compile(r"^@(\w+\.)*recipe\b", re.MULTILINE)

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from lmteach.classroom.course import Course
 from lmteach.classroom.data_files import class_text
 from lmteach.classroom.enrol import open_class, rename_advice
-from lmteach.classroom.gradebook import Book
+from lmteach.classroom.gradebook import register
 from lmteach.classroom.grading.marking import judge
 from lmteach.classroom.master import Master, cell_name, is_written, solve
 from lmteach.classroom.platforms.upload import zipped
@@ -49,7 +49,7 @@ def release(course: Course, assignment: str, *, force: bool = False) -> str:
             for student in tqdm(students, desc=f"Drawing {name}", unit="student", disable=None)
         }
         try_handout(course, master)
-        Book(gradebook, course, master).register()
+        register(gradebook, course, master)
         lines = [
             f"{student.id} gets new data. {advice}"
             for student in students

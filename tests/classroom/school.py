@@ -10,7 +10,8 @@ import pandas as pd
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from nbgrader.api import Gradebook
 
-from lmteach.classroom.course import TEACHING_KIT, Course, init
+from lmteach.classroom.course import Course
+from lmteach.classroom.init import TEACHING_KIT, init
 from lmteach.classroom.master import cell_name
 from lmteach.classroom.release import release
 from lmteach.cli import main

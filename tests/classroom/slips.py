@@ -10,10 +10,11 @@ import nbformat
 import pytest
 from nbgrader.utils import is_solution
 
-from lmteach.classroom.course import Course, init
+from lmteach.classroom.course import Course
 from lmteach.classroom.follow_through.outline import only_draws, writes
 from lmteach.classroom.grading.assess import Assessor
 from lmteach.classroom.grading.marking import points
+from lmteach.classroom.init import init
 from lmteach.classroom.master import Master, cell_name, solve
 from lmteach.classroom.roster import Student
 from lmteach.classroom.runner.sandbox import confined, unconfined

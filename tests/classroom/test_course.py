@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from lmteach.classroom import course as module
-from lmteach.classroom.course import TEACHING_KIT, Course, init
+from lmteach.classroom import init as module
+from lmteach.classroom.course import Course
+from lmteach.classroom.init import TEACHING_KIT, init
 from lmteach.errors import LmteachError
 
 from .school import contents

@@ -53,7 +53,7 @@ def test_an_id_does_not_pass_to_somebody_else(course, capsys, people):
     enrol(course, **people)
     for command in (GRADE, RELEASE, ["course", "collect", "small", "handouts/small"]):
         assert main(command) == 1
-        assert "s1 from Ann Lee" in capsys.readouterr().err
+        assert "s1 (Ann Lee)" in capsys.readouterr().err
     enrol(course, s1=ANN, s2=BO)
     assert main(RELEASE) == 0
 
@@ -66,7 +66,7 @@ def test_nor_does_an_id_that_a_student_used_to_have(course, capsys):
     assert "rename --undo s1 s9" in capsys.readouterr().err
     enrol(course, s2=BO, s1=CY)
     assert main(RELEASE) == 1
-    assert "s1 from Ann Lee" in capsys.readouterr().err
+    assert "s1 (Ann Lee)" in capsys.readouterr().err
 
 
 def test_nor_does_an_email_that_is_the_id(course, capsys):
@@ -74,7 +74,7 @@ def test_nor_does_an_email_that_is_the_id(course, capsys):
         roster = "name,email\n{},d@example.edu\n{},e@example.edu\n".format(*names)
         (course / "roster.csv").write_text(roster)
         assert main(RELEASE) == code
-    assert "d@example.edu from Diana" in capsys.readouterr().err
+    assert "d@example.edu (Diana)" in capsys.readouterr().err
 
 
 def test_a_name_or_an_email_may_be_corrected(course):
@@ -138,8 +138,6 @@ def test_rename_carries_data_and_marks_and_can_be_undone(marked, folder):
     assert main(["course", "rename", "s1", "s9"]) == 0
     assert regrade(marked, "s9", "total", "status", "essay_comment") == ("6", "graded", "Private.")
     assert extensions(marked) == {"s9"}
-    with gradebook(marked) as book:
-        assert "s1" not in {student.id for student in book.students}
 
     assert main(["course", "rename", "--undo", "s1", "s9"]) == 0
     assert not (marked / "feedback/s9/small").exists()

@@ -161,16 +161,12 @@ def doubted(monkeypatch):
     return found
 
 
-@pytest.mark.parametrize("place", ["sheet", "formgrader"])
-def test_a_concern_holds_the_total_back_until_a_marker_has_seen_it(course, doubted, place):
+def test_a_concern_holds_the_total_back_until_a_marker_has_seen_it(course, doubted):
     doubted["concerns"] = ["Run on the data of 007."]
     mark_in_formgrader(course, "ann", "essay", 2)
     assert regrade(course, "ann", "status", "to_confirm") == ("awaiting marks", "total")
     assert "of 007" not in feedback(course, "ann")
-    if place == "sheet":
-        type_in(course, "ann", to_confirm="")
-    else:
-        mark_in_formgrader(course, "ann", "centre", None)
+    type_in(course, "ann", to_confirm="")
     assert regrade(course, "ann", "status", "total") == ("graded", "8")
     doubted["concerns"] = ["Something else."]
     assert regrade(course, "ann", "to_confirm") == ("total",)

@@ -11,8 +11,9 @@ import nbformat
 import numpy as np
 import pytest
 
-from lmteach.classroom.course import Course, init
+from lmteach.classroom.course import Course
 from lmteach.classroom.grade import grade
+from lmteach.classroom.init import init
 from lmteach.classroom.master import Master, cell_name, solve
 from lmteach.classroom.release import release
 from lmteach.classroom.roster import Student

@@ -164,7 +164,7 @@ def test_the_overview_counts_mistakes_and_has_a_plot(graded):
     assert "<code>sd</code><td>You divided by n.\n<td><strong>1:</strong>\n&lt;b&gt;mist" in page
     assert "(midway)" in page
     assert "(noisy)" not in page
-    assert "data:image/png;base64,iVBOR" in page
+    assert page.count("<progress") == 3 * 4
 
 
 def test_names_stay_text(graded):

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from lmteach.classroom.course import init
+from lmteach.classroom.init import init
 from lmteach.cli import main
 from lmteach.verify.command import notebooks_in
 from lmteach.verify.numbers import DATE_OR_TIME

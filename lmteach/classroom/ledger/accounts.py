@@ -11,6 +11,7 @@ or their word on the total.
 import hashlib
 import json
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -138,40 +139,8 @@ class Account:
         return (fitting or marks)[-1] if marks else None
 
     def disputes(self, slot: str) -> list[HandMark]:
-        """The marks that differ from the one that counts, until somebody marks again."""
-        history, standing = self.history(slot), self.standing(slot)
-        settled = max((mark.serial for mark in history if not mark.disputed), default=0)
-        kept = standing.value if standing else self.automatic.get(slot)
-        return [mark for mark in history if mark.serial > settled and mark.value != kept]
-
-    def is_settled(self, slot: str) -> bool:
-        """Whether a marker has marked or confirmed a slot since they were shown its doubt."""
-        mark = self.standing(slot)
-        return mark is not None and mark.fits(self.work) and mark.doubt == self.work.doubts[slot]
-
-
-@dataclass
-class Ledger:
-    """One assignment's accounts, by nbgrader's id for the student, and `news` to report."""
-
-    accounts: dict[str, Account]
-    news: list[str]
-
-    def account(self, student: str) -> Account:
-        return self.accounts.setdefault(student, Account(student))
-
-    def marks(self) -> list[HandMark]:
-        return [mark for account in self.accounts.values() for mark in account.marks]
-
-    @property
-    def serial(self) -> int:
-        """The number of the latest mark."""
-        return max((mark.serial for mark in self.marks()), default=0)
-
-    def new_mark(self, slot: str, value: Value, work: Work, source: str) -> HandMark:
-        answer, out_of = work.answers.get(slot, ""), work.points.get(slot, 0)
-        mark = HandMark(slot, value, work.digest, answer, out_of, self.serial + 1, source)
-        return replace(mark, doubt=work.doubts.get(slot, ""), author=work.author)
+        """The disputed marks, until somebody marks again."""
+        return list(takewhile(lambda mark: mark.disputed, reversed(self.history(slot))))
 
 
 def fingerprint(content: object) -> str:

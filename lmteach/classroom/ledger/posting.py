@@ -2,49 +2,65 @@
 
 # mypy: disable-error-code="import-untyped"
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.preprocessors import AssignLatePenalties
 
-from lmteach.classroom.gradebook import Book, load_records, save_record
+from lmteach.classroom.course import QUIET, Course, first_line
+from lmteach.classroom.gradebook import Records, resources
 from lmteach.classroom.grading.formgrader_notebook import reviewed_cells
 from lmteach.classroom.ledger.accounts import (
     PENALTY,
-    TOTAL,
     UNKNOWN,
     Account,
-    Ledger,
+    HandMark,
+    Value,
     Work,
     comment_slot,
     describe_work,
 )
-from lmteach.classroom.ledger.results import Entry, entry_of, shown
+from lmteach.classroom.ledger.results import Entry, entry_of
+from lmteach.classroom.master import Master
 from lmteach.classroom.roster import Student
-from lmteach.classroom.roster_history import OwnerOf
 from lmteach.classroom.spreadsheet import unquoted
 from lmteach.classroom.student import identity
-
-FORMGRADER = "formgrader"
+from lmteach.errors import LmteachError
 
 
 class Bookkeeper:
-    """The ledger of one assignment, as stored in its gradebook."""
+    """One assignment's accounts, by nbgrader's id for the student, and the `news` to report."""
 
-    def __init__(self, book: Book, owner_of: OwnerOf) -> None:
-        self.book, self.master, self.owner_of = book, book.master, owner_of
-        #: Formgrader has no box for a total or a penalty, so their doubts show on this question.
-        self._stand_in = min(self.master.questions, key=lambda question: question.written).name
-        accounts = {
+    def __init__(
+        self, gradebook: Gradebook, course: Course, master: Master, students: list[Student]
+    ) -> None:
+        self.gradebook, self.course, self.master = gradebook, course, master
+        self.owner_of = course.students.owners(students)
+        self.records = Records(gradebook, master.assignment)
+        self.accounts = {
             student: Account.from_json(saved | {"student": student})
-            for student, saved in book.load("account").items()
+            for student, saved in self.records.load("account").items()
         }
-        self.ledger = Ledger(accounts, book.load("news").get("", []))
+        self.news: list[str] = self.records.load("news").get("", [])
+        #: The number of the latest mark.
+        self.serial = max((mark.serial for mark in self.marks()), default=0)
+        self._cell_names: dict[str, str] = {}
+
+    def marks(self) -> list[HandMark]:
+        return [mark for account in self.accounts.values() for mark in account.marks]
+
+    def new_mark(self, slot: str, value: Value, work: Work, source: str) -> HandMark:
+        self.serial += 1
+        answer, out_of = work.answers.get(slot, ""), work.points.get(slot, 0)
+        mark = HandMark(slot, value, work.digest, answer, out_of, self.serial, source)
+        return replace(mark, doubt=work.doubts.get(slot, ""), author=work.author)
 
     def account(self, student: str) -> Account:
         """A student's account. With no work in it, marks are out of the master's present points."""
-        account = self.ledger.account(student)
+        account = self.accounts.setdefault(student, Account(student))
         if not account.work.digest:
             account.work = Work(points=self.master.points_of, author=student)
         return account
@@ -56,7 +72,7 @@ class Bookkeeper:
 
     def file_by_author(self) -> None:
         """Put each mark in its author's account, which carries out a `rename` or its undoing."""
-        for account in list(self.ledger.accounts.values()):
+        for account in list(self.accounts.values()):
             latest = next((digests for digests in reversed(account.attempts) if digests), [])
             for mark in list(account.marks):
                 author = mark.author or account.student
@@ -74,24 +90,15 @@ class Bookkeeper:
             if self.home(account.work.author or account.student) is not account:
                 account.withdraw()
 
-    def entry(self, account: Account) -> Entry:
-        return entry_of(account, self.master)
-
-    def save(self, *accounts: Account) -> None:
-        """Store these accounts and the news, in one transaction."""
-        for account in accounts:
-            self.book.save("account", account.student, asdict(account))
-        self.book.save("news", "", self.ledger.news)
-        self.book.commit()
-
-    def save_all(self) -> None:
-        self.save(*self.ledger.accounts.values())
+    def save(self) -> None:
+        self.records.save("news", {"": self.news})
+        self.records.save("account", {name: asdict(each) for name, each in self.accounts.items()})
 
     def adopt(self, student: str, digest: str) -> None:
         """Open an account for a submission that the gradebook had before there was a ledger."""
-        notebook, account = self.book.find(student), self.account(student)
+        notebook, account = self._find(student), self.account(student)
         automatic = {g.name: g.auto_score for g in notebook.grades if g.auto_score is not None}
-        folder = self.book.course.step("autograded") / student / self.master.assignment
+        folder = self.course.step("autograded") / student / self.master.assignment
         cells = reviewed_cells(folder / self.master.path.name)
         if cells or automatic:
             work = describe_work(digest or UNKNOWN, cells, automatic, self.master)
@@ -111,17 +118,14 @@ class Bookkeeper:
 
     def take_from_formgrader(self, account: Account) -> None:
         """Add to the ledger whatever a marker has changed or resolved since it was posted."""
-        if (notebook := self.book.find(account.student)) is None:
+        if (notebook := self._find(account.student)) is None:
             return
         posted = account.posted if account.posted_to == notebook.id else {}
         now = self._contents(notebook)
         for slot, (value, extra_credit, open_to_marker) in now.items():
             *before, was_open = posted.get(slot, [None, None, False])
             if before != [value, extra_credit] or (was_open and not open_to_marker):
-                if slot == self._stand_in and was_open and not open_to_marker:
-                    for other in {TOTAL, PENALTY}.intersection(self.entry(account).to_confirm):
-                        self.confirm(account, other, account.work)
-                mark = self.ledger.new_mark(slot, value, account.work, FORMGRADER)
+                mark = self.new_mark(slot, value, account.work, "formgrader")
                 account.marks.append(replace(mark, extra_credit=extra_credit))
         seconds = (notebook.assignment.extension or timedelta()).total_seconds()
         if seconds != account.posted_extension:
@@ -134,83 +138,102 @@ class Bookkeeper:
         value, extra_credit = (standing.value, standing.extra_credit) if standing else (None, None)
         if isinstance(value, float):
             value = min(value, self.master.points_of.get(slot, value))
-        mark = self.ledger.new_mark(slot, value, work, "to_confirm")
+        mark = self.new_mark(slot, value, work, "to_confirm")
         account.marks.append(replace(mark, extra_credit=extra_credit))
-
-    def withdraw(self, account: Account) -> None:
-        """Set aside the marks for work that has left a student's folder."""
-        before = self.entry(account)
-        account.withdraw()
-        after = self.entry(account)
-        aside = [f"{n} {shown(s)}" for n, s in before.by_hand.items() if n not in after.by_hand]
-        aside += [comment_slot(name) for name in before.comments if name not in after.comments]
-        news = f"Work has left the folder of {account.student}, whose marks are cleared."
-        if aside:
-            news += f" These come back if it does: {', '.join(aside)}."
-        self.ledger.news.append(news)
 
     def post(self, account: Account) -> Entry:
         """Store an account, and put what counts into the gradebook."""
-        entry, notebook = self.entry(account), self.book.find(account.student)
-        if not entry.scores:
-            if notebook is not None:
-                self.book.remove(notebook)
-            self.save(account)
-            return entry
-        if notebook is None:
-            notebook = self.book.add(account.student)
-        submission, awaiting = notebook.assignment, set(entry.awaiting)
+        entry, notebook = entry_of(account, self.master), self._find(account.student)
+        if entry.scores:
+            notebook = notebook or self._add(account.student)
+            self._fill_in(notebook, account, entry)
+        elif notebook:  # nbgrader's own method for this would commit halfway.
+            for record in [*notebook.grades, *notebook.comments, notebook, notebook.assignment]:
+                self.gradebook.db.delete(record)
+        self.records.save("account", {account.student: asdict(account)})
+        if entry.scores:
+            entry.seconds_late = notebook.assignment.total_seconds_late
+            if entry.seconds_late > 0 and PENALTY not in entry.by_hand:
+                self._charge_lateness(account.student)
+            entry.penalty = float(notebook.late_submission_penalty or 0)
+        return entry
+
+    def _fill_in(self, notebook: Any, account: Account, entry: Entry) -> None:
+        submission = notebook.assignment
         submission.extension = timedelta(seconds=account.extension_seconds) or None
         submission.timestamp = (
             datetime.fromisoformat(account.received) if account.received else None
         )
-        if awaiting & {TOTAL, PENALTY}:
-            awaiting.add(self._stand_in)
-        for name, grade in self.book.named(notebook.grades).items():
+        notebook.late_submission_penalty = entry.by_hand.get(PENALTY)
+        for name, grade in self._named(notebook.grades).items():
             grade.auto_score = entry.automatic.get(name)
             grade.manual_score = entry.by_hand.get(name)
             grade.extra_credit = entry.extra_credit.get(name)
-            grade.needs_manual_grade = name in awaiting
-        for name, comment in self.book.named(notebook.comments).items():
+            grade.needs_manual_grade = name in entry.awaiting
+        for name, comment in self._named(notebook.comments).items():
             comment.manual_comment = entry.comments.get(name)
         account.posted, account.posted_to = self._contents(notebook), notebook.id
         account.posted_extension = account.extension_seconds
-        self.book.save("account", account.student, asdict(account))
-        entry.seconds_late = submission.total_seconds_late
-        entry.penalty = self.book.charge_lateness(notebook, entry.by_hand.get(PENALTY))
-        self.save()
-        return entry
+
+    def _charge_lateness(self, student: str) -> None:
+        """Run nbgrader's plugin, which reads and writes through a connection of its own."""
+        penalties = AssignLatePenalties(config=self.course.config, log=QUIET)
+        try:
+            penalties.preprocess(self.master.handout, resources(self.course, self.master, student))
+        except Exception as error:  # The plugin is the instructor's own code.
+            raise LmteachError(
+                f"The late-penalty plugin failed for {student} with {type(error).__name__}: "
+                f"{first_line(error)}"
+            ) from None
+        self.gradebook.db.expire_all()
+
+    def _find(self, student: str) -> Any:
+        """A student's submitted notebook as it is now, whatever formgrader has done, or None."""
+        self.gradebook.db.expire_all()
+        notebook, assignment = self.master.path.stem, self.master.assignment
+        with suppress(MissingEntry):
+            return self.gradebook.find_submission_notebook(notebook, assignment, student)
+        return None
+
+    def _add(self, student: str) -> Any:
+        self.gradebook.update_or_create_student(student)
+        with self.gradebook.db.no_autoflush:  # Otherwise SQLAlchemy warns of nbgrader's order.
+            return self.gradebook.add_submission(self.master.assignment, student).notebooks[0]
+
+    def _named(self, records: list[Any]) -> dict[str, Any]:
+        """Grades or comments by their cell's name, which nbgrader would look up every time."""
+        names = self._cell_names
+        names |= {record.cell_id: record.name for record in records if record.cell_id not in names}
+        return {names[record.cell_id]: record for record in records}
 
     def _contents(self, notebook: Any) -> dict[str, list[Any]]:
         """For each slot: what a marker entered, any extra credit, and whether it awaits them."""
         contents = {
             name: [grade.manual_score, grade.extra_credit or None, grade.needs_manual_grade]
-            for name, grade in self.book.named(notebook.grades).items()
+            for name, grade in self._named(notebook.grades).items()
         }
-        for name, comment in self.book.named(notebook.comments).items():
+        for name, comment in self._named(notebook.comments).items():
             contents[comment_slot(name)] = [comment.manual_comment or None, None, False]
         return contents
 
 
-def record_authors(gradebook: Gradebook, assignment: str, ids: list[str]) -> None:
+def record_authors(records: Records, ids: list[str]) -> None:
     """Fill in the author of one student's marks, where version 0.2.0 recorded none.
 
     It is the id of the first sheet that showed the work, or else of the last before the mark.
     """
     folders = {identity(student_id): Student(student_id).folder for student_id in ids}
-    sheets = load_records(gradebook, assignment, "sheet").values()
     shown_as = [
         (folders[key], work["digest"], sheet["serial"])
-        for sheet in sorted(sheets, key=lambda sheet: sheet["order"])
+        for sheet in sorted(records.load("sheet").values(), key=lambda sheet: sheet["order"])
         for row, work in zip(sheet["rows"], sheet["works"], strict=True)
         if (key := identity(unquoted(row["id"]))) in folders
     ]
-    for name, account in load_records(gradebook, assignment, "account").items():
+    for name, account in records.load("account").items():
         if name in folders.values():
             for item in [account["work"], *account["marks"]]:
                 same = [who for who, digest, _ in shown_as if digest and digest == item["digest"]]
                 before = [who for who, _, serial in shown_as if serial < item.get("serial", 0)]
                 item["author"] = item.get("author") or [*same, *before[::-1], name][0]
             account.setdefault("extension_for", account["work"]["author"])
-            save_record(gradebook, assignment, "account", name, account)
-    gradebook.db.commit()
+            records.save("account", {name: account})

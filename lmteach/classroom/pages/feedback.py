@@ -48,9 +48,7 @@ automatic {{ entry.automatic[name] | number }}.</p>
 {% endif %}
 {% if name in entry.extra_credit %}
 <p>Your marker added {{ entry.extra_credit[name] | number }} as extra credit.</p>{% endif %}
-{% if name in entry.outdated %}
-<p>This mark was given for an earlier version, and your marker has yet to look again.</p>
-{% elif name in entry.to_confirm %}<p>Your marker has yet to confirm this mark.</p>{% endif %}
+{% if name in entry.to_confirm %}<p>Your marker has yet to confirm this mark.</p>{% endif %}
 {% if result.marks and name in result.marks %}
 <table><tr><th style="width: 24%">Answer<th style="width: 24%">Yours<th>Result
 {% for mark in result.marks[name] %}
@@ -110,10 +108,9 @@ def clear_feedback(course: Course, master: Master, student: str) -> None:
 def _feedback(row: Row, result: Assessment, master: Master) -> Feedback:
     comments = defaultdict(list)
     for cell, text in row.entry.comments.items():
-        question, slot = master.question_of(cell), comment_slot(cell)
-        outdated = slot in row.entry.outdated
+        question, outdated = master.question_of(cell), cell in row.entry.outdated
         # Until the marker has looked again, such a comment may be about somebody else's work.
-        if slot not in row.entry.to_confirm and not (outdated and row.entry.awaiting):
+        if comment_slot(cell) not in row.entry.to_confirm and not (outdated and row.entry.awaiting):
             comments[question.name if question else None].append((text, outdated))
     values = {
         "title": f"Feedback on {master.assignment}",

@@ -1,21 +1,15 @@
 """The class overview: what was missed, by whom, and whose marks need a look."""
 
-import base64
-import io
 from collections import Counter, defaultdict
-from textwrap import shorten
+from statistics import median
 
-import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
-from lmteach.classroom.ledger.accounts import PENALTY, TOTAL, comment_slot
 from lmteach.classroom.ledger.results import MISSING, Row, copiers, twins
+from lmteach.classroom.ledger.sheet import headings
 from lmteach.classroom.master import Master, Question
 from lmteach.classroom.pages.typeset import TEMPLATES
 from lmteach.classroom.platforms.download import LATE
-from lmteach.plot.style import BLUE, PALE, PALETTE, RED, as_label
 
+BANDS = NONE, SOME, FULL, UNMARKED = "No marks", "Some marks", "Full marks", "Not marked"
 PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% macro who(row) %}{{ row.student.name }} ({{ row.student.id }}){% endmacro %}
 <p>{% for status, count in statuses %}{{ count }} {{ status }}{{ "." if loop.last else "," }}
@@ -23,10 +17,9 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% if median is not none %}The median total is {{ median | number }} of {{ out_of | number }}.
 {% endif %}</p>
 <h2>To look at</h2>
-{% if unclaimed %}<p class="wrong">{{ unclaimed | with_code }}</p>{% endif %}
 {% if open_rows %}<table><tr><th style="width: 26%">Student<th style="width: 20%">Status<th>Note
 {% for row in open_rows %}
-<tr><td>{{ who(row) }}<td>{{ row.status }}<td>{{ row.note(name_of) | with_code }}
+<tr><td>{{ who(row) }}<td>{{ row.status }}<td>{{ row.note(headings) | with_code }}
 {% endfor %}</table>
 {% else %}<p>No work is missing or failed to run, and no mark is in doubt.</p>{% endif %}
 {% for ids in twins %}<p>The very same notebook came from {{ ids | join(", ") }}.</p>{% endfor %}
@@ -47,8 +40,11 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {{- "." if loop.last else ";" }}
 {% else %}Nobody is known to be late.{% endfor %}</p>
 <h2>Which questions were missed</h2>
-<img src="data:image/png;base64,{{ plot }}"
- alt="A bar for each question: how many students had no marks, some, or all of them.">
+<table><tr><th>Question{% for band in bands %}<th style="width: 15%">{{ band }}{% endfor %}
+{% for question, counts in missed.items() %}<tr><td>{{ question.label }}
+{% for band in bands %}<td><progress value="{{ counts[band] }}" max="{{ counts.total() }}">
+</progress> {{ counts[band] }}{% endfor %}
+{% endfor %}</table>
 <h2>Recognised mistakes</h2>
 {% if mistakes %}
 <table><tr><th style="width: 26%">Question<th>Mistake<th style="width: 32%">Students
@@ -61,32 +57,26 @@ PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
 {% endblock %}""")
 
 
-def overview_page(rows: list[Row], master: Master, pass_percent: float, unclaimed: str) -> str:
+def overview_page(rows: list[Row], master: Master, pass_percent: float) -> str:
     totals = [(row.entry.total, row) for row in rows if row.entry.total is not None]
     totals.sort(key=lambda pair: pair[0])
     pass_mark = round(master.points * pass_percent / 100, 2)
-    picture = io.BytesIO()
-    missed_plot(rows, master.questions).savefig(picture, format="png", dpi=130)
-    names = {question.name: f"“{question.label}”" for question in master.questions}
-    names |= {TOTAL: "The total", PENALTY: "The late penalty"}
-    for cell in master.commentable:
-        question = master.question_of(cell)
-        names[comment_slot(cell)] = f"A comment on “{question.label}”" if question else "A comment"
+    scores = [row.entry.scores for row in rows if row.entry.scores]
     return PAGE.render(
         title=f"Class overview of {master.assignment}",
         statuses=Counter(row.status for row in rows).most_common(),
-        median=round(np.median([total for total, _ in totals]), 2) if totals else None,
+        median=round(median([total for total, _ in totals]), 2) if totals else None,
         out_of=master.points,
-        plot=base64.b64encode(picture.getvalue()).decode(),
+        bands=BANDS,
+        missed={q: Counter(_band(each[q.name], q) for each in scores) for q in master.questions},
         mistakes=_mistakes(rows, master.questions),
         pass_mark=pass_mark,
         failing=[row for total, row in totals if total < pass_mark],
         late=[row for row in rows if _is_late(row)],
-        unclaimed=unclaimed,
         open_rows=[row for row in rows if row.status == MISSING or row.needs_a_look],
         copiers=copiers(rows),
         twins=twins(rows),
-        name_of=names.__getitem__,
+        headings=headings(master),
     )
 
 
@@ -109,30 +99,7 @@ def _mistakes(
     return sorted(makers.items(), key=lambda mistake: -len(mistake[1]))
 
 
-def missed_plot(rows: list[Row], questions: list[Question]) -> Figure:
-    """For each question, how many of the students who handed in had none, some or all marks."""
-    colors = {"No marks": RED, "Some marks": PALETTE[4], "Full marks": BLUE, "Not marked": PALE}
-    counts = [
-        Counter(_band(row.entry.scores[q.name], q) for row in rows if row.entry.scores)
-        for q in questions
-    ]
-    figure = Figure(figsize=(7, 1.2 + 0.35 * len(questions)), layout="constrained")
-    ax, places, left = figure.subplots(), range(len(questions)), np.zeros(len(questions))
-    for band, color in colors.items():
-        widths = [count[band] for count in counts]
-        ax.barh(places, widths, left=left, color=color, edgecolor="white", label=band)
-        left = left + widths
-    ax.set_yticks(
-        places, [as_label(shorten(question.label, 45, placeholder="…")) for question in questions]
-    )
-    ax.set(xlabel="Students", xlim=(0, max(left.max(), 1)), ylim=(len(questions) - 0.4, -0.6))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside upper center", ncols=len(colors), frameon=False)
-    return figure
-
-
 def _band(score: float | None, question: Question) -> str:
     if score is None:
-        return "Not marked"
-    return "Full marks" if score >= question.points else "Some marks" if score else "No marks"
+        return UNMARKED
+    return FULL if score >= question.points else SOME if score else NONE

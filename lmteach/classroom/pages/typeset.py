@@ -24,13 +24,13 @@ BASE = """<!doctype html>
 <html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+ content="default-src 'none'; style-src 'unsafe-inline'">
 <title>{{ title }}</title>
 <style>
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 52rem;
   margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { font-size: 1.15rem; margin: 2rem 0 .5rem } h2 .score { float: right; margin-left: 1rem }
-h3 { font-size: 1rem; margin: 1.25rem 0 .25rem } img { max-width: 100% }
+h3 { font-size: 1rem; margin: 1.25rem 0 .25rem } progress { width: 60% }
 table { border-collapse: collapse; width: 100%; table-layout: fixed }
 th, td { text-align: left; vertical-align: top; padding: .35rem .6rem .35rem 0;
   border-bottom: 1px solid #ddd }

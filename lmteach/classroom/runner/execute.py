@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
+from lmteach.classroom.course import Limits
 from lmteach.classroom.master import Key, cell_name
 from lmteach.classroom.runner.packing import AT_THE_END, answer_slot, decode
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
-from lmteach.classroom.settings import Limits
 
 MOST_STOPS = 4
 MOST_OUTPUT = 10_000_000

@@ -17,9 +17,9 @@ from typing import IO, Any, Self
 
 import psutil
 
+from lmteach.classroom.course import Limits
 from lmteach.classroom.runner.packing import MOST_REPLY_BYTES, READY
 from lmteach.classroom.runner.sandbox import ROUTES, Launcher
-from lmteach.classroom.settings import Limits
 from lmteach.errors import LmteachError
 
 MOST_PROCESSES = 32

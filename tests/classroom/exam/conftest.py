@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from lmteach.classroom.course import SETTINGS, SETTINGS_FILE
+from lmteach.classroom.course import SETTINGS_FILE
+from lmteach.classroom.init import SETTINGS
 from lmteach.classroom.roster import SAMPLE_ROSTER
 
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from lmteach.classroom.course import Limits
 from lmteach.classroom.master import solve
 from lmteach.classroom.runner.supervisor import Worker
-from lmteach.classroom.settings import Limits
 
 from ..school import RECIPE, cell, named
 from ..slips import Desk, solved, sweep_after

@@ -53,6 +53,7 @@ def test_a_stale_sheet_that_has_lost_its_version_column(course):
     type_in(course, "007", left_open, essay="1")
     assert regrade(course, "ann", "essay") == ("3",)
     assert sheet(course)["007"]["essay"] == "1"
+    assert {row["status"] for row in sheet(course).values()} == {"graded"}
 
 
 @pytest.mark.parametrize(("cells", "mark"), [({"to_confirm": ""}, "3"), ({"essay": "1"}, "1")])
@@ -74,7 +75,7 @@ def test_an_override_is_doubted_when_its_answer_changes_and_not_before(course):
     assert regrade(course, "ann", "centre", "to_confirm") == ("3", "")
     hand_in(course, "ann", answered(course))
     assert regrade(course, "ann", "centre", "to_confirm") == ("3", "centre")
-    assert "Without the override it would score 4." in sheet(course)["ann"]["note"]
+    assert "centre changed since its mark." in sheet(course)["ann"]["note"]
     mark_in_formgrader(course, "ann", "centre", 3)
     assert regrade(course, "ann", "centre", "to_confirm") == ("3", "")
     type_in(course, "ann", centre="")
@@ -89,7 +90,7 @@ def test_marks_leave_with_the_work_and_come_back_with_it(course, tmp_path, capsy
         book.db.commit()
     shutil.move(course / "submitted/ann", tmp_path / "away")
     assert regrade(course, "ann", "total", "status", "essay_comment") == ("", "missing", "")
-    assert "come back if it does: essay 2, essay comment" in capsys.readouterr().out
+    assert "Work has left ann. Its marks come back if it does." in capsys.readouterr().out
     assert not list(course.glob("feedback/ann/*/*"))
     shutil.move(tmp_path / "away", course / "submitted/ann")
     assert regrade(course, "ann", "total", "status", "essay_comment") == ("6", "graded", "Good.")
@@ -103,11 +104,11 @@ def test_nothing_follows_work_to_another_student(course, capsys):
     shutil.rmtree(course / "submitted/ann")
     shutil.move(course / "submitted/007", course / "submitted/ann")
     assert regrade(course, "ann", "essay", "essay_comment") == ("", "")
-    assert "come back if it does: essay 2" in capsys.readouterr().out
+    assert "Work has left 007." in capsys.readouterr().out
     assert "For 007" not in feedback(course, "ann")
 
 
-def test_two_markers_copies_of_one_sheet(course):
+def test_two_markers_copies_of_one_sheet(course, capsys):
     opened = sheet(course)
     type_in(course, "ann", opened, essay="3")
     assert regrade(course, "ann", "status") == ("graded",)
@@ -115,6 +116,9 @@ def test_two_markers_copies_of_one_sheet(course):
         type_in(course, "ann", opened, essay=mark)
         assert regrade(course, "ann", "essay", "to_confirm") == ("3", "essay")
     assert "3 counts, and another sheet gave 2" in sheet(course)["ann"]["note"]
+    save_sheet(course, opened.values())
+    assert regrade(course, "ann", "essay") == ("3",)
+    assert "Entries from an earlier save stay" in capsys.readouterr().out
 
 
 def test_a_sheet_trimmed_to_its_marks_makes_no_override_of_an_old_one(course):
@@ -194,8 +198,8 @@ def test_typing_in_a_column_that_is_worked_out_is_pointed_out(course, capsys):
     assert regrade(course, "ann", "total") != ("9",)
     told = [line for line in capsys.readouterr().out.splitlines() if "is not used" in line]
     assert [line.partition(" is not")[0] for line in told] == [
-        "ann: What was typed under total",
-        "ann: What was typed under note",
+        "ann: The saved total",
+        "ann: The saved note",
     ]
 
 
@@ -217,16 +221,16 @@ def test_comments_go_both_ways_and_survive_a_narrow_encoding(course):
 
 
 def test_a_locked_sheet_gets_a_clear_message_and_loses_nothing(course, monkeypatch, capsys):
-    replace = Path.replace
+    open_file = Path.open
 
-    def refuse_the_sheet(draft, target):
-        if target.name == "grades.csv":
+    def as_on_windows(path, mode="r", *rest, **options):
+        if path.name == "grades.csv" and "+" in mode:
             raise PermissionError(13, "Access is denied")
-        replace(draft, target)
+        return open_file(path, mode, *rest, **options)
 
     type_in(course, "ann", essay="1")
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", refuse_the_sheet)
+        patch.setattr(Path, "open", as_on_windows)
         assert main(GRADE) == 1
     assert "open in Excel" in capsys.readouterr().err
     type_in(course, "ann", essay="2")

@@ -42,8 +42,6 @@ def graded(released, tmp_path_factory):
     grade(Course(root), "small", sandbox=False)
     mark_in_formgrader(root, "ann", "centre", 3.5)
     comment_in_formgrader(root, "ann", "centre_answer", "Divide by **$n - 1$**.")
-    (root / "unplaced/small").mkdir(parents=True)
-    (root / "unplaced/small/whose.ipynb").write_text("{}")
     settings = root / "lmteach.toml"
     settings.write_text(settings.read_text().replace("pass_percent = 50", "pass_percent = 65"))
     with gradebook(root) as book:
@@ -75,7 +73,7 @@ def test_the_overview_says_who_is_under_the_pass_mark_and_who_made_each_mistake(
     assert "You divided by n. 1: <b>ann</b> (ann)" in mistakes
     assert "007" not in mistakes
     assert text_under(page, "pass mark of 5.85") == "<b>ann</b> (ann): 5.5 so far."
-    assert "graded on: whose.ipynb" in text_under(page, "To look at")
+    assert "1. Centre and spread 0 1 1 0 2. Twice as much 0 0 2 0" in text_under(page, "missed")
     assert text_under(page, "Late") == "<b>007</b> (007): 2.5 hours."
 
 

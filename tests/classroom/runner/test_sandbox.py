@@ -12,11 +12,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from lmteach.classroom.course import Limits
 from lmteach.classroom.runner.execute import MOST_STOPS, Step, execute
 from lmteach.classroom.runner.isolation import DISK_MB, NEW_USERS
 from lmteach.classroom.runner.sandbox import Launcher, confined, unconfined
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
-from lmteach.classroom.settings import Limits
 from lmteach.cli import main
 from lmteach.errors import LmteachError
 
