@@ -58,7 +58,7 @@ def _by_pythagoras(second_q: list[float], column: list[int]) -> object:
     """Take the squares of both projections from the squared length of the column."""
     v = np.array(column)
     along_1, along_2 = v.sum() / 2, round(np.array(second_q) @ v, 1)
-    return along_1, along_2, math.sqrt(v @ v - along_1**2 - along_2**2)
+    return along_1, along_2, math.sqrt(abs(v @ v - along_1**2 - along_2**2))
 
 
 gram_schmidt_step.mistake(
