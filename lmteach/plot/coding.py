@@ -1,6 +1,7 @@
 """How a model codes its predictors: the design matrix as an image, and coefficients as arrows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,25 +13,14 @@ from matplotlib.patches import FancyArrowPatch, Patch
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from lmteach.errors import LmteachError, suggestion
+from lmteach.errors import LmteachError
 from lmteach.fit import Fit
 from lmteach.formula.from_polars import from_polars
 from lmteach.habits import with_advice
 from lmteach.model import model_of
-from lmteach.plot.marks import boxes, level_labels
-from lmteach.plot.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    INK,
-    RED,
-    as_label,
-    axes,
-    font_points,
-    looks,
-    name_ticks,
-    side_legend,
-)
+from lmteach.plot import marks, style
+from lmteach.plot.intervals import columns_of
+from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED, as_label, axes, name_ticks, side_legend
 from lmteach.plot.variables import Variable, model_variables, unquoted
 
 BLANK = "#F4F4F4"
@@ -100,16 +90,15 @@ def design(
 
 
 def numeric_table(source: object) -> pd.DataFrame:
-    advice = "Pass a fit, or the result of lt.model_matrix(formula, data)."
-    if isinstance(source, Fit):
-        source = source.model_matrix
-    try:
-        table = pd.DataFrame(from_polars(source)).astype(float)
-    except (TypeError, ValueError):
-        raise LmteachError(f"design needs a matrix of numbers only. {advice}") from None
-    if table.empty or not np.isfinite(table.to_numpy()).all():
-        raise LmteachError(f"The matrix is empty, or has missing or infinite values. {advice}")
-    return pd.DataFrame(table)
+    with suppress(TypeError, ValueError):
+        matrix = source.model_matrix if isinstance(source, Fit) else from_polars(source)
+        table = pd.DataFrame(matrix).astype(float)
+        if table.size and np.isfinite(table.to_numpy()).all():
+            return table
+    raise LmteachError(
+        "design needs a matrix of numbers, with none missing or infinite. Pass a fit, or the "
+        "result of lt.model_matrix(formula, data)."
+    )
 
 
 @with_advice
@@ -127,13 +116,13 @@ def arrows(
     box, a chain of arrows starts from that line, one for each coefficient that the group's row of
     the design matrix uses, and ends at the fitted value.
 
-    `highlight` names the coefficients to keep in colour, such as
+    `highlight` names the coefficients or terms to keep in colour, such as
     `["typepush:legL2", "typepush:legL3"]` for a difference of differences.
     """
     model = model_of(fit)
     factors = factors_of(fit)
     coef = fit.coef.dropna()
-    chosen = highlighted(coef, highlight)
+    chosen = coef.index if highlight is None else coef.filter(columns_of(fit, highlight)).index
     # The first factor varies fastest, so that its levels stand side by side.
     cell = sum(f.codes * len(factors[0].levels) ** i for i, f in enumerate(factors))
     _, examples, box = np.unique(cell, return_index=True, return_inverse=True)
@@ -146,7 +135,7 @@ def arrows(
     steps = pd.DataFrame(design_rows[:, model.kept], columns=coef.index)
     ax = axes(ax, (float(np.clip(4.4 + 0.65 * len(examples), 6.4, 11)), 4.2))
     y = model.y
-    beyond = boxes(ax, box.astype(float) - 0.27, y, 0.26, GREY)
+    beyond = marks.boxes(ax, box.astype(float) - 0.27, y, 0.26, GREY)
     ax.plot(box[beyond] - 0.27, y[beyond], ".", color=GREY, markersize=3, gid="data")
 
     has_intercept = "(Intercept)" in coef.index
@@ -154,7 +143,7 @@ def arrows(
     numbers = {name: number for number, name in numbered}
     colors = {
         name: look.color if name in chosen else FADED
-        for name, look in zip(coef.index, looks(len(coef)), strict=True)
+        for name, look in zip(coef.index, style.looks(len(coef)), strict=True)
     }
     base = float(coef.get("(Intercept)", 0))
     ax.set_ymargin(0.08)
@@ -176,14 +165,14 @@ def arrows(
     centres, fitted = np.arange(len(examples)) - 0.27, model.fitted[examples]
     means = ax.plot(centres, fitted, "D", color=INK, mec="white", ms=7, gid="fitted")
 
-    names = [np.array(level_labels(factor))[factor.codes[examples]] for factor in factors]
+    names = [np.array(factor.labels)[factor.codes[examples]] for factor in factors]
     name_ticks(ax, ["\n".join(parts) for parts in zip(*names, strict=True)])
     ax.set(
         xlabel=" and ".join(as_label(f.name, 30) for f in factors),
         ylabel=as_label(unquoted(model.response), 45),
     )
     entries: list[tuple[Any, str]] = [(means[0], "fitted value")]
-    size = 1.2 * font_points("medium")
+    size = 1.2 * style.font_points("medium")
     for name in chosen:
         value = f"{coef[name]:.4g}" if abs(coef[name]) >= 10 else f"{coef[name]:#.3g}"
         text = f"{as_label(unquoted(name), 26)} = {value.replace('-', '−')}"
@@ -196,30 +185,13 @@ def arrows(
 
 def factors_of(fit: Fit) -> list[Variable]:
     variables = model_variables(fit)
-    for variable in variables:
-        is_indicator = variable.values.nunique() == 2 and not variable.name.startswith("offset(")
-        if not (variable.is_factor or is_indicator):
-            raise LmteachError(
-                f"arrows draws models of factors, and {variable.name} is numeric. "
-                "Use lt.plot.fit, or wrap it in factor() if its values are groups."
-            )
-    if len(variables) not in (1, 2):
+    numeric = [x for x in variables if not x.is_factor and x.values.nunique() != 2]
+    if numeric or len(variables) not in (1, 2) or model_of(fit).design.offsets:
         raise LmteachError(
-            f"arrows draws one or two factors, and {fit.formula} has {len(variables)}. "
-            "Use lt.plot.coefficients."
+            f"arrows draws models of one or two factors and nothing else, unlike {fit.formula}. "
+            "Use lt.plot.coefficients, or wrap a number in factor() if its values are groups."
         )
     return [variable.grouped() for variable in variables]
-
-
-def highlighted(coef: pd.Series, highlight: str | Sequence[str] | None) -> list[str]:
-    if highlight is None:
-        return list(coef.index)
-    names = list(highlight) if pd.api.types.is_list_like(highlight) else [str(highlight)]
-    for name in names:
-        if name not in coef.index:
-            hint = suggestion(name, coef.index, "coefficients")
-            raise LmteachError(f"{name!r} is not an estimated coefficient. {hint}")
-    return names
 
 
 def draw_arrow(ax: Axes, at: float, start: float, end: float, color: str, name: str) -> None:
@@ -237,6 +209,6 @@ def symbol(number: int) -> str:
 
 def mark_tail(ax: Axes, at: float, start: float, end: float, number: int, color: str) -> None:
     """A coefficient's symbol, just beyond the tail of its arrow."""
-    shift = (0, 0.88 * font_points("medium") * (1 if start > end else -1))
+    shift = (0, 0.88 * style.font_points("medium") * (1 if start > end else -1))
     label = ax.annotate(symbol(number), (at, start), shift, textcoords="offset points", color=color)
     label.set(ha="center", va="center", in_layout=False)

@@ -1,6 +1,7 @@
 """Plots that check a model's assumptions: R's four diagnostics, the line-up, and Box-Cox."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,22 +18,9 @@ from lmteach.habits import with_advice
 from lmteach.inference.boxcox import boxcox as estimate_power
 from lmteach.model import model_of
 from lmteach.model.projection import weighted_residuals_of
-from lmteach.plot import marks
-from lmteach.plot.marks import lowess
-from lmteach.plot.row_labels import label_rows, require_labels
-from lmteach.plot.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    INK,
-    RED,
-    as_label,
-    axes,
-    dots,
-    footnote,
-    new_panels,
-    side_legend,
-)
+from lmteach.plot import marks, style
+from lmteach.plot.marks import label_rows, lowess
+from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED, as_label, axes, dots, side_legend
 from lmteach.plot.variables import Variable, find
 
 TITLES = ("Residuals against fitted", "Normal Q-Q", "Scale-location", "Residuals against leverage")
@@ -54,7 +42,6 @@ def residuals_fitted(
     carry their rows' labels. `by` colours the points by a predictor's name, or by a Series from
     outside the model, which can expose a lurking variable. A weighted fit shows √weight × residual.
     """
-    require_labels(labels)
     model = model_of(fit)
     used, groups = model.weights.used, None if by is None else find(fit, by, "by").grouped()
     if groups:
@@ -74,7 +61,6 @@ def qq(fit: Fit | ArrayLike, *, labels: int = 3, ax: Axes | None = None) -> Axes
     R: `plot(fit, which = 2)`. Plain numbers in place of a fit give `qqnorm` with `qqline`. The
     line passes through the quartiles, and the `labels` most extreme rows are named.
     """
-    require_labels(labels)
     is_fit = isinstance(fit, Fit)
     values = row_measures(fit)["std_resid"] if isinstance(fit, Fit) else sample(fit)
     ax, y = axes(ax), values.to_numpy()
@@ -97,7 +83,6 @@ def scale_location(
 
     R: `plot(fit, which = 3)`. `smooth` and `labels` are as in `residuals_fitted`.
     """
-    require_labels(labels)
     rows = row_measures(fit)
     ax, fitted = axes(ax), rows["fitted"].to_numpy()
     ax.update_datalim([(fitted[0], 0)])
@@ -114,13 +99,11 @@ def leverage(fit: Fit, *, smooth: bool = True, labels: int = 3, ax: Axes | None 
     R: `plot(fit, which = 5)`. The `labels` rows with the largest Cook's distance are named. The
     contours show only where a point comes near them.
     """
-    require_labels(labels)
     rows = row_measures(fit)
     ax, hat = axes(ax), rows["hat"].to_numpy()
     ax.axhline(0, **GUIDE)
     ax.set(xlim=(0, 1.08 * float(hat.max()) or 1.0), ymargin=0.12)
     x, y = cloud(ax, hat, rows["std_resid"].to_numpy(), smooth and bool(np.ptp(hat) > 1e-8))
-    ax.set_ylim(ax.get_ylim())  # The contours run off to infinity.
     cook_contours(ax, fit.rank)
     label_rows(ax, x, y, rows.index, rows["cooks_d"].to_numpy(), labels)
     ax.set(xlabel="Leverage (hat value)", ylabel="Standardised residual")
@@ -130,9 +113,9 @@ def leverage(fit: Fit, *, smooth: bool = True, labels: int = 3, ax: Axes | None 
 @with_advice
 def diagnostics(fit: Fit, *, smooth: bool = True, labels: int = 3) -> Figure:
     """`residuals_fitted`, `qq`, `scale_location` and `leverage` in one figure. R: `plot(fit)`."""
-    require_labels(labels)
     require_spread(fit)
-    figure, (first, second, third, fourth) = new_panels((8, 5.8), 4, 2)
+    figure = style.new_panels((8, 5.8), 4, 2)
+    first, second, third, fourth = figure.axes
     residuals_fitted(fit, smooth=smooth, labels=labels, ax=first)
     qq(fit, labels=labels, ax=second)
     scale_location(fit, smooth=smooth, labels=labels, ax=third)
@@ -143,13 +126,11 @@ def diagnostics(fit: Fit, *, smooth: bool = True, labels: int = 3) -> Figure:
 
 
 def sample(numbers: Any) -> pd.Series:
-    try:
+    with suppress(TypeError, ValueError):
         values: pd.Series = pd.Series(numbers).astype(float).dropna()
-    except (TypeError, ValueError):
-        values = pd.Series([], dtype=float)
-    if len(values) < 2 or not np.isfinite(values).all():
-        raise LmteachError("qq needs a fit, or one column of at least two finite numbers.")
-    return values
+        if len(values) > 1 and np.isfinite(values).all():
+            return values
+    raise LmteachError("qq needs a fit, or one column of at least two finite numbers.")
 
 
 def cloud(
@@ -170,24 +151,13 @@ def cloud(
 
 def cook_contours(ax: Axes, rank: int) -> None:
     """Curves of equal Cook's distance, D = r² h / (p (1 − h)), with their names."""
-    (bottom, top), right = ax.get_ylim(), min(ax.get_xlim()[1], 1)
-    hat = np.linspace(right / 200, right, 200)
-    for distance, dashes in ((0.5, ":"), (1, "--")):
-        size = np.sqrt(distance * rank * (1 - hat) / hat)
-        for curve in (size, -size):
-            ax.plot(hat, curve, color=GREY, linewidth=0.9, linestyle=dashes, gid=f"cook {distance}")
-            inside = np.flatnonzero((bottom < curve) & (curve < top))
-            if len(inside) > 30:  # a shorter stretch leaves no room for its name
-                # One name sits outside its curve and the other inside, so that they never meet.
-                spot, outward = inside[len(inside) // 2], distance == 1
-                ax.annotate(
-                    f"D = {distance}",
-                    (hat[spot], curve[spot]),
-                    ha="left" if outward else "right",
-                    va="bottom" if outward == (curve[spot] > 0) else "top",
-                    fontsize="small",
-                    color="#555555",
-                ).set_in_layout(False)
+    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    right = min(ax.get_xlim()[1], 0.999)
+    hat, r = np.meshgrid(np.linspace(0, right, 100), np.linspace(*ax.get_ylim(), 100))
+    distance = r**2 * hat / (rank * (1 - hat))
+    curves = ax.contour(hat, r, distance, [0.5, 1], colors=GREY, linestyles=[":", "--"])
+    curves.set(linewidth=0.9, gid="cook")
+    ax.clabel(curves, fmt="D = %g", fontsize="small", colors="#555555")
 
 
 def require_spread(fit: Fit) -> None:
@@ -244,11 +214,10 @@ def lineup(
     fitted = model.fitted[used][shown]
 
     columns = math.ceil(math.sqrt(panels))
-    lines = math.ceil(panels / columns)
-    size = (min(2 * columns + 0.4, 9), 1.6 * lines + 0.5)
+    size = (min(2 * columns + 0.4, 9), 1.6 * math.ceil(panels / columns) + 0.5)
     # All panels have one scale, as different scales could show which is the real one.
-    figure, grid = new_panels(size, panels, columns, share="xy")
-    for number, (ax, y) in enumerate(zip(grid, residuals[shown].T, strict=True), start=1):
+    figure = style.new_panels(size, panels, columns, sharex=True, sharey=True)
+    for number, (ax, y) in enumerate(zip(figure.axes, residuals[shown].T, strict=True), start=1):
         x = normal_scores(y) if kind == "qq" else fitted
         marked = reveal and number == real
         if kind == "qq":
@@ -257,16 +226,10 @@ def lineup(
             ax.axhline(0, **GUIDE)
         ax.scatter(x, y, color=RED if marked else BLUE, gid="data", **dots(6 * len(y)))
         title = f"{number}: the real data" if marked else str(number)
-        weight = "bold" if marked else "normal"
-        is_leftmost, is_lowest = (number - 1) % columns == 0, number > panels - columns
-        ax.set_title(title, loc="left", pad=3, fontsize="medium", weight=weight)
-        ax.tick_params(labelsize="small", labelleft=is_leftmost, labelbottom=is_lowest)
-        if is_leftmost:
-            ax.set_ylabel(residual_name(fit), size="small")
-        if is_lowest:
-            ax.set_xlabel("Normal quantile" if kind == "qq" else "Fitted value", size="small")
-    if len(shown) < n:
-        footnote(grid[(lines - 1) * columns], f"{len(shown):,} of {n:,} rows")
+        ax.set_title(title, loc="left", pad=3, size="medium", weight="bold" if marked else "normal")
+    name = "Normal quantile" if kind == "qq" else "Fitted value"
+    figure.supxlabel(name if len(shown) == n else f"{name} ({len(shown):,} rows)", size="medium")
+    figure.supylabel(residual_name(fit), size="medium")
     return figure
 
 

@@ -1,9 +1,7 @@
 """Estimates with their confidence intervals, one to a row: coefficients, means and differences."""
 
 import math
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,26 +21,14 @@ from lmteach.inference.pairwise import PairwiseDifferences
 from lmteach.inference.pairwise import pairwise as estimate_differences
 from lmteach.inference.reference_grid import ReferenceGrid
 from lmteach.model import model_of
+from lmteach.plot import style
 from lmteach.plot.marks import interval_notes
-from lmteach.plot.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    PALE,
-    PALETTE,
-    Look,
-    as_label,
-    axes,
-    font_points,
-    footnote,
-    legend_key,
-    looks,
-    side_legend,
-)
-from lmteach.plot.variables import ResponseAxis, loosely, response_axis, unquoted
+from lmteach.plot.style import BLUE, GREY, GUIDE, PALE, Look, as_label, axes, footnote
+from lmteach.plot.variables import loosely, response_axis, unquoted
 
-MOST_ROWS = 500
-ADJUSTMENTS = {"tukey": "Tukey's", "single-step": "the single-step"}
+#: The stepwise methods have no intervals of their own, and borrow Bonferroni's.
+ADJUSTMENTS = {"tukey": "Adjusted by Tukey's method", "none": "Not adjusted"}
+ADJUSTMENTS["single-step"] = "Adjusted by the single-step method"
 MOST_NAMES = 50
 ONE_GROUP = Look(BLUE, "o", "-")
 Result = TypeVar("Result")
@@ -72,20 +58,24 @@ def coefficients(
     names = chosen_names(fit, terms, omit, intercept)
     limits = fit.confint(level=level, vcov=vcov).tidy().assign(estimate=fit.coef.to_numpy())
     table = limits.set_index("term").loc[names]
-    if response.is_undone:
-        if not response.scale.log_base:
+    if response.is_transformed:
+        if not response.log_base:
             raise LmteachError(
-                f"A coefficient of {response.scale.transformed} has no one size on the response's "
+                f"A coefficient of {response.transformed} has no one size on the response's "
                 'scale, as only a logarithm turns it into a ratio. Leave out scale="response".'
             )
         with np.errstate(over="ignore"):
-            table = table.rpow(response.scale.log_base)
-    ax = named_rows(ax, [unquoted(name) for name in table.index])
+            table = table.rpow(response.log_base)
+    ax = named_rows(ax, [unquoted(name) for name in names])
     draw_intervals(ax, table)
-    mark_no_effect(ax, ratios=response.is_undone)
-    quantity = f"Ratio of {as_label(response.name, 24)}" if response.is_undone else "Estimate"
+    mark_no_effect(ax, ratios=response.is_transformed)
+    quantity = (
+        f"Ratio of {as_label(unquoted(response.original), 24)}"
+        if response.is_transformed
+        else "Estimate"
+    )
     ax.set(xlabel=with_interval(quantity, level), ylabel="Coefficient")
-    footnote(ax, *interval_notes(model_of(fit), table), vcov=vcov)
+    footnote(ax, *interval_notes(model_of(fit), table, vcov))
     return ax
 
 
@@ -99,26 +89,22 @@ def chosen_names(fit: Fit, terms: Names | None, omit: Names | None, intercept: b
     unwanted = set() if omit is None else set(columns_of(fit, omit))
     names = [name for name in dict.fromkeys(names) if name not in unwanted]
     if not names:
-        advice = "Choose or keep at least one." if everything else "Add a term."
-        raise LmteachError(f"{fit.formula} has no coefficients to draw. {advice}")
+        raise LmteachError(f"{fit.formula} has no coefficients to draw. Add or keep at least one.")
     return names
 
 
 def columns_of(fit: Fit, wanted: str | Sequence[str]) -> list[str]:
     """The coefficients that some names stand for. A term's name stands for all of its own."""
     refuse_column(wanted, fit.predictors)
-    exact = {name: [name] for name in fit.coef.index} | fit.term_columns
-    loose = {loosely(name): columns for name, columns in exact.items()}
+    known = {name: [name] for name in fit.coef.index} | fit.term_columns
+    # An interaction's parts may come in any order.
+    loose = {frozenset(loosely(name).split(":")): columns for name, columns in known.items()}
     found: list[str] = []
     for name in wanted if is_list_like(wanted) else [wanted]:
-        columns = exact.get(str(name)) or loose.get(loosely(name))
-        with suppress(LmteachError):  # A term's variables may come in any order.
-            columns = columns or exact[model_of(fit).design.term_named(name).label]
+        columns = known.get(str(name)) or loose.get(frozenset(loosely(name).split(":")))
         if not columns:
-            known = dict.fromkeys([*fit.terms, *exact])
-            raise LmteachError(
-                f"{name!r} is not in {fit.formula}. {suggestion(name, known, 'terms')}"
-            )
+            hint = suggestion(name, known, "terms and coefficients")
+            raise LmteachError(f"{name!r} is not in {fit.formula}. {hint}")
         found += columns
     return found
 
@@ -144,27 +130,18 @@ def means(
     options = {"by": by, "at": at, "scale": scale, "level": level, "vcov": vcov}
     result = computed(result, MarginalMeans, estimate_means, options)
     table, (first, *others) = result.tidy(), result.by
-    require_room(len(table), "Choose some levels with at=.")
-    settings = result.grid.to_numpy().tolist()
-    groups, group_names = pd.Index([result.label(row, others) for row in settings]).factorize()
-    if others and len(group_names) <= len(PALETTE) and not result.reference.nesting.get(first):
-        rows, names = pd.Index([result.label(row, [first]) for row in settings]).factorize()
-        ax, styles = named_rows(ax, list(names), len(group_names)), looks(len(group_names))
-        places = rows + 0.7 * ((groups + 0.5) / len(styles) - 0.5)
-        for group, look in enumerate(styles):
-            draw_intervals(ax, table[groups == group], places[groups == group], look)
-        keys = [legend_key(look, line=False) for look in styles]
+    rows, names = pd.Index([result.label(row, [first]) for row in result.rows]).factorize()
+    groups, group_names = pd.Index([result.label(row, others) for row in result.rows]).factorize()
+    ax, looks = named_rows(ax, list(names), len(group_names)), style.looks(len(group_names))
+    places = rows + 0.7 * ((groups + 0.5) / len(looks) - 0.5)
+    for group, look in enumerate(looks):
+        draw_intervals(ax, table[groups == group], places[groups == group], look)
+    if legend and others:
+        keys = [style.legend_key(look, line=False) for look in looks]
         entries = list(zip(keys, (as_label(name, 24) for name in group_names), strict=True))
-        side_legend(ax, entries if legend else [], as_label(", ".join(others), 24))
-        ax.set_ylabel(as_label(first, 24))
-    else:
-        ax = named_rows(ax, list(table["term"]))
-        draw_intervals(ax, table)
-        ax.set_ylabel(as_label(", ".join(result.by), 24))
-    name = as_label(ResponseAxis(result.scale, result.is_undone).name, 40)
-    quantity = f"Estimated {name}" if result.is_undone else f"Mean {name}"
-    ax.set_xlabel(with_interval(quantity, result.level))
-    footnote(ax, *notes(result), *interval_notes(result.model, table), vcov=result.errors.option)
+        style.side_legend(ax, entries, as_label(", ".join(others), 24))
+    ax.set_ylabel(as_label(first, 24))
+    describe(ax, "Estimated" if result.is_undone else "Mean", result, table)
     return ax
 
 
@@ -191,16 +168,13 @@ def pairwise(
     options |= {"within": within, "adjust": adjust, "against": against}
     result = computed(result, PairwiseDifferences, estimate_differences, options)
     table, compared = result.table(), result.means
-    require_room(len(table), "Compare each level with one, by against=, or choose some with at=.")
     ax = named_rows(ax, [name.replace(" - ", " − ") for name in table["term"]])
     draw_intervals(ax, table)
     mark_no_effect(ax, ratios=compared.is_undone)
-    name = as_label(ResponseAxis(compared.scale, compared.is_undone).name, 40)
-    quantity = f"Ratio of {name}" if compared.is_undone else f"Difference in {name}"
-    ax.set_xlabel(with_interval(quantity, compared.level))
     ax.set_ylabel(as_label(", ".join(result.compared), 24))
-    cautions = interval_notes(result.model, table)
-    footnote(ax, adjustment_note(result), *notes(compared), *cautions, vcov=result.errors.option)
+    method = ADJUSTMENTS.get(result.adjust, "Adjusted by Bonferroni's method")
+    adjustment = f"{method} for {result.most_tests} comparisons" if result.most_tests > 1 else ""
+    describe(ax, "Ratio of" if compared.is_undone else "Difference in", compared, table, adjustment)
     return ax
 
 
@@ -209,7 +183,6 @@ def computed(
 ) -> Result:
     """The caller's result, or that of `estimate` on a fit. A model of one factor needs no `by`."""
     options = {name: value for name, value in options.items() if value is not None}
-    function = estimate.__name__
     if isinstance(result, Fit):
         if "by" not in options:
             factors = ReferenceGrid(model_of(result), None).factors
@@ -220,67 +193,41 @@ def computed(
                 )
             options["by"] = factors[0]
         return estimate(result, **options)
-    if not isinstance(result, kind):
+    if options or not isinstance(result, kind):
         raise LmteachError(
-            f"lt.plot.{function} needs the result of lt.{function}, or a fit and a factor's name, "
-            f"not a {type(result).__name__}."
-        )
-    if options:
-        raise LmteachError(
-            f"This result is already computed, so the plot cannot apply {listing(options)}. "
-            f"Pass that to lt.{function}, or give the plot the fit itself."
+            f"lt.plot.{estimate.__name__} needs the result of lt.{estimate.__name__} by itself, "
+            "since that is already computed, or else a fit with a factor's name and any options."
         )
     return result
 
 
-def require_room(count: int, advice: str) -> None:
-    if count > MOST_ROWS:
-        raise LmteachError(f"That is {count:,} intervals, and a plot shows {MOST_ROWS}. {advice}")
-
-
-def adjustment_note(result: PairwiseDifferences) -> str:
-    count = result.most_tests
-    if count == 1:
-        return ""
-    if result.adjust == "none":
-        return f"Not adjusted for making {count} comparisons"
-    # The stepwise methods have no intervals of their own, and borrow Bonferroni's.
-    method = ADJUSTMENTS.get(result.adjust, "Bonferroni's")
-    return f"Adjusted for {count} comparisons by {method} method"
-
-
-def notes(result: MarginalMeans) -> list[str]:
-    """What the means are averaged over or held at, and any interaction that they hide."""
+def describe(
+    ax: Axes, quantity: str, means: MarginalMeans, table: pd.DataFrame, *notes: str
+) -> None:
+    """Name the x axis, and say what the means are averaged over or held at, and what they hide."""
+    name = means.scale.original if means.is_undone else means.scale.transformed
+    ax.set_xlabel(with_interval(f"{quantity} {as_label(unquoted(name), 40)}", means.level))
     lists = {
-        "Averaged over": result.averaged,
-        "At": [f"{name} = {value}" for name, value in result.held.items()],
-        "May mislead, because of the interaction": [unquoted(x) for x in result.interactions],
+        "Averaged over": means.averaged,
+        "At": [f"{name} = {value}" for name, value in means.held.items()],
+        "May mislead, because of the interaction": [unquoted(x) for x in means.interactions],
     }
-    return [f"{lead} {as_label(listing(items, 4), 80)}" for lead, items in lists.items() if items]
+    lines = [f"{lead} {as_label(listing(items, 4), 80)}" for lead, items in lists.items() if items]
+    footnote(ax, *notes, *lines, *interval_notes(means.model, table, means.errors.option))
 
 
 def named_rows(ax: Axes | None, names: Sequence[str], marks_per_row: int = 1) -> Axes:
     """Axes with a row for each name, from the top down. Past 50 rows, only some are named."""
     named = range(0, len(names), math.ceil(len(names) / MOST_NAMES))
-    labels = row_names([names[row] for row in named])
-    lines = [label.split("\n") for label in labels]
-    longest = max(len(line) for label in lines for line in label)
-    width = 6.4 + 0.06 * max(longest - 36, 0)
-    row_height = 0.16 + 0.12 * max(marks_per_row, *map(len, lines))
-    height = float(np.clip(1.1 + row_height * len(names), 1.9, 8))
-    ax = axes(ax, (width, height + 0.12 * max(font_points("medium") - 10, 0)))
+    short, long = ([as_label(names[row], most) for row in named] for most in (44, 110))
+    labels = short if len(set(short)) == len(set(long)) else long  # Cutting must not merge two.
+    width = 6.4 + 0.1 * max(max(map(len, labels)) - 44, 0)
+    height = float(np.clip(1.1 + (0.16 + 0.12 * marks_per_row) * len(names), 1.9, 8))
+    ax = axes(ax, (width, height + 0.12 * max(style.font_points("medium") - 10, 0)))
     ax.set_yticks(named, labels, size="small")
     ax.grid(axis="y", color=PALE, linewidth=0.6)
     ax.set(axisbelow=True, ylim=(len(names) - 0.4, -0.6))
     return ax
-
-
-def row_names(names: list[str]) -> list[str]:
-    """Long names are wrapped if the rows are few. Otherwise they are cut, but kept distinct."""
-    if len(names) <= 16:
-        return [textwrap.fill(as_label(name, 110), 44, break_long_words=False) for name in names]
-    shortened = ([as_label(name, most) for name in names] for most in (36, 60, 110))
-    return max(shortened, key=lambda labels: len(set(labels)))
 
 
 def draw_intervals(
@@ -291,36 +238,20 @@ def draw_intervals(
     width, size = (2, 6) if len(table) <= MOST_NAMES else (1, 2)
     ax.hlines(rows, table["conf_low"], table["conf_high"], look.color, lw=width, gid="interval")
     ax.plot(table["estimate"], rows, look.marker, color=look.color, ms=size, gid="estimate")
-    unknown = table["conf_low"].isna().to_numpy() & table["estimate"].notna().to_numpy()
-    if unknown.any():  # A solid point with no bar would look exact.
-        hollow: dict[str, Any] = {"mec": look.color, "mfc": "white", "ms": size, "gid": "no error"}
-        ax.plot(table["estimate"][unknown], rows[unknown], look.marker, **hollow)
-    across_the_axes = ax.get_yaxis_transform()
     for row in rows[table["estimate"].isna()][:MOST_NAMES]:
-        ax.text(
-            0.01,
-            row,
-            "NA (aliased)",
-            va="center",
-            size="small",
-            color=GREY,
-            transform=across_the_axes,
-        )
+        note = ax.text(0.01, row, "NA (aliased)", va="center", size="small", color=GREY)
+        note.set_transform(ax.get_yaxis_transform())
 
 
 def mark_no_effect(ax: Axes, *, ratios: bool) -> None:
     """A line at a difference of 0, or at a ratio of 1 on an axis where ½ is as far off as 2."""
     ax.axvline(1 if ratios else 0, **GUIDE)
-    if not ratios:
-        return
-    ax.set_xscale("log")
-    low, high = ax.get_xlim()
-    if high / low < 6:
-        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    elif high / low < 1000:
-        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_locator(NullLocator())
+    if ratios:
+        ax.set_xscale("log")
+        low, high = ax.get_xlim()
+        ticks = LogLocator(subs=(1, 2, 5) if high / low < 1000 else (1,))
+        ax.xaxis.set_major_locator(ticks if high / low > 6 else MaxNLocator(6, steps=[1, 2, 5, 10]))
+        ax.xaxis.set(major_formatter="{x:g}", minor_locator=NullLocator())
 
 
 def with_interval(quantity: str, level: float) -> str:

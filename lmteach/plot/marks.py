@@ -1,5 +1,6 @@
-"""Marks that several plots draw: grouped points, boxes, curves and the smoother."""
+"""Marks that several plots draw: grouped points, boxes, curves, row labels and the smoother."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -7,18 +8,23 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Affine2D, Bbox
 from numpy.typing import NDArray
 
 from lmteach.arrays import Floats
+from lmteach.errors import require_count
 from lmteach.model import Model
-from lmteach.plot.style import INK, Look, as_label, dots, legend_key, looks, name_ticks, side_legend
-from lmteach.plot.variables import Variable, level_name
+from lmteach.plot import style
+from lmteach.plot.style import GREY, INK, Look, as_label, dots, legend_key, looks, side_legend
+from lmteach.plot.variables import Variable, unquoted
 
 MOST_POINTS_ON_BOXES = 2000
 MOST_BLOCKS = 400
 ROBUST_PASSES = 3
+MOST_LABELS = 50
+DOT_RADIUS = 4  # in points, with a margin
+TIE = {"arrowstyle": "-", "color": GREY, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2.5}
 
 
 def group_looks(by: Variable) -> list[Look]:
@@ -26,14 +32,10 @@ def group_looks(by: Variable) -> list[Look]:
     return looks(len(by.levels), ordered=bool(by.values.cat.ordered) or numbers)
 
 
-def level_labels(factor: Variable) -> list[str]:
-    return [as_label(level_name(level), 24) for level in factor.levels]
-
-
 def group_entries(by: Variable, *, line: bool) -> list[tuple[Any, str]]:
-    """Legend entries for the groups. A single group needs none."""
-    pairs = zip(group_looks(by), level_labels(by), strict=True)
-    return [(legend_key(look, line=line), label) for look, label in pairs] if by.name else []
+    """Legend entries for the groups. Only a factor of the model has a line for each."""
+    keys = [legend_key(look, line=line and bool(by.columns)) for look in group_looks(by)]
+    return list(zip(keys, by.labels, strict=True)) if by.name else []
 
 
 def points(ax: Axes, x: NDArray[Any], y: Floats, by: Variable) -> None:
@@ -108,38 +110,72 @@ def draw_curves(ax: Axes, table: pd.DataFrame, groups: Variable) -> None:
     # A white edge sets a curve off from the points of its own colour.
     halo = [withStroke(linewidth=width + 1.2, foreground="white")] if groups.columns else []
     for curve, color, dashes in curves:
-        along = curve["x"].to_numpy()
-        ax.plot(
-            along, curve["fit"], color=color, ls=dashes, lw=width, path_effects=halo, gid="fitted"
-        )
-        if "lower" in curve:
-            low, high = curve["lower"], curve["upper"]
+        along, y = curve["x"].to_numpy(), curve["estimate"]
+        ax.plot(along, y, color=color, ls=dashes, lw=width, path_effects=halo, gid="fitted")
+        if "conf_low" in curve:
+            low, high = curve["conf_low"], curve["conf_high"]
             ax.fill_between(along, low, high, color=color, alpha=0.15, lw=0, gid="interval")
 
 
-def interval_notes(model: Model, table: pd.DataFrame) -> list[str]:
-    """What a reader must know of the intervals in a table of fitted values or of estimates."""
-    value, low = ("fit", "lower") if "fit" in table else ("estimate", "conf_low")
-    if low not in table:
+def interval_notes(model: Model, table: pd.DataFrame, vcov: object) -> list[str]:
+    """What a reader must know of the intervals in a table of estimates, if it has any."""
+    if "conf_low" not in table:
         return []
     notes = ["The intervals ignore that a search selected this model"] * model.was_selected
-    if (table[value].notna() & table[low].isna()).any():
+    if (table["estimate"].notna() & table["conf_low"].isna()).any():
         notes.append("An estimate drawn with no interval has no standard error")
-    return notes
+    return notes if vcov is None else [*notes, f"Standard errors: {as_label(vcov)}"]
 
 
 def label_axes(
     ax: Axes, across: Variable, ylabel: str, groups: Variable, entries: list[tuple[Any, str]]
 ) -> None:
     """Name both axes and a factor's levels, and add a legend of the `entries`."""
-    ax.set(xlabel=as_label(across.name), ylabel=as_label(ylabel, 45))
+    ax.set(xlabel=as_label(across.name), ylabel=as_label(unquoted(ylabel), 45))
     if across.is_factor:
-        name_ticks(ax, level_labels(across))
+        style.name_ticks(ax, across.labels)
     elif across.values.dtype.kind == "M":
-        dates = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
-        labels = ConciseDateFormatter(dates)  # type: ignore[no-untyped-call]
-        ax.xaxis.set(major_locator=dates, major_formatter=labels)
+        ax.tick_params(axis="x", labelrotation=30)  # Dates are too long to stand side by side.
     side_legend(ax, entries, as_label(groups.name, 24) or None)
+
+
+def label_rows(
+    ax: Axes, x: Floats, y: Floats, names: "pd.Index[Any]", extremity: Floats, count: int
+) -> None:
+    """Ring the `count` most extreme rows, and name each to its left or right.
+
+    A label moves up or down to keep clear of other marks, and is then tied to its ring by a line.
+    """
+    require_count("labels", count, 0, MOST_LABELS)
+    rows, size = np.argsort(-extremity, kind="stable")[:count], style.font_points("small")
+    ax.plot(x[rows], y[rows], "o", color=INK, markerfacecolor="none", markersize=4.5, mew=0.7)
+    ax.get_xlim()  # Asking for the limits brings them up to date.
+    to_points = Affine2D().scale(72 / ax.figure.dpi)
+    places = (ax.transData + to_points).transform(np.column_stack([x, y]))
+    panel = ax.bbox.transformed(to_points)
+    taken = [Bbox([place - DOT_RADIUS, place + DOT_RADIUS]) for place in places[rows]]
+    taken += [text.get_window_extent().transformed(to_points) for text in ax.texts]
+    # Rounded and without repeats, the points are few, however many rows there are.
+    others = pd.unique(places.round() @ [1, 1j]).view(float).reshape(-1, 2)
+
+    def cost(box: Bbox, height: float) -> float:
+        """Worst is to cover a label or a ring, or to leave the panel. Next is to hide a point."""
+        clashes = box.count_overlaps(taken) + (panel.count_contains(box.get_points()) < 2)
+        hidden = box.padded(DOT_RADIUS).count_contains(others)
+        return float(1000 * clashes + 12 * min(hidden, 3) + abs(box.y0 + size / 2 - height))
+
+    for row in rows:
+        text, place = as_label(names[row], 20), places[row]
+        half = np.array([style.LETTER_WIDTH * len(text), 1]) * size / 2
+        reach, rises = half[0] + DOT_RADIUS + 1, size * np.arange(-count, count + 1)
+        shifts = list(product((-reach, reach), rises))
+        boxes = [Bbox([place + shift - half, place + shift + half]) for shift in shifts]
+        best = int(np.argmin([cost(box, place[1]) for box in boxes]))
+        taken.append(boxes[best].padded(1))
+        tie = TIE if shifts[best][1] else None
+        label = ax.annotate(text, (x[row], y[row]), shifts[best], "data", "offset points", tie)
+        label.set(ha="center", va="center_baseline", size="small", gid="row", in_layout=False)
+        label.set_bbox({"pad": 0.5, "facecolor": "white", "alpha": 0.7, "linewidth": 0})
 
 
 def lowess(x: Floats, y: Floats, span: float = 2 / 3) -> tuple[Floats, Floats]:

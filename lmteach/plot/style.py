@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
-from matplotlib.ticker import AutoLocator
 
 from lmteach.errors import LmteachError
 
@@ -98,25 +97,9 @@ def font_points(size: str | float) -> float:
     return FontProperties(size=size).get_size_in_points()
 
 
-def letters_across(ax: Axes, size: str | float) -> float:
-    """About how many letters of this font size fit across the panel."""
-    return 72 * ax.bbox.width / ax.figure.dpi / (LETTER_WIDTH * font_points(size))
-
-
-class SpacedLocator(AutoLocator):
-    """matplotlib's choice of x ticks, or every second or third of them if their labels collide."""
-
-    def __call__(self) -> Any:
-        axis: Any = self.axis
-        places = super().__call__()
-        low, high = sorted(axis.get_view_interval())
-        shown = [place for place in places if low <= place <= high]
-        if len(shown) < 3:
-            return places
-        room = letters_across(axis.axes, mpl.rcParams["xtick.labelsize"])
-        longest = max(map(len, axis.get_major_formatter().format_ticks(places)))
-        stride = math.ceil((longest + 0.5) * (high - low) / (shown[1] - shown[0]) / max(room, 1))
-        return places if stride == 1 else shown[::stride]
+def letters_across(ax: Axes) -> float:
+    """About how many small letters fit across the panel."""
+    return 72 * ax.bbox.width / ax.figure.dpi / (LETTER_WIDTH * font_points("small"))
 
 
 def stretched(width: float, height: float) -> tuple[float, float]:
@@ -132,16 +115,15 @@ def new_figure(width: float, height: float) -> Figure:
     return plt.figure(figsize=stretched(width, height), layout="constrained")
 
 
-def new_panels(
-    size: tuple[float, float], count: int, columns: int, share: str = ""
-) -> tuple[Figure, list[Axes]]:
-    """A new figure, and its panels in reading order. They `share` no scale, or "y" or "xy"."""
+def new_panels(size: tuple[float, float], count: int, columns: int, **shared: Any) -> Figure:
+    """A new figure with `count` panels, which may take `sharex=` and `sharey=`."""
     figure = new_figure(*size)
-    grid = figure.add_gridspec(math.ceil(count / columns), columns)
-    first = figure.add_subplot(grid[0])
-    shared = {f"share{axis}": first for axis in share}
-    others = [figure.add_subplot(grid[place], **shared) for place in range(1, count)]
-    return figure, [axes(ax) for ax in (first, *others)]
+    figure.subplots(math.ceil(count / columns), columns, **shared)
+    for unused in figure.axes[count:]:
+        unused.remove()
+    for ax in figure.axes:
+        axes(ax).locator_params(axis="x", nbins=max(8 - columns, 3))  # Long numbers need room.
+    return figure
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -> Axes:
@@ -154,8 +136,6 @@ def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -
             "After fig, axes = plt.subplots(1, 2), pass ax=axes[0]."
         )
     ax.spines[["top", "right"]].set_visible(False)
-    if type(ax.xaxis.get_major_locator()) is AutoLocator:  # The user has not chosen the ticks.
-        ax.xaxis.set_major_locator(SpacedLocator())
     return ax
 
 
@@ -182,9 +162,8 @@ def side_legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None 
         shown = MOST_LEGEND_ENTRIES - 1
         rest = (Line2D([], [], linestyle="none"), f"and {len(entries) - shown} more")
         entries = [*entries[:shown], rest]
-    legend = ax.legend(
-        [handle for handle, _ in entries],
-        ["entry"] * len(entries),
+    ax.legend(
+        *zip(*entries, strict=True),
         title=title,
         loc="upper left",
         bbox_to_anchor=(1.02, 1),
@@ -195,9 +174,6 @@ def side_legend(ax: Axes, entries: Sequence[tuple[Any, str]], title: str | None 
         handlelength=2.6,
         handler_map={tuple: HandlerTuple(None)},  # Several marks in one key stand side by side.
     )
-    # Set afterwards, because matplotlib may drop an entry whose label starts with "_".
-    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(label)
 
 
 def name_ticks(ax: Axes, labels: Sequence[str]) -> None:
@@ -206,20 +182,16 @@ def name_ticks(ax: Axes, labels: Sequence[str]) -> None:
     names = [labels[i] for i in shown]
     style: dict[str, Any] = {}
     longest = max(len(line) for label in labels for line in label.split("\n"))
-    if (longest + 1) * len(shown) > 1.1 * letters_across(ax, mpl.rcParams["xtick.labelsize"]):
+    if (longest + 1) * len(shown) > 1.1 * letters_across(ax):
         names = [name.replace("\n", ", ") for name in names]
-        style = {"rotation": 40, "ha": "right", "size": "small"}
-        if len(shown) > 16:
-            style = {"rotation": 90, "size": "x-small"}
-    ax.set_xticks(shown, names, **style)
+        style = {"rotation": 40, "ha": "right"} if len(shown) <= 16 else {"rotation": 90}
+    ax.set_xticks(shown, names, size="small" if len(shown) <= 16 else "x-small", **style)
     ax.set_xlim(-0.6, len(labels) - 0.4)
 
 
-def footnote(ax: Axes, *notes: str, vcov: object = None) -> None:
-    """Small print under the x label: the notes, and which standard errors if not the usual ones."""
-    if vcov is not None:
-        notes = (*notes, f"Standard errors: {as_label(vcov)}")
-    width = max(int(1.15 * letters_across(ax, "small")), 24)
+def footnote(ax: Axes, *notes: str) -> None:
+    """Small print under the x label."""
+    width = max(int(1.15 * letters_across(ax)), 24)
     text = "\n".join(textwrap.fill(note, width) for note in notes if note)
     if not text:
         return

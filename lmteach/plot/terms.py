@@ -5,9 +5,8 @@ so `x + I(x^2)` gives one curve. In a term that it shares, the other predictors 
 """
 
 import math
-import textwrap
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -16,30 +15,20 @@ from matplotlib.figure import Figure
 from pandas.api.types import is_list_like
 
 from lmteach.arrays import Floats
-from lmteach.errors import LmteachError, listing, refuse_column, require_level, suggestion
+from lmteach.errors import LmteachError, listing, refuse_column, suggestion
 from lmteach.fit import Fit
 from lmteach.formula.design import CodedTerm
-from lmteach.formula.values import Basis, Factor, Numbers, Value, take_rows
+from lmteach.formula.response_scale import ResponseScale
+from lmteach.formula.values import Basis, Value
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Covariance, Vcov, covariance
 from lmteach.inference.hypothesis import t_multiplier
 from lmteach.model import Model, model_of
-from lmteach.model.submodels import tied_columns
 from lmteach.plot import marks
-from lmteach.plot.fitted import CURVE_POINTS
+from lmteach.plot.fitted import settings, undone
 from lmteach.plot.intervals import columns_of
-from lmteach.plot.marks import lowess
-from lmteach.plot.row_labels import label_rows, require_labels
 from lmteach.plot.style import BLUE, GUIDE, INK, RED, as_label, axes, dots, footnote, new_panels
-from lmteach.plot.variables import (
-    ResponseAxis,
-    Variable,
-    find,
-    loosely,
-    one_group,
-    response_axis,
-    unquoted,
-)
+from lmteach.plot.variables import Variable, find, loosely, one_group, response_axis, unquoted
 
 MOST_PANELS = 24
 SMOOTH_SPAN = 0.3  # Narrow enough to follow the bends of a spline.
@@ -74,41 +63,19 @@ def terms(
     model = model_of(fit)
     chosen, response = chosen_predictors(model, terms), response_axis(model, scale)
     if ax is not None and len(chosen) > 1:
-        raise LmteachError(f"One ax holds one predictor. Name it, as in terms={chosen[0].name!r}.")
-    require_level(level)
+        raise LmteachError(f"One ax holds one predictor. Name it, as in terms={chosen[0]!r}.")
     errors = covariance(model, vcov)
-    effects = [Effect(fit, predictor, scale == "response", errors, level) for predictor in chosen]
-    is_single = ax is not None or isinstance(terms, str)
-    figure, grid = (None, [axes(ax)]) if is_single else panel_grid(effects)
-    for effect, place in zip(effects, grid, strict=True):
-        table = draw_effect(place, effect, response, residuals, smooth)
-        cautions = marks.interval_notes(model, table)
-        footnote(place, *notes(model, effect.predictor), *cautions, vcov=vcov)
-    for number, place in enumerate(grid):
-        if number % panel_columns(len(grid)):
-            place.set_ylabel("")
-            place.tick_params(labelleft=False)
-    return figure or grid[0]
-
-
-class Predictor(NamedTuple):
-    """A column of the data, with the formula's variables that read it alone.
-
-    A variable that reads several columns, such as `I(x / z)` or a matrix, is a predictor by itself,
-    and has no `column`.
-    """
-
-    name: str
-    variables: list[str]
-    column: str | None
-
-    def terms(self, model: Model) -> list[CodedTerm]:
-        return [term for term in model.design.terms if term.codings.keys() & set(self.variables)]
-
-    def places(self, model: Model) -> list[int]:
-        """The positions of its terms' columns in the design."""
-        everything = range(len(model.design.names))
-        return [j for term in self.terms(model) for j in everything[term.columns]]
+    multiplier = t_multiplier(level, errors.df)
+    effects = [Effect(fit, name, scale == "response", errors, multiplier) for name in chosen]
+    columns = 2 if len(chosen) == 4 else min(len(chosen), 3)
+    size = 2.2 + 2.4 * columns, 0.5 + 3 * math.ceil(len(chosen) / columns)
+    grid = new_panels(size, len(chosen), columns, sharey=True).axes if columns > 1 else [axes(ax)]
+    for number, (effect, panel) in enumerate(zip(effects, grid, strict=True)):
+        draw_effect(panel, effect, response, residuals, smooth)
+        footnote(panel, *effect.notes(), *marks.interval_notes(model, effect.curve, vcov))
+        if number % columns:
+            panel.set_ylabel("")
+    return grid[0] if ax is not None or isinstance(terms, str) else cast(Figure, grid[0].figure)
 
 
 class Effect:
@@ -119,218 +86,55 @@ class Effect:
     """
 
     def __init__(
-        self, fit: Fit, predictor: Predictor, at_average: bool, errors: Covariance, level: float
+        self, fit: Fit, name: str, at_average: bool, errors: Covariance, multiplier: float
     ) -> None:
         self.model = model = model_of(fit)
-        self.predictor, self.at_average = predictor, at_average
-        self.places = predictor.places(model)
-        self.base, self.offset = np.zeros(len(model.design.names)), 0.0
-        if at_average:
-            self.base[: model.design.first_slope] = 1
-            for term in model.design.terms:
+        source, design = model.source, model.design
+        self.variables, self.at_average = predictors_of(model)[name], at_average
+        self.terms = [term for term in design.terms if term.codings.keys() & set(self.variables)]
+        self.places = np.r_[tuple(term.columns for term in self.terms)]
+        self.base = np.zeros(len(design.names))
+        self.base[: design.first_slope] = at_average
+        for term in design.terms:
+            if at_average and term not in self.terms:
                 self.base[term.columns] = average_columns(model, term)
-            self.offset = float(np.mean(model.offset))
-        if at_average or model.design.intercept:
-            averages = [average_columns(model, term) for term in predictor.terms(model)]
-            self.base[self.places] -= np.concatenate(averages)
-        values = {name: model.source.variables[name] for name in predictor.variables}
-        if predictor.column is None and isinstance(values[predictor.variables[0]], Basis):
+            elif design.intercept and not at_average and term in self.terms:
+                self.base[term.columns] = -average_columns(model, term)
+        self.offset = float(np.mean(model.offset)) if at_average else 0.0
+        if name not in source.predictors and isinstance(source.variables[self.variables[0]], Basis):
             # A matrix has no one value to draw its contribution against.
-            self.in_rows = x = self.at(values)
-            self.across = Variable(f"Fitted contribution of {predictor.name}", pd.Series(x))
-            self.curve = pd.DataFrame(dict.fromkeys(["x", "fit"], np.linspace(x.min(), x.max())))
-        else:
-            across = find(fit, predictor.name, "terms")
-            self.across = across.grouped() if across.is_factor else across
-            self.in_rows, self.curve = self.along(self.across, errors, level)
+            self.in_rows = x = self.at(source.variables)
+            self.across = Variable(f"Fitted contribution of {name}", pd.Series(x))
+            self.curve = pd.DataFrame({"x": [x.min(), x.max()], "estimate": [x.min(), x.max()]})
+            return
+        across = find(fit, name, "terms")
+        self.across = across = across.grouped() if across.is_factor else across
+        table, new = settings(fit, across, one_group(model))
+        new_columns = source.read_new(new, self.variables)
+        values = source.evaluate_new(self.variables, new_columns, new.index)[0]
+        matrix = np.tile(self.base, (len(new), 1))
+        matrix[:, self.places] += self.columns(values).T
+        # A contribution may rest on leaving out an aliased column, which its panel then says.
+        margin, y = multiplier * errors.std_errors(model.combine(matrix).whitened), self.at(values)
+        self.curve = table.assign(estimate=y, conf_low=y - margin, conf_high=y + margin)
+        self.in_rows = y[across.codes] if across.is_factor else self.at(source.variables)
 
     def columns(self, values: Mapping[str, Value]) -> Floats:
         """The predictor's columns of the design at these values, one in each row of the result."""
-        terms = self.predictor.terms(self.model)
-        return np.vstack([averaged_block(self.model, term, values) for term in terms])
+        own = {name: values[name] for name in self.variables}
+        return np.vstack([averaged_block(self.model, term, own) for term in self.terms])
 
     def at(self, values: Mapping[str, Value]) -> Floats:
         coef = np.nan_to_num(self.model.with_aliased(self.model.coef))
         return np.asarray(coef[self.places] @ self.columns(values) + coef @ self.base + self.offset)
 
-    def table(self, values: Mapping[str, Value], errors: Covariance, level: float) -> pd.DataFrame:
-        """`fit`, `lower` and `upper` at these values."""
-        columns = self.columns(values)
-        matrix = np.tile(self.base, (columns.shape[1], 1))
-        matrix[:, self.places] += columns.T
-        # A contribution may rest on leaving out an aliased column, which its panel then says.
-        found = self.model.combine(matrix)
-        margin = t_multiplier(level, errors.df) * errors.std_errors(found.whitened)
-        fit = found.estimate + self.offset
-        return pd.DataFrame({"fit": fit, "lower": fit - margin, "upper": fit + margin})
-
-    def along(
-        self, across: Variable, errors: Covariance, level: float
-    ) -> tuple[Floats, pd.DataFrame]:
-        """The effect in each row of the data, and its `table` along `across`, with an `x`."""
-        source, (_, names, column) = self.model.source, self.predictor
-        x = across.codes if across.is_factor else across.values.to_numpy()
-        distinct, examples, row_of = np.unique(x, return_index=True, return_inverse=True)
-        values = {name: take_rows(source.variables[name], examples) for name in names}
-        in_rows = self.at(values)[row_of]
-        has_levels = any(isinstance(value, Factor) for value in values.values())
-        if column and x.dtype.kind in "iuf" and not (has_levels or across.is_factor):
-            distinct = np.linspace(distinct[0], distinct[-1], CURVE_POINTS)
-            grid = {column: Numbers(distinct)}
-            values = source.evaluate_new(names, dict(grid), pd.RangeIndex(CURVE_POINTS))[0]
-        elif len(distinct) > CURVE_POINTS and not across.is_factor:
-            some = np.linspace(0, len(distinct) - 1, CURVE_POINTS).round().astype(np.intp)
-            distinct, values = distinct[some], {v: take_rows(values[v], some) for v in names}
-        return in_rows, self.table(values, errors, level).assign(x=distinct)
-
-
-def draw_effect(
-    ax: Axes, effect: Effect, response: ResponseAxis, residuals: bool, smooth: bool
-) -> pd.DataFrame:
-    """One predictor's panel. Gives the table that was drawn."""
-    model, across, table = effect.model, effect.across, response.place_table(effect.curve)
-    x: Any = across.values.to_numpy()
-    if across.is_factor:
-        x = marks.spread(across.codes.astype(float), 0.5)
-    used = model.weights.used
-    x, y = x[used], response.place(effect.in_rows + model.residuals)[used]
-    if not effect.at_average:
-        ax.axhline(0, **GUIDE)
-    if residuals:
-        ax.scatter(x, y, color=BLUE, gid="data", **dots(3 * len(y)))
-    if across.is_factor:
-        at, height = table["x"], table["upper"] - table["lower"]
-        for band in ax.bar(at, height, 0.7, table["lower"], color=INK, alpha=0.15, gid="interval"):
-            band.sticky_edges.y.clear()
-        ax.hlines(table["fit"], at - 0.35, at + 0.35, INK, linewidth=1.8, gid="fitted")
-    else:
-        marks.draw_curves(ax, table, one_group(model))
-    if smooth and x.dtype.kind in "iuf" and not across.is_factor:
-        ax.plot(*lowess(x.astype(float), y, SMOOTH_SPAN), "--", color=RED, lw=1.6, gid="smooth")
-    name = response.name if effect.at_average else f"Effect on {response.name}"
-    marks.label_axes(ax, across, name, one_group(model), [])
-    ax.set_ylabel(textwrap.fill(ax.get_ylabel(), 30, break_long_words=False))
-    return table
-
-
-def panel_columns(count: int) -> int:
-    return 2 if count == 4 else min(count, 3)
-
-
-def panel_grid(effects: list[Effect]) -> tuple[Figure, list[Axes]]:
-    count, columns = len(effects), panel_columns(len(effects))
-    lines = math.ceil(count / columns)
-    levels = [x for e in effects if e.across.is_factor for x in marks.level_labels(e.across)]
-    slanted_names = 0.045 * max(map(len, levels), default=0)
-    size = (6.4, 3.9) if count == 1 else (2.2 + 2.4 * columns, 0.4 + (2.8 + slanted_names) * lines)
-    return new_panels(size, count, columns, share="y")
-
-
-def chosen_predictors(model: Model, wanted: str | Sequence[str] | None) -> list[Predictor]:
-    """The predictors that the caller named, or else all that have a coefficient."""
-    everything, aliased = predictors_of(model), set(model.aliased.tolist())
-    estimated = [found for found in everything if set(found.places(model)) - aliased]
-    chosen = estimated
-    if wanted is not None:
-        refuse_column(wanted, model.source.predictors)
-        names = wanted if is_list_like(wanted) else [wanted]
-        chosen = [predictor_named(model, everything, name) for name in names]
-    if lost := [found.name for found in chosen if found not in estimated]:
-        raise LmteachError(f"{lost[0]} is aliased, so it adds nothing to the fit. Choose another.")
-    if not chosen:
-        raise LmteachError(f"There is no predictor of {model.formula} to draw. Add or name one.")
-    if len(chosen) > MOST_PANELS:
-        raise LmteachError(
-            f"That is {len(chosen)} predictors, and a figure has room for {MOST_PANELS}. "
-            f"Name some, as in terms={[found.name for found in chosen[:2]]}."
-        )
-    return chosen
-
-
-def predictor_named(model: Model, predictors: list[Predictor], wanted: object) -> Predictor:
-    for predictor in predictors:
-        if loosely(wanted) in map(loosely, [predictor.name, *predictor.variables]):
-            return predictor
-    if loosely(wanted) in map(loosely, model.terms):
-        raise LmteachError(
-            f"{wanted} is an interaction, which has no one curve. Use lt.plot.interaction."
-        )
-    advice = suggestion(wanted, [predictor.name for predictor in predictors], "predictors")
-    raise LmteachError(f"{wanted!r} is not a predictor in {model.formula}. {advice}")
-
-
-def notes(model: Model, predictor: Predictor) -> list[str]:
-    """What a reader must know of a panel: its interactions, and any aliasing that shapes it."""
-    variables = {name: None for term in predictor.terms(model) for name in term.codings}
-    partners = [as_label(unquoted(x), 20) for x in variables if x not in predictor.variables]
-    places = predictor.places(model)
-    lines = [f"Averaged over its interaction with {listing(partners, 3)}"] if partners else []
-    tied = (j for j in places if j in model.aliased or tied_columns(model, j))
-    if len(model.aliased) and next(tied, None) is not None:
-        lines.append(
-            f"Depends on leaving out the aliased {as_label(unquoted(model.aliased_names))}"
-        )
-    return lines
-
-
-@with_advice
-def added_variable(fit: Fit, term: str, *, labels: int = 0, ax: Axes | None = None) -> Axes:
-    """What the other terms leave of the response, against what they leave of one column.
-
-    R: `car::avPlot`. The line's slope is that column's coefficient in the full model: this is
-    what "holding the others fixed" means. `term` is a coefficient's name, or a term with one
-    column. The `labels` rows with the largest residuals are named.
-    """
-    model = model_of(fit)
-    column = single_column(fit, term)
-    require_labels(labels)
-    place, used = list(fit.coef.dropna().index).index(column), model.weights.used
-    # Column j of X(XᵀWX)⁻¹ is orthogonal to every other column of X. Divided by entry (j, j) of
-    # that inverse, it is what those columns leave of column j.
-    size = model.unscaled_errors[place]
-    weighted = model.basis() @ (model.root[place] / size) / size
-    x = weighted[used] / np.sqrt(model.weights.array[used])
-    # By the Frisch-Waugh-Lovell theorem, this regression has the full model's residuals.
-    slope, residuals = float(model.coef[place]), fit.residuals.iloc[used]
-    y = slope * x + residuals.to_numpy()
-
-    ax = axes(ax)
-    ax.axhline(0, **GUIDE)
-    ax.axvline(0, **GUIDE)
-    ax.scatter(x, y, color=BLUE, gid="data", **dots(len(x)))
-    ends = np.array([x.min(), x.max()])
-    ax.plot(ends, slope * ends, color=INK, linewidth=1.8, gid="fitted")
-    ax.set_title(f"slope = {slope:.4g}".replace("-", "−"), loc="right", fontsize="small")
-    label_rows(ax, x, y, residuals.index, np.abs(residuals.to_numpy()), labels)
-    ax.set(
-        xlabel=f"{as_label(unquoted(column), 35)} | others",
-        ylabel=f"{as_label(unquoted(model.response), 35)} | others",
-    )
-    return ax
-
-
-def single_column(fit: Fit, term: str) -> str:
-    """The name of the one coefficient that `term` stands for."""
-    refuse_column(term, fit.predictors)
-    columns = [term] if str(term) in fit.coef.index else columns_of(fit, str(term))
-    if len(columns) > 1:
-        raise LmteachError(f"{term} has {len(columns)} columns. Name one: {listing(columns)}.")
-    if pd.isna(fit.coef[columns[0]]):
-        raise LmteachError(
-            f"{columns[0]} is aliased: the other columns leave nothing of it to plot. "
-            "Choose a coefficient that is not NA."
-        )
-    return str(columns[0])
-
-
-def predictors_of(model: Model) -> list[Predictor]:
-    found: dict[str, Predictor] = {}
-    for variable in model.source.formula.predictors:
-        columns = model.source.columns_of(variable)
-        column = columns[0] if len(columns) == 1 else None
-        name = column or unquoted(variable)
-        found.setdefault(name, Predictor(name, [], column)).variables.append(variable)
-    return list(found.values())
+    def notes(self) -> Iterator[str]:
+        """What a reader must know of the panel: its interactions, and any aliasing."""
+        variables = {name: None for term in self.terms for name in term.codings}
+        if partners := [as_label(unquoted(x), 20) for x in variables if x not in self.variables]:
+            yield f"Averaged over its interaction with {listing(partners, 3)}"
+        if aliased := self.model.aliased_names:
+            yield f"May depend on leaving out the aliased {as_label(unquoted(aliased))}"
 
 
 def average_columns(model: Model, term: CodedTerm) -> Floats:
@@ -360,3 +164,106 @@ def averaged_block(model: Model, term: CodedTerm, values: Mapping[str, Value]) -
     axes = [order.index(name) for name in reversed(term.codings)]
     whole = product.reshape(*widths, -1).transpose(*axes, -1).reshape(math.prod(widths), -1)
     return whole if term.picked is None else whole[list(term.picked)]
+
+
+def draw_effect(
+    ax: Axes, effect: Effect, response: ResponseScale, residuals: bool, smooth: bool
+) -> None:
+    """One predictor's panel."""
+    model, across, table = effect.model, effect.across, undone(effect.curve, response)
+    x: Any = across.values.to_numpy()
+    if across.is_factor:
+        x = marks.spread(across.codes.astype(float), 0.5)
+    used = model.weights.used
+    x, y = x[used], response.undo(effect.in_rows + model.residuals)[used]
+    if not effect.at_average:
+        ax.axhline(0, **GUIDE)
+    if residuals:
+        ax.scatter(x, y, color=BLUE, gid="data", **dots(3 * len(y)))
+    if across.is_factor:
+        at, low = table["x"], table["conf_low"]
+        ax.use_sticky_edges = False  # The bars are bands, which need a margin at both ends.
+        ax.bar(at, table["conf_high"] - low, 0.7, low, color=INK, alpha=0.15, gid="interval")
+        ax.hlines(table["estimate"], at - 0.35, at + 0.35, INK, linewidth=1.8, gid="fitted")
+    else:
+        marks.draw_curves(ax, table, one_group(model))
+    if smooth and across.values.dtype.kind in "iuf":
+        curve = marks.lowess(x.astype(float), y, SMOOTH_SPAN)
+        ax.plot(*curve, "--", color=RED, linewidth=1.6, gid="smooth")
+    name = response.original if effect.at_average else f"Effect on {response.original}"
+    marks.label_axes(ax, across, name, one_group(model), [])
+
+
+def predictors_of(model: Model) -> dict[str, list[str]]:
+    """Each column of the data, with the formula's variables that read it alone.
+
+    A variable that reads several columns, such as `I(x / z)` or a matrix, is a predictor by itself.
+    """
+    found: dict[str, list[str]] = {}
+    for variable in model.source.formula.predictors:
+        columns = model.source.columns_of(variable)
+        name = columns[0] if len(columns) == 1 else unquoted(variable)
+        found.setdefault(name, []).append(variable)
+    return found
+
+
+def chosen_predictors(model: Model, wanted: str | Sequence[str] | None) -> list[str]:
+    """The predictors that the caller named, or else all that have a coefficient."""
+    terms = [term for term in model.design.terms if any(map(term.holds, model.kept))]
+    estimated = {variable for term in terms for variable in term.codings}
+    predictors = {name: own for name, own in predictors_of(model).items() if estimated & set(own)}
+    spellings = {loosely(x): name for name, own in predictors.items() for x in (name, *own)}
+    refuse_column(wanted, model.source.predictors)
+    names: Any = predictors if wanted is None else wanted if is_list_like(wanted) else [wanted]
+    if unknown := [name for name in names if loosely(name) not in spellings]:
+        raise LmteachError(
+            f"{unknown[0]!r} is not a predictor with a coefficient in {model.formula}. "
+            f"{suggestion(unknown[0], predictors, 'predictors')} An interaction has no one curve: "
+            "use lt.plot.interaction."
+        )
+    if not 0 < len(names) <= MOST_PANELS:
+        raise LmteachError(
+            f"That is {len(names)} predictors of {model.formula}, and a figure shows from 1 to "
+            f"{MOST_PANELS}. Name some, with terms=."
+        )
+    return [name if name in predictors else spellings[loosely(name)] for name in map(str, names)]
+
+
+@with_advice
+def added_variable(fit: Fit, term: str, *, labels: int = 0, ax: Axes | None = None) -> Axes:
+    """What the other terms leave of the response, against what they leave of one column.
+
+    R: `car::avPlot`. The line's slope is that column's coefficient in the full model: this is
+    what "holding the others fixed" means. `term` is a coefficient's name, or a term with one
+    column. The `labels` rows with the largest residuals are named.
+    """
+    model = model_of(fit)
+    refuse_column(term, fit.predictors)
+    column, *others = columns = [term] if str(term) in fit.coef else columns_of(fit, str(term))
+    if others:
+        raise LmteachError(f"{term} has {len(columns)} columns. Name one: {listing(columns)}.")
+    if pd.isna(fit.coef[column]):
+        raise LmteachError(f"{column} is aliased: the other columns leave nothing of it to plot.")
+    place, used = list(fit.coef.dropna().index).index(column), model.weights.used
+    # Column j of X(XᵀWX)⁻¹ is orthogonal to every other column of X. Divided by entry (j, j) of
+    # that inverse, it is what those columns leave of column j.
+    size = model.unscaled_errors[place]
+    weighted = model.basis() @ (model.root[place] / size) / size
+    x = weighted[used] / np.sqrt(model.weights.array[used])
+    # By the Frisch-Waugh-Lovell theorem, this regression has the full model's residuals.
+    slope, residuals = float(model.coef[place]), fit.residuals.iloc[used]
+    y = slope * x + residuals.to_numpy()
+
+    ax = axes(ax)
+    ax.axhline(0, **GUIDE)
+    ax.axvline(0, **GUIDE)
+    ax.scatter(x, y, color=BLUE, gid="data", **dots(len(x)))
+    ends = np.array([x.min(), x.max()])
+    ax.plot(ends, slope * ends, color=INK, linewidth=1.8, gid="fitted")
+    ax.set_title(f"slope = {slope:.4g}".replace("-", "−"), loc="right", fontsize="small")
+    marks.label_rows(ax, x, y, residuals.index, np.abs(residuals.to_numpy()), labels)
+    ax.set(
+        xlabel=f"{as_label(unquoted(column), 35)} | others",
+        ylabel=f"{as_label(unquoted(model.response), 35)} | others",
+    )
+    return ax

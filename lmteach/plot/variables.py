@@ -2,18 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Floats, Integers
+from lmteach.arrays import Integers
 from lmteach.errors import LmteachError, listing, require_choice, suggestion
 from lmteach.fit import Fit
-from lmteach.formula.response_scale import ResponseScale, response_scale, reversible_scale
+from lmteach.formula.response_scale import ResponseScale, reversible_scale
 from lmteach.formula.values import Basis
 from lmteach.model import Model, model_of
-from lmteach.plot.style import PALETTE
+from lmteach.plot.style import PALETTE, as_label
 
 MOST_GROUPS = 500
 Choice = str | pd.Series | None
@@ -37,6 +37,10 @@ class Variable:
         return list(self.values.cat.categories)
 
     @property
+    def labels(self) -> list[str]:
+        return [value_label(level) for level in self.levels]
+
+    @property
     def codes(self) -> Integers:
         return self.values.cat.codes.to_numpy(dtype=np.intp)
 
@@ -56,9 +60,9 @@ class Variable:
         return Variable(self.name, values, self.columns)
 
 
-def level_name(level: object) -> str:
-    """A level or a held value, as text."""
-    return f"{level:.10g}" if isinstance(level, float) else str(level)
+def value_label(value: object) -> str:
+    """A level or a held value, as a label."""
+    return as_label(f"{value:.10g}" if isinstance(value, float) else value, 24)
 
 
 def model_variables(fit: Fit) -> list[Variable]:
@@ -135,31 +139,24 @@ def outside_variable(fit: Fit, values: pd.Series, option: str) -> Variable:
     """A Series matched to the fitted rows by its labels."""
     rows = model_of(fit).source.index
     if not values.index.equals(rows):
-        if not (values.index.is_unique and rows.isin(values.index).all()):
-            raise LmteachError(
-                f"The labels of {option} do not match the fitted rows one to one. "
-                "Pass a column of the data frame that the model was fitted to."
-            )
-        values = values.reindex(rows)
+        values = values[~values.index.duplicated(keep=False)].reindex(rows)
     if values.isna().any():
         raise LmteachError(
-            f"{option} is missing in rows {listing(rows[values.isna().to_numpy()])}. "
-            "To draw a factor's missing values as a group, give them a level such as 'unknown'."
+            f"{option} has no one value in rows {listing(rows[values.isna().to_numpy()])}. Pass a "
+            "column of the data that were fitted, and give missing values a level like 'unknown'."
         )
     return typed(str(option if values.name is None else values.name), values)
 
 
 def choose(fit: Fit, x: Choice, by: Choice) -> tuple[Variable, Variable]:
     """The variables for the x axis and the colours. With no `by`, all rows form one group."""
-    model = model_of(fit)
+    model, data, variables = model_of(fit), fit.data, model_variables(fit)
+    free = [natural_form(data[column], variables) for column in model.source.predictors]
+    free = [variable for variable in free if not variable.name.startswith("offset(")]
     colours = None if by is None else find(fit, by, "by")
     across = None if x is None else find(fit, x, "x")
-    if across is None or colours is None:
-        data, variables = fit.data, model_variables(fit)
-        free = [natural_form(data[column], variables) for column in model.source.predictors]
-        free = [variable for variable in free if not variable.name.startswith("offset(")]
-        across = across or max(apart_from(colours, free), key=axis_rank, default=one_group(model))
-        colours = colours or default_groups(model, across, apart_from(across, free))
+    across = across or max(apart_from(colours, free), key=axis_rank, default=one_group(model))
+    colours = colours or default_groups(model, across, apart_from(across, free))
     if set(across.columns) & set(colours.columns):
         raise LmteachError(
             f"x and by both use {across.columns[0]}. Choose two different variables."
@@ -169,20 +166,17 @@ def choose(fit: Fit, x: Choice, by: Choice) -> tuple[Variable, Variable]:
 
 def one_group(model: Model) -> Variable:
     """A nameless factor that puts every row in one group."""
-    rows = model.source.index
-    one_level = pd.Categorical.from_codes(np.zeros(len(rows), np.int8), pd.Index(["all rows"]))
-    return Variable("", pd.Series(one_level, rows))
+    return Variable("", pd.Series("all rows", model.source.index, "category"))
 
 
 def apart_from(taken: Variable | None, variables: list[Variable]) -> list[Variable]:
     return [other for other in variables if not taken or other.columns[0] not in taken.columns]
 
 
-def axis_rank(variable: Variable) -> tuple[bool, int]:
+def axis_rank(variable: Variable) -> float:
     """A sort key for the x axis: numbers rank above factors, and many levels above few."""
-    if variable.is_factor:
-        return False, len(variable.levels)
-    return (True, 0) if variable.values.nunique() > 2 else (False, 2)
+    count = variable.values.nunique()
+    return count if variable.is_factor or count <= 2 else np.inf
 
 
 def default_groups(model: Model, across: Variable, others: list[Variable]) -> Variable:
@@ -190,10 +184,8 @@ def default_groups(model: Model, across: Variable, others: list[Variable]) -> Va
 
     Boxes need more room than lines, so a factor that would crowd them is passed over.
     """
-    groups = [other.grouped() for other in others if is_grouping(other)]
-    if across.is_factor:
-        most = min(MOST_BOXES // len(across.levels), len(PALETTE))
-        groups = [group for group in groups if len(group.levels) <= most]
+    most = min(MOST_BOXES // len(across.levels), len(PALETTE)) if across.is_factor else MOST_GROUPS
+    groups = [other.grouped() for other in others if axis_rank(other) <= most]
     terms = [model.source.formula.sources_of(term.codings) for term in model.design.terms]
     partners = {column for term in terms if term & set(across.columns) for column in term}
 
@@ -203,41 +195,9 @@ def default_groups(model: Model, across: Variable, others: list[Variable]) -> Va
     return max(groups, key=merit, default=one_group(model))
 
 
-def is_grouping(variable: Variable) -> bool:
-    if variable.is_factor:
-        return len(variable.levels) <= MOST_GROUPS
-    return variable.values.nunique() == 2
-
-
-class ResponseAxis(NamedTuple):
-    """What a plot's `scale=` asks for. If `is_undone`, log(mass) is drawn as mass."""
-
-    scale: ResponseScale
-    is_undone: bool
-
-    @property
-    def name(self) -> str:
-        return unquoted(self.scale.original if self.is_undone else self.scale.transformed)
-
-    def place(self, values: Floats) -> Floats:
-        """Where values of the formula's left side lie on this axis."""
-        return self.scale.undo(values) if self.is_undone else values
-
-    def place_table(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The same for a table's `fit`, and for its `lower` and `upper` if it has them."""
-        if not self.is_undone:
-            return table
-        table = table.assign(fit=self.place(table["fit"].to_numpy()))
-        if "lower" in table:
-            # A falling transform, such as 1 / y, swaps the ends.
-            ends = self.place(table[["lower", "upper"]].to_numpy())
-            table = table.assign(lower=np.min(ends, axis=1), upper=np.max(ends, axis=1))
-        return table
-
-
-def response_axis(model: Model, scale: str) -> ResponseAxis:
+def response_axis(model: Model, scale: str) -> ResponseScale:
+    """What a plot's `scale=` asks for. On the model's own scale, there is nothing to undo."""
     require_choice("scale", scale, ("model", "response"))
-    if scale == "model":
-        return ResponseAxis(response_scale(model.source), is_undone=False)
-    found = reversible_scale(model.source)
-    return ResponseAxis(found, found.is_transformed)
+    if scale == "response":
+        return reversible_scale(model.source)
+    return ResponseScale(model.response, model.response, steps=())

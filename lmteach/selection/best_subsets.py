@@ -3,7 +3,6 @@
 import math
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,35 +25,29 @@ MAX_BOUNDED_COLUMNS = 50
 MAX_SUBSETS = 5_000_000
 
 
-class ColumnPool(NamedTuple):
+class ColumnPool:
     """The columns that may be chosen, scaled to length 1, in the coordinates of the fit's effects.
 
     The intercept has been taken out of them and of y. An RSS here leaves out the fit's own.
     """
 
-    places: list[int]  # in the design
-    columns: Floats
-    y: Floats
-    floor: Floats  # A column with a shorter new part than this is aliased.
-    independent: list[int]  # those of the candidates that the fit kept
-
-    @classmethod
-    def of(cls, model: Model) -> "ColumnPool":
+    def __init__(self, model: Model) -> None:
         solution, start = model.solution, model.design.first_slope
         columns, floor = solution.reduced[model.kept[start:], :-1], solution.triangle.floor[:-1]
         sizes = lengths(columns)
         is_usable = sizes > floor
         is_usable[model.kept[start:]] = True
         places = np.flatnonzero(is_usable)
-        floor = np.maximum(floor[places] / sizes[places], 1e-14)
-        independent = places.searchsorted(model.kept[start:]).tolist()
-        scaled = columns[:, places] / sizes[places]
-        return cls(places.tolist(), scaled, model.effects[start:], floor, independent)
+        self.places: list[int] = places.tolist()  # in the design
+        self.columns, self.y = columns[:, places] / sizes[places], model.effects[start:]
+        # A column with a shorter new part than its floor is aliased.
+        self.floor = np.maximum(floor[places] / sizes[places], 1e-14)
+        self.independent = places.searchsorted(model.kept[start:]).tolist()  # kept by the fit
 
 
 def best_columns(model: Model, method: str, largest: int) -> tuple[list[list[int]], Floats]:
     """For each size up to `largest`, the chosen columns' places in the design, and their RSS."""
-    candidates, best = ColumnPool.of(model), Best(largest)
+    candidates, best = ColumnPool(model), Best(largest)
     count = len(candidates.places)
     aliased, allowed = count - len(candidates.independent), _largest_size_to_try(count)
     # Bounds do not help if there are many more columns than rows: too many subsets fit perfectly.

@@ -25,7 +25,7 @@ from lmteach.formula.evaluate import evaluate
 from lmteach.formula.frame import Frame
 from lmteach.formula.syntax import Call, Node
 from lmteach.formula.terms import Formula
-from lmteach.formula.values import Factor, Numbers, as_factor, entries, not_finite, take_rows
+from lmteach.formula.values import Numbers, as_factor, entries, not_finite, take_rows
 from lmteach.habits import with_advice
 from lmteach.inference.anova import numbered_models, require_same_observations
 from lmteach.inference.covariance import group_numbers
@@ -102,13 +102,14 @@ def cross_validate(*fits: Fitted, folds: Any = None, seed: Seed = None) -> Cross
                 f"Models 1 and {number} use different rows, as one gives some the weight 0. "
                 "Leave those rows out of the data."
             )
-    return CrossValidation(models, _fold_numbers(models[0], folds, generator(seed)))
+    numbers = _fold_numbers(models[0], folds, generator(seed))
+    if not numbers.any():
+        raise LmteachError("All the rows are in one fold, which leaves none to fit.")
+    return CrossValidation(models, numbers)
 
 
 def _fold_numbers(model: Model, folds: Any, random: np.random.Generator) -> Integers:
-    if model.nobs < 2:
-        raise LmteachError("Cross-validation needs at least 2 rows, and the fit has 1.")
-    if folds is None:
+    if folds is None or model.nobs == 1:
         return np.arange(model.nobs)
     if isinstance(folds, str):
         raise LmteachError(
@@ -118,10 +119,7 @@ def _fold_numbers(model: Model, folds: Any, random: np.random.Generator) -> Inte
     if isinstance(folds, int | float | np.number):
         require_count("folds", folds, 2, model.nobs)
         return random.permutation(model.nobs) % int(folds)
-    numbers = group_numbers(model, folds, "fold labels")[model.weights.used]
-    if not numbers.any():
-        raise LmteachError("All the rows are in one fold, which leaves none to fit.")
-    return numbers
+    return group_numbers(model, folds, "fold labels")[model.weights.used]
 
 
 MAX_REFITTED_ROWS = 100_000_000
@@ -154,7 +152,12 @@ def held_out_errors(model: Model, folds: Integers) -> Floats:
             raise LmteachError(f"The search fails when a fold is held out. {error}") from None
         fitted, _, estimable = refit.means_at(refit.source.variables, len(held))
         if (lost := held & ~estimable).any():
-            raise _cannot_predict(refit, lost)
+            raise LmteachError(
+                f"{refit.formula} cannot predict these rows once they are held out: "
+                f"{listing(refit.source.index[lost])}. The other {refit.nobs} rows do not "
+                f"determine {refit.aliased_names}. If a level is in one fold only, merge it with "
+                "another, or take out its factor. Otherwise use fewer terms or smaller folds."
+            )
         errors[in_fold] = (model.y - fitted)[held]
     return errors
 
@@ -212,26 +215,6 @@ def _without_rows(model: Model, held: Flags, learners: list[str]) -> Model:
     complete = np.arange(len(weights)) if source.complete is None else source.complete.nonzero()[0]
     weights[complete[held]] = 0
     return Model(source, design, replace(model.data_weights, given=weights), refines=False)
-
-
-def _cannot_predict(refit: Model, lost: Flags) -> LmteachError:
-    source, training = refit.source, refit.weights.array > 0
-    start = f"{refit.formula} cannot predict these rows once they are held out: "
-    start += f"{listing(source.index[lost])}."
-    for name in refit.design.contrasts:
-        factor = source.variables[name]
-        assert isinstance(factor, Factor)
-        if len(unseen := np.setdiff1d(factor.codes[lost], factor.codes[training])):
-            levels = listing([repr(factor.levels[code]) for code in unseen])
-            return LmteachError(
-                f"{start} No other fold has the level {levels} of {name}. To judge predictions for "
-                f"new levels, take {name} out of the formula. Otherwise merge rare levels, or "
-                "choose folds so that each level is in several."
-            )
-    return LmteachError(
-        f"{start} The other {refit.nobs} rows do not determine {refit.aliased_names}. Use fewer "
-        "terms or smaller folds."
-    )
 
 
 def _refuse_too_many_refits(model: Model, count: int) -> None:

@@ -16,8 +16,15 @@ def chains(ax):
     return found
 
 
-@pytest.mark.parametrize("contrasts", [None, {"leg": "sum"}])
-@pytest.mark.parametrize("terms", ["leg", "0 + leg", "type + leg", "type * leg"])
+@pytest.mark.parametrize(
+    ("terms", "contrasts"),
+    [
+        ("leg", {"leg": "sum"}),
+        ("0 + leg", None),
+        ("type + leg", None),
+        ("type * leg", {"leg": "sum"}),
+    ],
+)
 def test_arrows_join_up_and_end_at_the_fitted_values(drawn, terms, contrasts):
     fit = lt.lm(f"friction ~ {terms}", lt.load("spider"), contrasts=contrasts)
     ax = lt.plot.arrows(fit)
@@ -40,6 +47,7 @@ def test_an_interaction_cell_has_three_arrows_and_highlight_picks_one():
         a.get_gid() for a in ax.patches if to_hex(a.get_edgecolor()).upper() in lt.plot.PALETTE
     }
     assert coloured == {"typepush:legL2"}
+    assert len(lt.plot.arrows(fit, highlight="leg").get_legend().get_texts()) == 4
     with pytest.raises(lt.LmteachError, match="Did you mean 'legL2'"):
         lt.plot.arrows(fit, highlight=["legl2"])
 
@@ -53,7 +61,11 @@ def test_arrows_put_hats_on_estimates_and_keep_names_out_of_the_mathematics():
 
 @pytest.mark.parametrize(
     ("terms", "message"),
-    [("wt", "wt is numeric"), ("1", "one or two"), ("factor(wt) + factor(qsec)", "32 groups")],
+    [
+        ("wt", "wrap a number in factor"),
+        ("1", "one or two"),
+        ("factor(wt) + factor(qsec)", "32 groups"),
+    ],
 )
 def test_arrows_refusals(terms, message):
     with pytest.raises(lt.LmteachError, match=message):

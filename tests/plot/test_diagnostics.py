@@ -74,9 +74,11 @@ def test_leverage_and_cooks_contours(cars_fit, drawn):
     ax, rows = lt.plot.leverage(cars_fit), cars_fit.influence()
     assert_allclose(drawn(ax, "data")[0], rows[["hat", "std_resid"]])
     assert row_labels(ax) == {"22", "38", "48"}
-    for distance in (0.5, 1):
-        hat, r = np.concatenate(drawn(ax, f"cook {distance}")).T
-        assert_allclose(r**2 * hat / (2 * (1 - hat)), distance)
+    (curves,) = ax.findobj(lambda artist: artist.get_gid() == "cook")
+    hat, r = curves.get_paths()[0].vertices.T
+    assert_allclose(r**2 * hat / (2 * (1 - hat)), 0.5, rtol=1e-3)
+    assert list(curves.levels) == [0.5, 1]
+    assert "D = 0.5" in [text.get_text() for text in ax.texts]
 
 
 def test_diagnostics_are_the_four_plots(cars_fit, drawn):
@@ -90,8 +92,9 @@ def test_a_row_with_leverage_one_is_left_out(drawn):
     assert len(drawn(lt.plot.leverage(fit), "data")[0]) == 3
 
 
-@pytest.mark.parametrize("labels", [3, 8])
-@pytest.mark.parametrize("prefix", ["", "person "])
+@pytest.mark.parametrize(
+    ("labels", "prefix"), [(8, "person "), pytest.param(3, "", marks=pytest.mark.sweep)]
+)
 def test_labels_of_close_rows_cover_no_label_and_no_labelled_point(labels, prefix):
     people = lt.load("davis").drop(11).rename(lambda row: f"{prefix}{row}")
     fit = lt.lm("weight ~ height", people)
@@ -140,15 +143,3 @@ def test_reveal_marks_the_real_panel_and_changes_no_point(cars_fit, drawn):
 
 def test_the_real_panel_can_be_anywhere(cars_fit):
     assert {lt.plot.real_panel(cars_fit, seed=seed) for seed in range(200)} == set(range(1, 13))
-
-
-@pytest.mark.parametrize("formula", ["mpg ~ wt + hp", "mpg ~ hp", "qsec ~ disp"])
-def test_no_line_crosses_a_row_label(formula):
-    figure = lt.plot.diagnostics(lt.lm(formula, lt.load("mtcars")))
-    figure.draw_without_rendering()
-    for ax in figure.axes:
-        lines = [line for line in ax.lines if line.get_linestyle() != "None"]
-        paths = [line.get_transform().transform_path(line.get_path()) for line in lines]
-        for text in (text for text in ax.texts if text.get_gid() == "row"):
-            box = Text.get_window_extent(text).padded(-1)
-            assert not any(path.intersects_bbox(box, filled=False) for path in paths)

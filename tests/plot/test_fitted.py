@@ -148,8 +148,9 @@ def test_an_empty_cell_leaves_a_gap(drawn):
         ({"x": "sped"}, "Did you mean 'speed'"),
         ({"x": 3}, "name or a Series"),
         ({"x": "speed", "by": "speed"}, "both use speed"),
-        ({"by": pd.Series(["a", "b"])}, "do not match"),
-        ({"by": pd.Series(["a"] * 49 + [None])}, "missing in rows 49"),
+        ({"by": pd.Series(["a", "b"])}, "no one value in rows 2, 3"),
+        ({"by": pd.Series(["a"] * 49 + [None])}, "no one value in rows 49"),
+        ({"by": pd.Series(["a"] * 51, [0, *range(50)])}, "no one value in rows 0"),
         ({"interval": "both"}, "interval must be"),
         ({"level": 95}, "between 0 and 1"),
         ({"ax": [1, 2]}, "one matplotlib Axes"),
@@ -165,10 +166,11 @@ def test_a_weighted_fit_has_no_prediction_band(weighted_fit):
         lt.plot.fit(weighted_fit, interval="prediction")
 
 
-def test_a_line_that_aliasing_hides_is_refused():
+def test_a_line_that_aliasing_hides_is_left_out_with_a_warning(drawn):
     cars = lt.load("cars").eval("kph = 1.6 * speed")
-    with pytest.raises(lt.LmteachError, match=r"aliasing \(kph\)"):
-        lt.plot.fit(lt.lm("dist ~ speed + kph", cars))
+    with pytest.warns(lt.LmteachWarning, match=r"aliasing \(kph\)"):
+        ax = lt.plot.fit(lt.lm("dist ~ speed + kph", cars))
+    assert np.isnan(drawn(ax, "fitted")[0][:, 1]).all()
 
 
 def test_a_real_model_gets_few_boxes_and_its_marginal_means_in_grams(plants, plant_fit, drawn):

@@ -29,6 +29,8 @@ def test_ratios_against_a_control(plant_fit, drawn):
     ax = lt.plot.pairwise(result)
     assert_allclose(drawn(ax, "interval")[0][:, :, 0], result.tidy()[LIMITS])
     assert ax.get_xscale() == "log" and [1, 1] in [list(line.get_xdata()) for line in ax.lines]
+    low, high = ax.get_xlim()
+    assert sum(low <= tick <= high for tick in ax.get_xticks()) > 1
 
 
 @pytest.mark.parametrize("count", [3, 7])
@@ -50,12 +52,10 @@ def test_refusals(plant_fit):
     result = lt.means(plant_fit, "trt")
     with pytest.raises(lt.LmteachError, match="site, trt, light"):
         lt.plot.means(plant_fit)
-    with pytest.raises(lt.LmteachError, match="cannot apply level"):
+    with pytest.raises(lt.LmteachError, match="already computed"):
         lt.plot.means(result, level=0.9)
     with pytest.raises(lt.LmteachError, match=r"needs the result of lt\.pairwise"):
         lt.plot.pairwise(result)
-    with pytest.raises(lt.LmteachError, match="630 intervals"):
-        lt.plot.pairwise(plant_fit, ["site", "trt"])
 
 
 @pytest.mark.filterwarnings("error::lmteach.LmteachWarning")

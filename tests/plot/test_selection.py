@@ -27,17 +27,16 @@ def test_the_best_size_is_ringed(full, drawn, criterion, best):
     assert drawn(lt.plot.selection(subsets, "rss"), "best") == []
 
 
-def test_formulas_that_differ_in_a_number_make_a_curve(drawn):
+def test_held_out_errors_have_bars_and_a_threshold(drawn):
     fits = [lt.lm(f"mpg ~ poly(hp, {k})", lt.load("mtcars")) for k in (1, 2, 4)]
     result = lt.cross_validate(*fits)
     ax, table = lt.plot.selection(result), result.tidy()
-    assert [text.get_text() for text in ax.get_xticklabels()] == ["1", "2", "4"]
-    assert_allclose(np.ptp(drawn(ax, "interval")[0][:, :, 1], axis=1), 2 * table["std_error"])
+    assert_allclose(np.ptp(drawn(ax, "interval")[0][:, :, 0], axis=1), 2 * table["std_error"])
     best = table.loc[table["mse"].idxmin()]
-    assert_allclose(drawn(ax, "threshold")[0][0, 1], best["mse"] + best["std_error"])
+    assert_allclose(drawn(ax, "threshold")[0][0, 0], best["mse"] + best["std_error"])
 
 
-def test_other_formulas_get_a_row_each(full, drawn):
+def test_formulas_get_a_row_each(full, drawn):
     result = lt.cross_validate(full.update(". ~ wt"), full, folds=4, seed=1)
     ax = lt.plot.selection(result)
     assert_allclose(drawn(ax, "estimate")[0][:, 0], result.tidy()["mse"])

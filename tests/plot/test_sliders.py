@@ -17,12 +17,9 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 
-def moved(name, **values):
-    """The widget's figure, after its callbacks have run."""
-    widget = getattr(sliders, name)()
-    for keyword, value in values.items():
-        widget.controls[keyword].value = value
-    return widget.figure
+def still(name, **values):
+    """A slider's figure at some values. Another test shows that a moved widget draws the same."""
+    return getattr(sliders, name)(static=True, **values)
 
 
 def numbers(ax):
@@ -37,7 +34,7 @@ def picture(widget):
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param(name, marks=() if name in ("outlier", "complexity") else pytest.mark.sweep)
+        pytest.param(name, marks=() if name == "outlier" else pytest.mark.sweep)
         for name in sliders.__all__
     ],
 )
@@ -56,15 +53,15 @@ def test_every_control_redraws_cleanly_and_matches_the_static_figure(name):
     ends = {keyword: control.max for keyword, control in widget.controls.items()}
     for keyword, value in ends.items():
         widget.controls[keyword].value = value
-    still = getattr(sliders, name)(static=True, **ends)
-    for ours, theirs in zip(widget.figure.axes, still.axes, strict=True):
+    static = getattr(sliders, name)(static=True, **ends)
+    for ours, theirs in zip(widget.figure.axes, static.axes, strict=True):
         assert ours.get_title("left") == theirs.get_title("left")
         for line, twin in zip(ours.lines, theirs.lines, strict=True):
             assert_allclose(line.get_xydata(), twin.get_xydata())
 
 
 def test_outlier_reports_both_correlations():
-    left, right = moved("outlier", x=-9, y=8).axes
+    left, right = still("outlier", x=-9, y=8).axes
     x, y = np.concatenate([line.get_xydata() for line in left.lines]).T
     assert (x[-1], y[-1]) == (-9, 8)
     for ax, test in [(left, stats.pearsonr), (right, stats.spearmanr)]:
@@ -72,7 +69,7 @@ def test_outlier_reports_both_correlations():
 
 
 def test_leverage_agrees_with_influence(drawn):
-    left, right = moved("leverage", x=6, y=-4).axes
+    left, right = still("leverage", x=6, y=-4).axes
     x, y = np.concatenate(drawn(left, "data")).T
     fit = lt.lm("y ~ x", {"x": x, "y": y})
     row = fit.influence().iloc[-1]
@@ -84,7 +81,7 @@ def test_leverage_agrees_with_influence(drawn):
 
 def test_beat_the_line_scores_the_line_it_draws(drawn, cars_fit):
     cars = lt.load("cars")
-    left, right = moved("beat_the_line", intercept=-10, slope=3).axes
+    left, right = still("beat_the_line", intercept=-10, slope=3).axes
     assert_allclose(drawn(left, "line")[0], [[0, -10], [26, 68]])
     assert numbers(left)[0] == ((cars["dist"] + 10 - 3 * cars["speed"]) ** 2).sum()
     assert numbers(right) == [11354]
@@ -94,7 +91,7 @@ def test_beat_the_line_scores_the_line_it_draws(drawn, cars_fit):
 
 
 def test_sample_size_simulation_meets_theory(drawn):
-    left, right = moved("sample_size", n=80, sigma=2).axes
+    left, right = still("sample_size", n=80, sigma=2).axes
     x = drawn(left, "data")[0][:, 0]
     simulated, theory = numbers(right)
     assert len(x) == 80
@@ -103,7 +100,7 @@ def test_sample_size_simulation_meets_theory(drawn):
 
 
 def test_interaction_is_the_gap_between_the_drawn_slopes(drawn):
-    left, _ = moved("interaction", size=-1).axes
+    left, _ = still("interaction", size=-1).axes
     a, b = (np.polyfit(*points.T, 1)[0] for points in drawn(left, "data"))
     assert_allclose([np.polyfit(*line.T, 1)[0] for line in drawn(left, "fitted")], [a, b])
     assert_allclose([np.polyfit(*line.T, 1)[0] for line in drawn(left, "parallel")], (a + b) / 2)
@@ -112,7 +109,7 @@ def test_interaction_is_the_gap_between_the_drawn_slopes(drawn):
 
 
 def test_collinearity_inflates_each_slope_and_not_their_sum(drawn):
-    left, right = moved("collinearity", correlation=0.98).axes
+    left, right = still("collinearity", correlation=0.98).axes
     assert_allclose(np.corrcoef(drawn(left, "data")[0].T)[0, 1], 0.98)
     assert numbers(left) == [0.98, 25.3]
     estimates = drawn(right, "estimates")[0]
@@ -121,7 +118,7 @@ def test_collinearity_inflates_each_slope_and_not_their_sum(drawn):
 
 def test_boxcox_at_zero_shows_the_log_models_residuals(drawn):
     residuals = lt.lm("log(brain) ~ log(body)", lt.load("mammals")).residuals
-    shown = drawn(moved("boxcox", power=0), "data")[0][:, 1]
+    shown = drawn(still("boxcox", power=0), "data")[0][:, 1]
     assert_allclose(np.sort(shown), np.sort(residuals / residuals.std()))
 
 
@@ -143,15 +140,15 @@ def test_boxcox_takes_a_weighted_fit(weighted_fit, drawn):
 
 def test_conditioning_breaks_the_normal_equations_only(drawn):
     for exponent, kept in [(-3, 10), (-6, 4), (-9, 0)]:
-        left, right = moved("conditioning", exponent=exponent).axes
+        left, right = still("conditioning", exponent=exponent).axes
         normal, by_qr = (point[0, 1] for point in drawn(left, "digits"))
         assert abs(normal - kept) < 1 and by_qr > 13
     assert "singular" in right.texts[0].get_text()
-    assert "singular" not in moved("conditioning", exponent=-2).axes[1].texts[0].get_text()
+    assert "singular" not in still("conditioning", exponent=-2).axes[1].texts[0].get_text()
 
 
 def test_conditioning_calls_the_small_number_delta():
-    left, right = moved("conditioning", exponent=-3).axes
+    left, right = still("conditioning", exponent=-3).axes
     assert left.get_xlabel() == "log₁₀ δ"
     assert right.texts[0].get_text().startswith("1 + δ², as stored\n  1.00000")
 

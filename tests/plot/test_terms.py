@@ -61,7 +61,7 @@ def test_an_aliased_predictor_gets_no_panel_and_is_named():
     fit = lt.lm("dist ~ speed + kph", lt.load("cars").eval("kph = 1.6 * speed"))
     (ax,) = lt.plot.terms(fit).axes
     assert "aliased kph" in ax.texts[0].get_text()
-    with pytest.raises(lt.LmteachError, match="kph is aliased"):
+    with pytest.raises(lt.LmteachError, match="'kph' is not a predictor with a coefficient"):
         lt.plot.terms(fit, "kph")
 
 
@@ -70,7 +70,7 @@ def test_an_aliased_predictor_gets_no_panel_and_is_named():
     [
         ({"terms": "sit"}, "Did you mean 'site'"),
         ({"terms": "trt:light"}, "lt.plot.interaction"),
-        ({"terms": []}, "no predictor"),
+        ({"terms": []}, "0 predictors"),
         ({"ax": object()}, "One ax holds one"),
         ({"level": 95}, "between 0 and 1"),
         ({"vcov": "robust"}, "vcov must be"),

@@ -95,7 +95,7 @@ def test_leaving_one_out_of_a_spline_takes_a_few_fits_at_any_size(rows, monkeypa
     assert lt.cross_validate(fit).mse[0] == pytest.approx(1 / 12, rel=0.2)
 
 
-@pytest.mark.parametrize("weights", [None, "w0"])
+@pytest.mark.parametrize("weights", [pytest.param(None, marks=pytest.mark.sweep), "w0"])
 @pytest.mark.parametrize(
     "search",
     [
@@ -128,10 +128,10 @@ def test_a_search_through_noise_gets_no_credit():
 
 @pytest.mark.parametrize("formula", ["y ~ x + a", "y ~ ns(x, 2) + a - 1"])
 @pytest.mark.parametrize("level", ["first", "zero"])
-def test_a_level_in_one_fold_only_is_named(toy, formula, level):
+def test_a_level_in_one_fold_only_is_refused(toy, formula, level):
     toy["a"] = toy["a"].astype(str).mask(toy.index == 7, level)
     for folds in (None, 5):
-        with pytest.raises(lt.LmteachError, match=f"out: 7. No other fold has the level '{level}'"):
+        with pytest.raises(lt.LmteachError, match=r"out: 7\. .* determine a.* one fold only"):
             lt.cross_validate(lt.lm(formula, toy), folds=folds, seed=1)
 
 
@@ -148,6 +148,7 @@ def test_what_cannot_be_predicted_or_compared_is_refused(toy, monkeypatch):
         ([fit, lt.lm("y ~ gappy", toy)], None, "different rows.*gappy"),
         ([fit, lt.lm("log(y) ~ x", toy)], None, "values of their response"),
         ([fit, lt.lm("y ~ x", toy, weights="w0")], None, "the weight 0"),
+        ([lt.lm("y ~ 1", toy[:1])], None, "one fold"),
         ([], None, "takes fits"),
         ([fit, 10], None, "folds=10"),
         ([fit], 1, "from 2 to 60"),

@@ -26,7 +26,7 @@ def refit(search, stage_terms, data, weights):
     return lt.lm(formula, data, weights=kept * (data[weights] if weights else 1.0))
 
 
-@pytest.mark.parametrize("weights", [None, "w0"])
+@pytest.mark.parametrize("weights", [pytest.param(None, marks=pytest.mark.sweep), "w0"])
 @pytest.mark.parametrize("direction", ["backward", "forward", "both"])
 @pytest.mark.parametrize("formula", FORMULAS)
 def test_every_candidate_is_its_own_fit_and_the_best_is_taken(toy, formula, direction, weights):

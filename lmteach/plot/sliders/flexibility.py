@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.polynomial.legendre import legvander
 
 from lmteach.arrays import Floats
 from lmteach.fit import lm
-from lmteach.plot.sliders.scene import Move, Slider, diamonds, headline, panels, points, present
+from lmteach.plot.sliders.scene import Scene, Slider, diamonds, headline, points
 from lmteach.plot.style import BLUE, GREEN, GREY, GUIDE, INK, RED
 from lmteach.tables.bundled import load
 
@@ -29,32 +28,16 @@ def complexity(*, degree: int = 1, n: int = 25, static: bool = False) -> Any:
     errors, averaged over all possible samples. The test rows are new responses at the same values
     of x. `static=True` gives a figure in place of a widget.
     """
-    sliders = [
+    scene = Scene(
+        static,
         Slider("degree", "Degree", degree, 0, HIGHEST_DEGREE, 1),
         Slider("n", "Rows n", n, 20, MOST_ROWS, 5),
-    ]
-    return present(complexity_scene, sliders, static)
-
-
-def true_mean(x: Floats) -> Floats:
-    return np.asarray(np.sin(3.5 * x + 0.6), dtype=float)
-
-
-def expected_errors(x: Floats) -> tuple[Floats, Floats]:
-    """The expected training and test MSE of each degree, by the formulas of chapter 16."""
-    Q, _ = np.linalg.qr(legvander(x, HIGHEST_DEGREE))
-    truth = true_mean(x)
-    squared_bias = (truth @ truth - np.cumsum((Q.T @ truth) ** 2)) / len(x)
-    variance = SIGMA**2 * np.arange(1, HIGHEST_DEGREE + 2) / len(x)
-    return SIGMA**2 + squared_bias - variance, SIGMA**2 + squared_bias + variance
-
-
-def complexity_scene(figure: Figure) -> Move:
+    )
     noise = np.random.default_rng(16).normal(0, SIGMA, (MOST_ROWS, 1 + OTHER_SAMPLES))
     grid = np.linspace(-1, 1, 161)
     degrees = np.arange(HIGHEST_DEGREE + 1)
 
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=(-1.05, 1.05), ylim=(-2.6, 2.6), xlabel="x", ylabel="y")
     right.set(xlim=(-0.5, HIGHEST_DEGREE + 0.5), ylim=(0, 0.85), xticks=degrees[::3])
     right.set(xlabel="Degree", ylabel="Expected mean squared error")
@@ -78,7 +61,20 @@ def complexity_scene(figure: Figure) -> Move:
         diamonds(right, [degree] * 2, [training[degree], test[degree]], INK, ms=5.5, gid="place")
         headline(right, f"Training {training[degree]:.3f}, test {test[degree]:.3f}")
 
-    return move
+    return scene.show(move)
+
+
+def true_mean(x: Floats) -> Floats:
+    return np.asarray(np.sin(3.5 * x + 0.6), dtype=float)
+
+
+def expected_errors(x: Floats) -> tuple[Floats, Floats]:
+    """The expected training and test MSE of each degree, by the formulas of chapter 16."""
+    Q, _ = np.linalg.qr(legvander(x, HIGHEST_DEGREE))
+    truth = true_mean(x)
+    squared_bias = (truth @ truth - np.cumsum((Q.T @ truth) ** 2)) / len(x)
+    variance = SIGMA**2 * np.arange(1, HIGHEST_DEGREE + 2) / len(x)
+    return SIGMA**2 + squared_bias - variance, SIGMA**2 + squared_bias + variance
 
 
 def spline(*, df: int = 3, static: bool = False) -> Any:
@@ -88,10 +84,7 @@ def spline(*, df: int = 3, static: bool = False) -> Any:
     error on the fit's own rows, and on rows left out one at a time with the knots held still.
     `df` runs from 1 to 30. `static=True` gives a figure in place of a widget.
     """
-    return present(spline_scene, [Slider("df", "Degrees of freedom", df, 1, MOST_DF, 1)], static)
-
-
-def spline_scene(figure: Figure) -> Move:
+    scene = Scene(static, Slider("df", "Degrees of freedom", df, 1, MOST_DF, 1))
     crash = load("mcycle")
     times = crash["times"].to_numpy()
     grid = np.linspace(times.min(), times.max(), 400)
@@ -102,7 +95,7 @@ def spline_scene(figure: Figure) -> Move:
         own[df] = np.sqrt(np.mean(fit.residuals**2))
         left_out[df] = np.sqrt(np.mean((fit.residuals / (1 - fit.influence()["hat"])) ** 2))
 
-    left, right = panels(figure)
+    left, right = scene.panels()
     points(left, times, crash["accel"], ms=4, alpha=0.5)
     left.set(xlabel="Time after impact (ms)", ylabel="Acceleration (g)")
     left.set(xlim=(0, 60), ylim=(-155, 90))
@@ -118,7 +111,7 @@ def spline_scene(figure: Figure) -> Move:
         headline(left, f"df = {df}")
         headline(right, f"Own rows {own[df]:.1f} g, left-out rows {left_out[df]:.1f} g")
 
-    return move
+    return scene.show(move)
 
 
 def ridge(*, exponent: float = -9.0, static: bool = False) -> Any:
@@ -128,11 +121,7 @@ def ridge(*, exponent: float = -9.0, static: bool = False) -> Any:
     samples, and the training and test errors at every λ. `exponent` runs from −10 to 4.
     `static=True` gives a figure in place of a widget.
     """
-    slider = Slider("exponent", "log₁₀ λ", exponent, LOWEST, HIGHEST, 0.25)
-    return present(ridge_scene, [slider], static)
-
-
-def ridge_scene(figure: Figure) -> Move:
+    scene = Scene(static, Slider("exponent", "log₁₀ λ", exponent, LOWEST, HIGHEST, 0.25))
     meats = load("meats").drop_duplicates()
     spectra = meats.filter(like="x_").to_numpy(dtype=float)
     fat = meats["fat"].to_numpy(dtype=float)
@@ -150,7 +139,7 @@ def ridge_scene(figure: Figure) -> Move:
         squares = (fat - mean_fat - Z @ coefficients(exponent)) ** 2
         return [float(np.sqrt(squares[rows].mean())) for rows in (train, test)]
 
-    left, middle, right = panels(figure, (1, 1, 1))
+    left, middle, right = scene.panels((1, 1, 1))
     left.set(xlim=(0, 101), ylim=(-1.1, 1.1), xlabel="Channel", ylabel="Coefficient ÷ the largest")
     left.axhline(0, **GUIDE)
     middle.set(xlim=(0, 55), ylim=(-15, 70), xlabel="Measured fat (%)", ylabel="Predicted fat (%)")
@@ -173,4 +162,4 @@ def ridge_scene(figure: Figure) -> Move:
         diamonds(right, [exponent] * 2, [on_training, on_test], INK, ms=5.5, gid="place")
         headline(right, f"Training {on_training:.2f}, test {on_test:.2f}")
 
-    return move
+    return scene.show(move)

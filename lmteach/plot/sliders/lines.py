@@ -1,11 +1,9 @@
 """Sliders on lines and their residuals: fitting by eye, interaction, outliers and Box-Cox."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from scipy.special import boxcox as power_transform
 
 from lmteach.arrays import Floats
@@ -15,17 +13,7 @@ from lmteach.model import model_of
 from lmteach.model.projection import weighted_residuals_of
 from lmteach.plot.diagnostics import cook_contours, normal_scores, require_spread
 from lmteach.plot.marks import lowess, sticks
-from lmteach.plot.sliders.scene import (
-    Move,
-    Slider,
-    diamonds,
-    headline,
-    panels,
-    points,
-    present,
-    signed,
-    standardise,
-)
+from lmteach.plot.sliders.scene import Scene, Slider, diamonds, headline, points, signed
 from lmteach.plot.style import BLUE, GREEN, GREY, GUIDE, INK, RED, as_label, dots, looks
 from lmteach.tables.bundled import load
 
@@ -43,26 +31,11 @@ def beat_the_line(
     of that sum. `intercept` runs from −60 to 40 and `slope` from 0 to 7. `reveal=True` draws the
     least-squares line too. `static=True` gives a figure in place of a widget.
     """
-    sliders = [
+    scene = Scene(
+        static,
         Slider("intercept", "Intercept", intercept, -60, 40, 0.5),
         Slider("slope", "Slope", slope, 0, 7, 0.05),
-    ]
-    return present(partial(beat_the_line_scene, reveal=reveal), sliders, static)
-
-
-def interaction(*, size: float = 0.8, static: bool = False) -> Any:
-    """Set the true difference in slope between two synthetic groups of 30, A and B.
-
-    The truth is y = 2 + 0.5 x + 2 B + size × x × B, with errors of SD 1.5. Left: the lines of
-    `y ~ x * group`, with the interaction's estimate and p-value, and the parallel lines of
-    `y ~ x + group`. Right: what those parallel lines leave in their residuals. `size` runs from
-    −1.5 to 1.5. `static=True` gives a figure in place of a widget.
-    """
-    slider = Slider("size", "Interaction", size, -1.5, 1.5, 0.05)
-    return present(interaction_scene, [slider], static)
-
-
-def beat_the_line_scene(figure: Figure, reveal: bool) -> Move:
+    )
     cars = load("cars")
     x, y = cars["speed"].to_numpy(dtype=float), cars["dist"].to_numpy(dtype=float)
 
@@ -71,7 +44,7 @@ def beat_the_line_scene(figure: Figure, reveal: bool) -> Move:
 
     best_slope, best_intercept = np.polyfit(x, y, 1)
     least, ends = rss(best_intercept, best_slope), np.array([0, 26])
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=ends, ylim=(-25, 130), xlabel="Speed (mph)", ylabel="Stopping distance (ft)")
     intercepts, slopes = np.meshgrid(np.linspace(-62, 42, 105), np.linspace(-0.15, 7.15, 147))
     surface = rss(intercepts[..., None], slopes[..., None])
@@ -93,13 +66,21 @@ def beat_the_line_scene(figure: Figure, reveal: bool) -> Move:
         headline(left, f"Your RSS = {yours:,.0f}: {yours / least - 1:,.1%} too high")
         headline(right, f"Contours of RSS. The least is {least:,.0f}")
 
-    return move
+    return scene.show(move)
 
 
-def interaction_scene(figure: Figure) -> Move:
+def interaction(*, size: float = 0.8, static: bool = False) -> Any:
+    """Set the true difference in slope between two synthetic groups of 30, A and B.
+
+    The truth is y = 2 + 0.5 x + 2 B + size × x × B, with errors of SD 1.5. Left: the lines of
+    `y ~ x * group`, with the interaction's estimate and p-value, and the parallel lines of
+    `y ~ x + group`. Right: what those parallel lines leave in their residuals. `size` runs from
+    −1.5 to 1.5. `static=True` gives a figure in place of a widget.
+    """
+    scene = Scene(static, Slider("size", "Interaction", size, -1.5, 1.5, 0.05))
     x, in_b = np.tile(np.linspace(0, 10, 30), 2), np.repeat([0.0, 1.0], 30)
     noise = np.random.default_rng(2).normal(0, 1.5, len(x))
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=(-0.3, 10.3), ylim=(-10, 28), xlabel="x", ylabel="y")
     right.set(xlim=(-0.3, 10.3), ylim=(-8, 8), xlabel="x", ylabel="Residual")
     right.axhline(0, **GUIDE)
@@ -121,7 +102,7 @@ def interaction_scene(figure: Figure) -> Move:
         headline(left, f"Estimated interaction = {signed(test['estimate'])}, {p}")
         headline(right, "Residuals of y ~ x + group")
 
-    return move
+    return scene.show(move)
 
 
 def outlier(*, x: float = 7.0, y: float = -5.0, static: bool = False) -> Any:
@@ -130,36 +111,13 @@ def outlier(*, x: float = 7.0, y: float = -5.0, static: bool = False) -> Any:
     Left: the values, with r. Right: their ranks, with rₛ. The 50 alone have r = 0.80. `x` and `y`
     run from −10 to 10. `static=True` gives a figure in place of a widget.
     """
-    sliders = [
+    scene = Scene(
+        static,
         Slider("x", "Outlier's x", x, -10, 10, 0.1),
         Slider("y", "Outlier's y", y, -10, 10, 0.1),
-    ]
-    return present(outlier_scene, sliders, static)
-
-
-def leverage(*, x: float = 5.0, y: float = 0.0, static: bool = False) -> Any:
-    """Move one point among 20 synthetic ones: it drags the line only when it is far out and off it.
-
-    Left: the lines with and without the point. Right: standardised residuals against leverage,
-    with the point's hat value and Cook's distance. `x` and `y` run from −8 to 8. `static=True`
-    gives a figure in place of a widget.
-    """
-    sliders = [Slider("x", "Point's x", x, -8, 8, 0.1), Slider("y", "Point's y", y, -8, 8, 0.1)]
-    return present(leverage_scene, sliders, static)
-
-
-def correlated_pairs(n: int, r: float = 0.8) -> tuple[Floats, Floats]:
-    """Two standardised samples whose correlation is exactly r."""
-    # Evenly spaced normal quantiles have no outliers of their own.
-    first = standardise(normal_scores(np.arange(float(n))))
-    noise = np.random.default_rng(1).permutation(first)
-    noise = standardise(noise - first * (first @ noise) / (n - 1))
-    return first, r * first + np.sqrt(1 - r**2) * noise
-
-
-def outlier_scene(figure: Figure) -> Move:
+    )
     xs, ys = correlated_pairs(50)
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=(-10.6, 10.6), ylim=(-10.6, 10.6), xlabel="x", ylabel="y")
     right.set(xlim=(0, 53), ylim=(0, 53), xlabel="Rank of x", ylabel="Rank of y")
     alone = pd.DataFrame({"x": xs, "y": ys})
@@ -175,13 +133,21 @@ def outlier_scene(figure: Figure) -> Move:
         headline(left, f"Pearson's r = {signed(np.corrcoef(data.T)[0, 1])} ({r} without it)")
         headline(right, f"Spearman's rₛ = {signed(np.corrcoef(ranks)[0, 1])} ({rho} without it)")
 
-    return move
+    return scene.show(move)
 
 
-def leverage_scene(figure: Figure) -> Move:
+def leverage(*, x: float = 5.0, y: float = 0.0, static: bool = False) -> Any:
+    """Move one point among 20 synthetic ones: it drags the line only when it is far out and off it.
+
+    Left: the lines with and without the point. Right: standardised residuals against leverage,
+    with the point's hat value and Cook's distance. `x` and `y` run from −8 to 8. `static=True`
+    gives a figure in place of a widget.
+    """
+    sliders = [Slider("x", "Point's x", x, -8, 8, 0.1), Slider("y", "Point's y", y, -8, 8, 0.1)]
+    scene = Scene(static, *sliders)
     xs, ys = correlated_pairs(20)
     ends = np.array([-8.5, 8.5])
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=ends, ylim=ends, xlabel="x", ylabel="y")
     right.set(xlim=(0, 0.85), ylim=(-4.7, 4.7))
     right.set(xlabel="Leverage (hat value)", ylabel="Standardised residual")
@@ -202,7 +168,20 @@ def leverage_scene(figure: Figure) -> Move:
         headline(left, f"Slope = {signed(b)} with it, {signed(before[0])} without")
         headline(right, f"Hat value = {hat[-1]:.2f}, Cook's D = {cooks[-1]:.2f}")
 
-    return move
+    return scene.show(move)
+
+
+def standardise(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / values.std(ddof=1), dtype=float)
+
+
+def correlated_pairs(n: int, r: float = 0.8) -> tuple[Floats, Floats]:
+    """Two standardised samples whose correlation is exactly r."""
+    # Evenly spaced normal quantiles have no outliers of their own.
+    first = standardise(normal_scores(np.arange(float(n))))
+    noise = np.random.default_rng(1).permutation(first)
+    noise = standardise(noise - first * (first @ noise) / (n - 1))
+    return first, r * first + np.sqrt(1 - r**2) * noise
 
 
 def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) -> Any:
@@ -216,11 +195,7 @@ def boxcox(fit: Fit | None = None, *, power: float = 1.0, static: bool = False) 
     fit = lm("brain ~ log(body)", load("mammals")) if fit is None else fit
     require_spread(fit)  # Both refuse before an empty figure is opened.
     profile = estimate_power(fit)
-    slider = Slider("power", "Power λ", power, -2, 2, 0.05)
-    return present(partial(boxcox_scene, fit=fit, profile=profile), [slider], static)
-
-
-def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
+    scene = Scene(static, Slider("power", "Power λ", power, -2, 2, 0.05))
     used = model_of(fit).weights.used
     y = fit.frame.iloc[:, 0].to_numpy(dtype=float)
     y = y / np.exp(np.log(y[used]).mean())  # A scale near 1 keeps large powers finite.
@@ -239,7 +214,7 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
     largest = max(np.abs(cloud(power)[1]).max() for power in (-2, -1, 0, 1, 2))
     reach = float(np.clip(1.05 * largest, 2, WIDEST_SCALE))
 
-    left, middle, right = panels(figure, (3, 2, 2))
+    left, middle, right = scene.panels((3, 2, 2))
     left.set(xlim=(-0.05, 1.05), xticks=[0, 1], xticklabels=["least", "most"])
     left.set(xlabel="Fitted value")
     middle.set(xlim=(-3.6, 3.6), xlabel="Normal quantile")
@@ -255,7 +230,7 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
     look = dots(3 * len(shown))
     style: dict[str, Any] = {"ms": look["s"] ** 0.5, "alpha": look["alpha"], "gid": "data"}
     right.set_title(f"Best λ = {signed(profile.estimate)}", loc="right", fontsize="medium")
-    figure.supxlabel(as_label(fit.formula, 80), fontsize="small")
+    scene.figure.supxlabel(as_label(fit.formula, 80), fontsize="small")
 
     def move(power: float) -> None:
         x, z = cloud(power)
@@ -268,4 +243,4 @@ def boxcox_scene(figure: Figure, fit: Fit, profile: Any) -> Move:
         beyond = int((np.abs(z) > reach).sum())
         headline(middle, f"{beyond} off the scale" if beyond else "Normal Q-Q")
 
-    return move
+    return scene.show(move)

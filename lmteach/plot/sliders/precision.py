@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from lmteach.arrays import Floats
 from lmteach.plot.sliders.lines import correlated_pairs
-from lmteach.plot.sliders.scene import Move, Slider, headline, panels, points, present
+from lmteach.plot.sliders.scene import Scene, Slider, headline, points
 from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED
 
 LARGEST_N = 200
@@ -20,29 +19,15 @@ def sample_size(*, n: int = 20, sigma: float = 3.0, static: bool = False) -> Any
     the lines of 40. Right: the slopes of 2,000 samples, under the normal curve that theory gives.
     `n` runs from 5 to 200 and `sigma` from 0.5 to 5. `static=True` gives a figure, not a widget.
     """
-    sliders = [
+    scene = Scene(
+        static,
         Slider("n", "Sample size n", n, 5, LARGEST_N, 1),
         Slider("sigma", "Error SD σ", sigma, 0.5, 5, 0.1),
-    ]
-    return present(sample_size_scene, sliders, static)
-
-
-def collinearity(*, correlation: float = 0.9, static: bool = False) -> Any:
-    """Set the correlation of two predictors: each slope grows vague, while their sum stays sharp.
-
-    The truth is y = x₁ + x₂, with 50 synthetic rows and errors of SD 1. Left: the predictors, with
-    the VIF. Right: both estimates in 400 samples, with the standard errors of one slope and of the
-    sum. `correlation` runs from 0 to 0.99. `static=True` gives a figure in place of a widget.
-    """
-    slider = Slider("correlation", "Correlation", correlation, 0, 0.99, 0.01)
-    return present(collinearity_scene, [slider], static)
-
-
-def sample_size_scene(figure: Figure) -> Move:
+    )
     # The same errors are reused, so that the picture changes smoothly under the sliders.
     errors = np.random.default_rng(5).standard_normal((LARGEST_N, 2000))
     ends, z = np.array([0.0, 10.0]), np.linspace(-4, 4, 161)
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=ends, ylim=(-11, 20), xlabel="x", ylabel="y")
     right.set(xlim=(-1.3, 2.3), ylim=(0, 1.2), yticks=[])
     right.set(xlabel="Estimated slope", ylabel="Frequency, scaled to fit")
@@ -66,13 +51,20 @@ def sample_size_scene(figure: Figure) -> Move:
         headline(left, f"n = {n}, σ = {sigma:.1f}: the lines of 40 samples")
         headline(right, f"SD of slopes = {slopes.std(ddof=1):.3f}; theory: {error:.3f}")
 
-    return move
+    return scene.show(move)
 
 
-def collinearity_scene(figure: Figure) -> Move:
+def collinearity(*, correlation: float = 0.9, static: bool = False) -> Any:
+    """Set the correlation of two predictors: each slope grows vague, while their sum stays sharp.
+
+    The truth is y = x₁ + x₂, with 50 synthetic rows and errors of SD 1. Left: the predictors, with
+    the VIF. Right: both estimates in 400 samples, with the standard errors of one slope and of the
+    sum. `correlation` runs from 0 to 0.99. `static=True` gives a figure in place of a widget.
+    """
+    scene = Scene(static, Slider("correlation", "Correlation", correlation, 0, 0.99, 0.01))
     n = 50
     errors = np.random.default_rng(11).standard_normal((n, 400))
-    left, right = panels(figure)
+    left, right = scene.panels()
     left.set(xlim=(-3.8, 3.8), ylim=(-3.8, 3.8), xlabel="x₁", ylabel="x₂")
     right.set(xlim=(-2.4, 4.4), ylim=(-2.4, 4.4))
     right.set(xlabel="Estimated slope of x₁", ylabel="Estimated slope of x₂")
@@ -91,7 +83,7 @@ def collinearity_scene(figure: Figure) -> Move:
         headline(left, f"Correlation = {correlation:.2f}, VIF = {1 / (1 - correlation**2):.1f}")
         headline(right, f"SE of each = {one:.2f}, of their sum = {both:.2f}")
 
-    return move
+    return scene.show(move)
 
 
 def conditioning(*, exponent: float = -4.0, static: bool = False) -> Any:
@@ -102,27 +94,8 @@ def conditioning(*, exponent: float = -4.0, static: bool = False) -> Any:
     Right: the diagonal of XᵀX as the computer stores it, and each method's error. `exponent` runs
     from −12 to 0. `static=True` gives a figure in place of a widget.
     """
-    slider = Slider("exponent", "log₁₀ δ", exponent, -12, 0, 0.1)
-    return present(conditioning_scene, [slider], static)
-
-
-def worst_errors(delta: float) -> Floats:
-    """The largest relative error of the normal equations (NaN if singular), and of QR."""
-    matrix = np.array([[1, 1], [delta, 0], [0, delta]])
-    beta = np.random.default_rng(0).uniform(1, 2, (2, 50))
-    y, gram = matrix @ beta, matrix.T @ matrix
-    is_singular = gram[0, 0] == gram[0, 1]
-    normal = np.nan * beta if is_singular else np.linalg.solve(gram, matrix.T @ y)
-    q, r = np.linalg.qr(matrix)
-    return np.array([np.abs(b / beta - 1).max() for b in (normal, np.linalg.solve(r, q.T @ y))])
-
-
-def correct_digits(errors: Floats) -> Floats:
-    return np.asarray(-np.log10(np.clip(np.nan_to_num(errors, nan=1), 1e-16, 1)))
-
-
-def conditioning_scene(figure: Figure) -> Move:
-    left, right = panels(figure, (5, 3))
+    scene = Scene(static, Slider("exponent", "log₁₀ δ", exponent, -12, 0, 0.1))
+    left, right = scene.panels((5, 3))
     exponents = np.linspace(-12, 0, 121)
     digits = correct_digits(np.array([worst_errors(10**exponent) for exponent in exponents]))
     methods = (("normal equations", RED, "o", "--"), ("QR", BLUE, "^", "-"))
@@ -149,4 +122,19 @@ def conditioning_scene(figure: Figure) -> Move:
             0.06, 0.95, report, va="top", family="monospace", linespacing=1.5, in_layout=False
         )
 
-    return move
+    return scene.show(move)
+
+
+def worst_errors(delta: float) -> Floats:
+    """The largest relative error of the normal equations (NaN if singular), and of QR."""
+    matrix = np.array([[1, 1], [delta, 0], [0, delta]])
+    beta = np.random.default_rng(0).uniform(1, 2, (2, 50))
+    y, gram = matrix @ beta, matrix.T @ matrix
+    is_singular = gram[0, 0] == gram[0, 1]
+    normal = np.nan * beta if is_singular else np.linalg.solve(gram, matrix.T @ y)
+    q, r = np.linalg.qr(matrix)
+    return np.array([np.abs(b / beta - 1).max() for b in (normal, np.linalg.solve(r, q.T @ y))])
+
+
+def correct_digits(errors: Floats) -> Floats:
+    return np.asarray(-np.log10(np.clip(np.nan_to_num(errors, nan=1), 1e-16, 1)))

@@ -1,7 +1,7 @@
 """What every slider is made of.
 
-A scene is a function that draws the fixed parts of a figure, and returns its `move`. That takes the
-sliders' values, and draws the other parts and the headlines. A widget erases those between moves.
+A slider's function draws the fixed parts of a figure, and defines a `move`. That takes the sliders'
+values, and draws the other parts and the headlines. A widget erases those between moves.
 """
 
 import importlib.util
@@ -9,18 +9,15 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any, NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from lmteach.arrays import Floats
 from lmteach.errors import LmteachError
-from lmteach.plot.style import BLUE, INK, RED, axes, new_figure
+from lmteach.plot.style import BLUE, INK, RED, axes, new_figure, stretched
 
 SIZE = (8.0, 3.7)
-
-Move = Callable[..., None]
+DPI = 130
 
 
 class Slider(NamedTuple):
@@ -34,8 +31,36 @@ class Slider(NamedTuple):
     step: float
 
 
-def panels(figure: Figure, widths: tuple[int, ...] = (1, 1)) -> list[Axes]:
-    return [axes(ax) for ax in figure.subplots(1, len(widths), width_ratios=widths)]
+class Scene:
+    """A figure and its sliders, to be shown as a widget, or with `static` as an ordinary figure."""
+
+    def __init__(self, static: bool, *sliders: Slider) -> None:
+        for name, _, value, low, high, step in sliders:
+            whole = isinstance(step, int)
+            if not (isinstance(value, Real) and low <= value <= high) or (whole and value % 1):
+                kind = "a whole number" if whole else "a number"
+                raise LmteachError(f"{name} must be {kind} from {low} to {high}, not {value!r}.")
+        if not static and importlib.util.find_spec("ipywidgets") is None:
+            raise LmteachError("Sliders need ipywidgets. Install it, or pass static=True.")
+        self.static, self.sliders = static, sliders
+        # A widget's figure is not pyplot's, so the notebook neither shows it again nor closes it.
+        self.figure = new_figure(*SIZE) if static else Figure(stretched(*SIZE), DPI)
+        self.figure.set_layout_engine("constrained")
+
+    def panels(self, widths: tuple[int, ...] = (1, 1)) -> list[Axes]:
+        return [axes(ax) for ax in self.figure.subplots(1, len(widths), width_ratios=widths)]
+
+    def show(self, move: Callable[..., None]) -> Any:
+        """Draw the sliders' starting values, and a legend of everything that has a label."""
+        fixed = {artist for ax in self.figure.axes for artist in ax.get_children()}
+        move(**{s.name: int(s.value) if isinstance(s.step, int) else s.value for s in self.sliders})
+        if any(ax.get_legend_handles_labels()[0] for ax in self.figure.axes):
+            self.figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
+        if self.static:
+            return self.figure
+        from lmteach.plot.sliders.widget import Explorer
+
+        return Explorer(self, move, fixed)
 
 
 def headline(ax: Axes, text: str) -> Text:
@@ -54,35 +79,6 @@ def diamonds(ax: Axes, x: Any, y: Any, color: str = RED, ms: float = 8, **option
     points(ax, x, y, color, "D", ms=ms, alpha=1, **options)
 
 
-def first_frame(figure: Figure, move: Move, sliders: list[Slider]) -> None:
-    """Draw the sliders' starting values, and a legend of everything that has a label."""
-    move(**{s.name: int(s.value) if isinstance(s.step, int) else s.value for s in sliders})
-    if any(ax.get_legend_handles_labels()[0] for ax in figure.axes):
-        figure.legend(loc="outside lower center", ncols=5, frameon=False, fontsize="small")
-
-
-def standardise(values: Floats) -> Floats:
-    return np.asarray((values - values.mean()) / values.std(ddof=1), dtype=float)
-
-
 def signed(value: float, digits: int = 2) -> str:
     """A rounded number with a true minus sign, and never −0."""
     return f"{value:z.{digits}f}".replace("-", "−")
-
-
-def present(scene: Callable[[Figure], Move], sliders: list[Slider], static: bool) -> Any:
-    """The scene as a widget, or as an ordinary figure."""
-    for name, _, value, low, high, step in sliders:
-        whole = isinstance(step, int)
-        if not (isinstance(value, Real) and low <= value <= high) or (whole and value % 1):
-            kind = "a whole number" if whole else "a number"
-            raise LmteachError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}.")
-    if static:
-        figure = new_figure(*SIZE)
-        first_frame(figure, scene(figure), sliders)
-        return figure
-    if importlib.util.find_spec("ipywidgets") is None:
-        raise LmteachError("Sliders need ipywidgets: pip install ipywidgets, or pass static=True.")
-    from lmteach.plot.sliders.widget import Explorer
-
-    return Explorer(scene, sliders)

@@ -8,13 +8,9 @@ import ipywidgets  # type: ignore[import-untyped,unused-ignore]
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
-from lmteach.plot.sliders.scene import SIZE, Move, Slider, first_frame, headline
-from lmteach.plot.style import stretched
-
-DPI = 130
+from lmteach.plot.sliders.scene import SIZE, Scene, Slider, headline
 
 
 class Explorer(ipywidgets.VBox):  # type: ignore[misc]
@@ -23,14 +19,10 @@ class Explorer(ipywidgets.VBox):  # type: ignore[misc]
     The axes, ticks and labels are drawn once. A move paints only what changes over a copy of them.
     """
 
-    def __init__(self, scene: Callable[[Figure], Move], sliders: list[Slider]) -> None:
-        # The figure is not pyplot's, so the notebook neither shows it again nor closes it.
-        self.figure = Figure(figsize=stretched(*SIZE), dpi=DPI, layout="constrained")
+    def __init__(self, scene: Scene, move: Callable[..., None], fixed: set[Artist]) -> None:
+        self.figure, self.move, self.fixed = scene.figure, move, fixed
         self.canvas = cast(Any, FigureCanvasAgg(self.figure))  # Its methods have no annotations.
-        self.move = scene(self.figure)
-        self.controls = {slider.name: control(slider) for slider in sliders}
-        self.fixed = {artist for ax in self.figure.axes for artist in ax.get_children()}
-        first_frame(self.figure, self.move, sliders)
+        self.controls = {slider.name: control(slider) for slider in scene.sliders}
         self.canvas.draw()
         self.figure.set_layout_engine("none")
         self.headlines = [headline(ax, "") for ax in self.figure.axes]
