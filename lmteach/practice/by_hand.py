@@ -13,8 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from lmteach.practice import source
-from lmteach.practice.checked import Solver, quietly
+from lmteach.practice.checked import Solver, as_body, quietly
 from lmteach.practice.plain import parts_of
 from lmteach.practice.rounding import Agreement, Entry, ranges
 
@@ -117,5 +116,5 @@ class _MarkSteps(ast.NodeTransformer):
 @functools.cache
 def _stepwise(solver: Solver) -> CodeType:
     """The solver's body, with the result of each step passed through `_step`."""
-    _MarkSteps().visit(body := source.as_body(solver))
+    _MarkSteps().visit(body := as_body(solver))
     return compile(ast.fix_missing_locations(body), "<by hand>", "exec")

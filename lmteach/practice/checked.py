@@ -3,6 +3,7 @@
 The code that `solution` shows is the very code that is run for the expected value.
 """
 
+import ast
 import copy
 import dis
 import inspect
@@ -14,9 +15,9 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Number
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,7 +25,6 @@ import pandas as pd
 
 from lmteach.errors import LmteachError, listing
 from lmteach.model import Fitted
-from lmteach.practice import source
 from lmteach.practice.compare import UNANSWERED, Rule, Verdict, compare, is_unanswered
 from lmteach.practice.ids import Chapter, chapter_in
 
@@ -33,6 +33,7 @@ Inputs: TypeAlias = Callable[[np.random.Generator], tuple[object, ...]]
 
 TRIALS = 5
 PLACE = re.compile(r"\[\[([^\W\d]\w*)(?::([^\[\]]*))?\]\]")
+LINTER_COMMENT = re.compile(r" *# *(type: ignore|noqa).*")
 DATA = Number, np.ndarray, pd.Series, pd.DataFrame, Fitted
 IDLE = {"RESUME", "NOP", "RETURN_VALUE"}
 
@@ -90,7 +91,7 @@ class Task:
     @cached_property
     def code(self) -> str:
         """The solution as notebook code. A pure derivation has none."""
-        return source.as_script(self.solver)
+        return _as_script(self.solver)
 
     def filled(self, text: str) -> str:
         """The text with each place, such as [[slope:.2f]], filled from the solution's variables."""
@@ -195,7 +196,7 @@ class Function(Exercise):
 
     @cached_property
     def code(self) -> str:
-        return source.as_definition(self.solver)
+        return _as_definition(self.solver)
 
     @property
     def answer_name(self) -> str:
@@ -283,3 +284,71 @@ def quietly() -> Iterator[None]:
     """Hide the warnings of a solution or a mistake, which are not the learner's."""
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         yield
+
+
+def _as_definition(function: Solver) -> str:
+    """The function without its decorator, docstring and annotations, after its imports."""
+    node, body = _plain_body(function)
+    return _with_imports(f"{_header(node)}{body}", function)
+
+
+def _as_script(function: Solver) -> str:
+    """The function's body after its imports, with `answer =` for a final `return`."""
+    body = re.sub(r"(?m)^return\b", "answer =", textwrap.dedent(_plain_body(function)[1]))
+    return _with_imports(body.removesuffix("answer = answer\n"), function)
+
+
+def as_body(function: Solver) -> ast.Module:
+    """The function's body, to run among its arguments, with `answer =` for the final `return`."""
+    steps = ast.increment_lineno(_parsed(function)[0], function.__code__.co_firstlineno - 1).body
+    if isinstance(last := steps[-1], ast.Return):
+        assignment = ast.Assign([ast.Name("answer", ast.Store())], last.value or ast.Constant(None))
+        steps[-1] = ast.copy_location(assignment, last)
+    return ast.fix_missing_locations(ast.Module(steps, []))
+
+
+def _parsed(function: Solver) -> tuple[ast.FunctionDef, str]:
+    """The function's tree, with no annotation left to evaluate, and its source."""
+    source = textwrap.dedent(inspect.getsource(function))
+    node = ast.parse(source).body[0]
+    if not isinstance(node, ast.FunctionDef) or not ast.get_docstring(node):
+        raise TypeError(f"The solution {function.__name__} needs its reasoning as a docstring.")
+    for part in ast.walk(node):
+        for name in {"annotation", "returns"}.intersection(part._fields):
+            setattr(part, name, ast.Constant(None) if isinstance(part, ast.AnnAssign) else None)
+    return node, source
+
+
+def _plain_body(function: Solver) -> tuple[ast.FunctionDef, str]:
+    """The tree, and the lines below the docstring. An inner function loses its annotations."""
+    node, source = _parsed(function)
+    lines = LINTER_COMMENT.sub("", source).splitlines(keepends=True)
+    for part in ast.walk(node):
+        if isinstance(part, ast.FunctionDef):
+            header, end = " " * part.col_offset + _header(part), part.body[0].lineno - 1
+            lines[part.lineno - 1 : end] = [header, *[""] * (end - part.lineno)]
+    return node, "".join(lines[node.body[0].end_lineno :])
+
+
+def _header(node: ast.FunctionDef) -> str:
+    return f"def {node.name}({ast.unparse(node.args)}):\n"
+
+
+def _with_imports(code: str, function: Solver) -> str:
+    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    available = _imports(inspect.getmodule(function))
+    imports = "\n".join(statement for name, statement in available.items() if name in used)
+    return f"{imports}\n\n{code.strip()}".strip()
+
+
+@cache
+def _imports(module: ModuleType) -> dict[str, str]:
+    """The statement that imports each name at the top of a module."""
+    statements = {}
+    for node in ast.parse(inspect.getsource(module)).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            origin = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                name = alias.asname or alias.name.partition(".")[0]
+                statements[name] = f"{origin}import {ast.unparse(alias)}"
+    return statements

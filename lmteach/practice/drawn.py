@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from types import CodeType
 from typing import Any, TypeAlias
 
@@ -20,8 +21,8 @@ from lmteach.display.markup import remark, strong
 from lmteach.display.page import Document
 from lmteach.display.text import cell_text
 from lmteach.errors import LmteachError
-from lmteach.practice import by_hand, source
-from lmteach.practice.checked import PLACE, Choice, Exercise, Mistake, Solver, Task
+from lmteach.practice import by_hand
+from lmteach.practice.checked import PLACE, Choice, Exercise, Mistake, Solver, Task, as_body
 from lmteach.practice.compare import Rule, Verdict
 from lmteach.practice.plain import parts_of
 from lmteach.practice.rounding import Agreement, agreement
@@ -50,8 +51,7 @@ class Kind(Task):
     @cached_property
     def program(self) -> CodeType:
         """The solver's body, compiled so that running it leaves its variables behind."""
-        body = source.as_body(self.solver, needs_answer=not self.scheme)
-        return compile(body, self.solver.__code__.co_filename, "exec")
+        return compile(as_body(self.solver), self.solver.__code__.co_filename, "exec")
 
     def candidates(self, seed: int) -> Iterator["DrawnValue"]:
         """Every draw that a seed leads to, in order, whether or not it is sound."""
@@ -63,14 +63,9 @@ class Kind(Task):
 
     def draw(self, seed: int) -> "DrawnValue":
         """The first sound draw that suits working by hand, or failing that the first sound one."""
-        first = None
-        for drawn in self.candidates(seed):
-            if drawn.is_sound():
-                if drawn.suits_hand_working():
-                    return drawn
-                first = first or drawn
-        if first:
-            return first
+        sound = (drawn for drawn in self.candidates(seed) if drawn.is_sound())
+        if first := next(sound, None):
+            return next((x for x in chain([first], sound) if x.suits_hand_working()), first)
         raise LmteachError(
             f"{self.id} ({self.name}) gave no sound question in {MOST_ATTEMPTS} draws. Its answer "
             "must be finite, and each mistake must differ from it and from the other mistakes."

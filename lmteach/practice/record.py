@@ -135,14 +135,11 @@ class Progress(Document):
         rows = [(x.file, id, status.get(id, "to do")) for x in self._lessons for id in x.exercises]
         return pd.DataFrame(rows, columns=["notebook", "exercise", "status"])
 
-    def _cells(self) -> list[tuple[str, str, str]]:
-        cells = []
-        for lesson in self._lessons:
-            solved = [id for id in lesson.exercises if self._record.status.get(id) == "solved"]
-            tried = [id for id in lesson.exercises if self._record.status.get(id) == "tried"]
-            which = "all" if solved == lesson.exercises else " ".join(solved)
-            cells.append((f"{len(solved)} of {len(lesson.exercises)}", which, " ".join(tried)))
-        return cells
+    def _cells(self, lesson: Lesson) -> list[str]:
+        solved = [id for id in lesson.exercises if self._record.status.get(id) == "solved"]
+        tried = [id for id in lesson.exercises if self._record.status.get(id) == "tried"]
+        which = "all" if solved == lesson.exercises else " ".join(solved)
+        return [f"{len(solved)} of {len(lesson.exercises)}", which, " ".join(tried)]
 
     def _notes(self) -> Page:
         record, notes = self._record, [self._record.place()]
@@ -154,17 +151,16 @@ class Progress(Document):
         return [remark(note) for note in notes]
 
     def page(self) -> Page:
-        titles = [lesson.title for lesson in self._lessons]
-        table = Table(["Solved", "Which", "Not yet right"], titles, self._cells())
-        return [table, "", *self._notes()]
+        titles, cells = [x.title for x in self._lessons], [*map(self._cells, self._lessons)]
+        return [Table(["Solved", "Which", "Not yet right"], titles, cells), "", *self._notes()]
 
     def _repr_markdown_(self) -> str:
         lines = ["| Chapter | Solved | Which | Not yet right |", "|:--|--:|:--|:--|"]
-        for lesson, cells in zip(self._lessons, self._cells(), strict=True):
+        for lesson in self._lessons:
             # A notebook's links start from its own folder.
             is_here = self._record.folder == Path.cwd() and Path(lesson.file).exists()
             name = f"[{lesson.title}]({lesson.file})" if is_here else lesson.title
-            lines.append(f"| {' | '.join([name, *cells])} |")
+            lines.append(f"| {' | '.join([name, *self._cells(lesson)])} |")
         return "\n".join([as_markdown(self._notes()), "", *lines])
 
 

@@ -3,23 +3,25 @@
 import ast
 import inspect
 import re
+from io import BytesIO
 from numbers import Real
 from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.image import imread
 
 import lmteach as lt
 from lmteach.display.blocks import Picture
 from lmteach.display.text import as_text
-from lmteach.practice import source
 from lmteach.practice.catalogue import all_kinds, bank_chapters, kinds
-from lmteach.practice.checked import PLACE
+from lmteach.practice.checked import PLACE, as_body
 from lmteach.practice.plain import parts_of
 
 from .by_hand import to_digits, working
 
 SEEDS = range(8)
+FEW_SEEDS = range(3)
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 TEACHING = sorted({int(path.name[:2]) for path in NOTEBOOKS.glob("[0-9][0-9]_*.ipynb")} - {0, 15})
 KINDS = [kind for chapter in bank_chapters() for kind in kinds(chapter)]
@@ -110,19 +112,19 @@ def test_every_draw_is_sound(kind, seeds):
 
 
 @each_kind
-def test_an_id_names_one_draw_with_its_figure(kind):
+def test_an_id_names_one_draw(kind):
     first, again = (lt.drill(kind.id, seed=7) for _ in range(2))
     assert first.id == f"{kind.id}-7"
-    assert first.to_markdown() == again.to_markdown()
+    assert str(first) == str(again)
     assert lt.check(first.id, kind.draw(7).right_answer())
     assert "Answer: " in str(first.solution())
 
 
 @each(NUMERIC)
-@pytest.mark.parametrize("seeds", [SEEDS, pytest.param(range(500), marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("seeds", [FEW_SEEDS, pytest.param(range(500), marks=pytest.mark.sweep)])
 def test_working_with_four_digits_passes_and_no_mistake_does(kind, seeds):
     assert not re.search(r"(three significant|decimal place)", " ".join(kind.question.split()))
-    by_hand = working(source.as_body(kind.solver))
+    by_hand = working(as_body(kind.solver))
     for drawn in map(kind.draw, seeds):
         for answer in by_hand(kind.solver.__globals__ | drawn.givens):
             assert drawn.rule.judge(answer).status == "correct", (drawn.id, answer)
@@ -133,11 +135,11 @@ def test_working_with_four_digits_passes_and_no_mistake_does(kind, seeds):
             assert drawn.rule.judge(rounded).status == "incorrect", (drawn.id, rounded)
 
 
-@pytest.mark.parametrize("seeds", [range(20), pytest.param(range(200), marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("seeds", [SEEDS, pytest.param(range(200), marks=pytest.mark.sweep)])
 def test_other_routes_reach_the_answer_and_nearly_always_pass_with_four_digits(seeds):
     """Where a route loses the first digit, or comes near a mistake, the band stops short."""
     for kind, route in [(x, route) for x in NUMERIC for route in x.routes]:
-        by_hand, refused = working(source.as_body(route)), 0
+        by_hand, refused = working(as_body(route)), 0
         for drawn in map(kind.draw, seeds):
             givens = {name: drawn.givens[name] for name in inspect.signature(route).parameters}
             assert route(**givens) == pytest.approx(drawn.right_answer()), drawn.id
@@ -149,11 +151,12 @@ def test_other_routes_reach_the_answer_and_nearly_always_pass_with_four_digits(s
 
 
 @each(NUMERIC)
-def test_working_from_the_digits_of_the_worked_solution_passes(kind):
+@pytest.mark.parametrize("count", [2, pytest.param(6, marks=pytest.mark.sweep)])
+def test_working_from_the_digits_of_the_worked_solution_passes(kind, count):
     formats = {name: spec.removeprefix("()") for name, spec in PLACE.findall(kind.reasoning)}
-    steps = source.as_body(kind.solver).body
+    steps = as_body(kind.solver).body
     programs = [compile(ast.Module([step], []), kind.id, "exec") for step in steps]
-    for drawn in map(kind.draw, range(20_000, 20_006)):
+    for drawn in map(kind.draw, range(20_000, 20_000 + count)):
         variables = kind.solver.__globals__ | drawn.givens
         for program in programs:
             exec(program, variables)
@@ -177,6 +180,27 @@ def test_a_written_kind_has_a_model_answer_and_a_scheme(kind):
         texts.add(question)
     assert len(texts) > 3
     drill = lt.drill(kind.id, seed=7)
-    assert drill.to_markdown() == lt.drill(kind.id, seed=7).to_markdown()
+    assert str(drill) == str(lt.drill(kind.id, seed=7))
     assert "Mark it yourself" in str(drill.check("It rises.")) and not drill.check(1)
     assert "Mark scheme" in drill.solution()._repr_markdown_()
+
+
+def pictures(drawn):
+    return [block.png() for block in drawn.question() if isinstance(block, Picture)]
+
+
+@pytest.mark.parametrize("seeds", [[7], pytest.param(range(8, 28), marks=pytest.mark.sweep)])
+def test_no_label_of_a_figure_is_cut_off(seeds):
+    for kind in KINDS + WRITTEN:
+        for seed in seeds:
+            for png in pictures(kind.draw(seed)):
+                shades = imread(BytesIO(png)).min(axis=2)
+                assert shades[[0, -1]].min() == shades[:, [0, -1]].min() == 1, (kind.id, seed)
+
+
+@pytest.mark.parametrize(
+    "some_kinds", [kinds(13), pytest.param(KINDS + WRITTEN, marks=pytest.mark.sweep)]
+)
+def test_an_id_names_one_figure(some_kinds):
+    for kind in some_kinds:
+        assert pictures(kind.draw(7)) == pictures(kind.draw(7)), kind.id

@@ -164,7 +164,9 @@ def test_todays_copy_can_be_updated_by_a_later_edition(monkeypatch):
     assert texts(renewed(copy, "05_lm.ipynb")) == expected
 
 
-@each_release
+@pytest.mark.parametrize(
+    "release", [*RELEASES[:2], pytest.param(RELEASES[2], marks=pytest.mark.sweep)]
+)
 def test_a_released_folder_keeps_its_work_and_gains_the_new_notebooks(release, tmp_path, capsys):
     copy, path = released(release), tmp_path / "05_lm.ipynb"
     cell = copy.cells[place_of('lt.check("5.1"', copy)]
@@ -186,11 +188,12 @@ def test_a_released_folder_keeps_its_work_and_gains_the_new_notebooks(release, t
 DAMAGE = ["", "[" * 100_000, '{"metadata": {}, "cells": [{"source": ""}]}', '{"cells": []}']
 
 
-@pytest.mark.parametrize("content", DAMAGE, ids=["empty", "nested", "no cell type", "no metadata"])
-def test_a_damaged_lesson_is_named_and_left_alone(tmp_path, capsys, content):
-    (tmp_path / "05_lm.ipynb").write_text(content)
-    assert "left alone: 05_lm.ipynb" in start(tmp_path, capsys, "--update")
-    assert (tmp_path / "05_lm.ipynb").read_text() == content
+def test_damaged_lessons_are_named_and_left_alone(tmp_path, capsys):
+    damaged = dict(zip([lesson.file for lesson in editions.lessons()], DAMAGE, strict=False))
+    for name, content in damaged.items():
+        (tmp_path / name).write_text(content)
+    assert f"left alone: {', '.join(damaged)}." in start(tmp_path, capsys, "--update")
+    assert {name: (tmp_path / name).read_text() for name in damaged} == damaged
 
 
 def test_a_read_only_lesson_is_named_and_left_alone(tmp_path, capsys):

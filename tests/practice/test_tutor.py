@@ -17,7 +17,7 @@ SHARED = np.array([1.0, 2.0, 4.5])
 def p_value() -> object:
     """Both tails count."""
     # The tail beyond β̂'s t.
-    tail: float = stats.t.sf(2.5, df=10)  # type: ignore[assignment]
+    tail = stats.t.sf(2.5, df=10)  # type: ignore[assignment]
     return 2 * tail
 
 

@@ -18,7 +18,7 @@ from lmteach.errors import LmteachError, listing, require_count, suggestion
 from lmteach.practice import catalogue
 from lmteach.practice.checked import PLACE
 from lmteach.practice.drawn import DrawnValue, Kind
-from lmteach.practice.ids import Chapter, chapter_of
+from lmteach.practice.ids import Chapter
 
 Lot = Callable[[str], int]
 USUAL_COUNT = 12
@@ -42,30 +42,24 @@ class Bank:
 
     def find(self, id: str) -> Kind:
         """The kind with an id such as D5.1."""
-        label = re.fullmatch(r"D(\d{1,2}|[A-Z])\.\d+", id)
-        if not label:
-            raise LmteachError(
-                f"--questions is a count such as 12, or ids such as D5.1,D7.2, not {id!r:.40}."
-            )
-        known = {kind.id: kind for kind in self.kinds(chapter_of(label[1]))}
+        known = {kind.id: kind for chapter in self.chapters for kind in self.kinds(chapter)}
         if id not in known:
-            raise LmteachError(f"There is no question {id}. {suggestion(id, known, 'ids there')}")
+            raise LmteachError(
+                f"There is no question {id!r:.40}. --questions is a count such as 12, or ids such "
+                f"as D5.1,D7.2. {suggestion(id, known, 'ids')}"
+            )
         return known[id]
 
     def read_chapters(self, text: str) -> list[Chapter]:
         """The chapters with questions among those that text such as "1-5,8" names."""
         chosen: set[Chapter] = set()
         for item in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split() or [""]:
-            if span := re.fullmatch(r"(\d{1,2})-(\d{1,2})", item):
-                named: Sequence[Chapter] = range(int(span[1]), int(span[2]) + 1)
-            elif re.fullmatch(r"\d{1,2}|[A-Za-z]", item):
-                named = [chapter_of(item)]
-            else:
-                raise LmteachError(f"--chapters is like 1-10 or 1-5,8, not {text!r:.40}.")
-            if not (found := set(named).intersection(self.chapters)):
+            span = re.fullmatch(r"(\d{1,2})(?:-(\d{1,2}))?", item)
+            named = range(int(span[1]), int(span[2] or span[1]) + 1) if span else [item.upper()]
+            if not (found := set(self.chapters).intersection(named)):
                 raise LmteachError(
-                    f"--chapters {item} has no questions. "
-                    f"These chapters have some: {listing(self.chapters, 40)}."
+                    f"--chapters {item:.40} has no questions. It is like 1-10 or 1-5,8, and "
+                    f"these chapters have some: {listing(self.chapters, 40)}."
                 )
             chosen |= found
         return sorted(chosen, key=_chapter_order)
@@ -79,30 +73,20 @@ class Bank:
         """
         left = [kind for chapter in chapters for kind in self.kinds(chapter)]
         count = min(USUAL_COUNT, len(left)) if count is None else count
-        if not 1 <= count <= len(left):
-            raise LmteachError(
-                f"--questions must be from 1 to {len(left)}, as those chapters have {len(left)} "
-                f"kinds of question, not {count}."
-            )
-        if written is not None:
-            checked = sum(not kind.scheme for kind in left)
-            most = min(count, len(left) - checked)
-            require_count("With these chapters, --written", written, max(0, count - checked), most)
-        share = round(count / 3) if written is None else written
-        places = {True: share, False: count - share}
+        require_count("With these chapters, --questions", count, 1, len(left))
         left.sort(key=lambda kind: lot(kind.id))
+        in_words = sum(bool(kind.scheme) for kind in left)
+        fewest, most = max(0, count - (len(left) - in_words)), min(count, in_words)
+        if written is None:  # A third, as far as that leaves room for the instructor's own.
+            own = [bool(kind.scheme) for kind in left if kind in self.own]
+            third = min(max(round(count / 3), own.count(True)), count - own.count(False))
+            written = min(max(third, fewest), most)
+        require_count("With these chapters, --written", written, fewest, most)
         chosen: list[Kind] = []
-
-        def rank(kind: Kind) -> tuple[int, ...]:
-            is_full = places[bool(kind.scheme)] <= 0
-            is_barred = is_full and written is not None
-            taken = sum(x.chapter == kind.chapter for x in chosen)
-            return is_barred, kind not in self.own, is_full, not kind.scheme, taken
-
-        while len(chosen) < count:
-            chosen.append(min(left, key=rank))
-            left.remove(chosen[-1])
-            places[bool(chosen[-1].scheme)] -= 1
+        for is_written in [True] * written + [False] * (count - written):
+            taken = [kind.chapter for kind in chosen]
+            free = (x for x in left if bool(x.scheme) == is_written and x not in chosen)
+            chosen.append(min(free, key=lambda x: (x not in self.own, taken.count(x.chapter))))
         chosen.sort(key=lambda x: (_chapter_order(x.chapter), int(x.id.split(".")[1])))
         return sorted(chosen, key=lambda kind: bool(kind.scheme))
 

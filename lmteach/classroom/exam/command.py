@@ -12,10 +12,9 @@ from pathlib import Path
 from lmteach.classroom.course import Course, keep_out_of_git
 from lmteach.classroom.enrol import require_own_ids
 from lmteach.classroom.exam.bank import Bank, own_kinds, proofread, read_text
-from lmteach.classroom.exam.canvas import canvas_zip
 from lmteach.classroom.exam.folder import Folder, Output
-from lmteach.classroom.exam.moodle import moodle_xml
 from lmteach.classroom.exam.papers import Paper, Press, total
+from lmteach.classroom.exam.pools import canvas_zip, moodle_xml
 from lmteach.classroom.exam.question import Question, blamed_on, fingerprint, worth
 from lmteach.classroom.roster import Student, read_roster
 from lmteach.classroom.student import identity

@@ -63,15 +63,9 @@ class Press:
         return self._pdf([self._booklet(0, f"{self._title}: key", paper, body)])
 
     def marking_sheet(self, *papers: Paper) -> bytes:
-        """Everyone's answers, with the model answer and the scheme of each written question."""
-        body = [f"#heading({string(f'{self._title}: answers')})"]
-        for paper in papers:
-            body.append(f"#marking({self._who(paper)})[{_answers(paper)}]")
-            for number, x in enumerate(paper.questions, 1):
-                if x.scheme:
-                    page = [strong(f"Question {number}, for {paper.id}"), *x.solution, *x.scheme]
-                    body.append(f"#small[{as_typst(page, self._saved)}]")
-        return self._pdf(body)
+        """Everyone's numbers and letters, a few lines each. The keys have the mark schemes."""
+        rows = [f"#marking({self._who(paper)})[{_answers(paper)}]" for paper in papers]
+        return self._pdf([f"#heading({string(f'{self._title}: answers')})", *rows])
 
     def schemes(self, pools: Sequence[Sequence[Question]]) -> bytes:
         """Each variant of each written question, with its model answer and its scheme."""
@@ -158,7 +152,7 @@ def total(questions: Sequence[Question]) -> str:
 def _answers(paper: Paper) -> str:
     cells = []
     for question in paper.questions:
-        shown = "in words" if question.scheme else question.drawn.shown_answer
+        shown = "see the key" if question.scheme else question.drawn.shown_answer
         # An option's letter is enough to mark by.
         cells.append(f"([{inline(shown[:3] if question.options else shown)}], {question.points})")
     return f"#answers({', '.join(cells)})"

@@ -92,7 +92,8 @@ def _block(block: Block, path_of: Callable[[Picture], str]) -> str:
         case blocks.Table():
             return f"#fitted({_table(block)})"
         case blocks.Paragraph() if [span.kind for span in block.spans] == ["strong"]:
-            return _heading(block)
+            # A line in bold is a heading, which stays on the page of what follows it.
+            return f'#block(sticky: true, text(weight: "bold")[{inline(block)}])'
         case blocks.Paragraph():
             return inline(block)
         case blocks.Equation():
@@ -101,16 +102,7 @@ def _block(block: Block, path_of: Callable[[Picture], str]) -> str:
             return f"#list({_cells(block.items)})"
         case Picture():
             return f"#fitted(image({string(path_of(block))}, alt: {string(block.description)}))"
-        case blocks.Code():
-            lines = "".join(f"{string(line)}, " for line in block.text.split("\n"))
-            return f'#raw(block: true, ({lines}).join("\\n"))'
-    assert isinstance(block, blocks.Panel)
-    return f"{_heading(block.title)}\n\n{as_typst(list(block.blocks), path_of)}"
-
-
-def _heading(cell: Cell) -> str:
-    """A line in bold, which stays on the page of what follows it."""
-    return f'#block(sticky: true, text(weight: "bold")[{inline(cell)}])'
+    raise LmteachError("A paper cannot hold `explain`'s code or panels. Take it out.")
 
 
 def _cells(cells: Iterable[Cell]) -> str:
@@ -135,13 +127,16 @@ def typst_maths(tex: str) -> str:
     >>> print(typst_maths(r"\frac{\hat\beta_1}{2.5}"))
     frac(attach(hat(β), b: 1), 2.5)
     """
-    # math-core would print the extra space that a line break asks for.
-    source = re.sub(r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\", tex)
+    return _row(ElementTree.fromstring(as_mathml(tex).replace("&ApplyFunction;", "")))
+
+
+def as_mathml(tex: str, *, displayed: bool = True) -> str:
+    """A formula as MathML, less any equation number or space after a row, which math-core lacks."""
+    source = re.sub(r"\\tag\{.*?\}|(?<=\\\\)\[[\d.]+[a-z]{2}\]", "", tex)
     try:
-        mathml = LatexToMathML().convert_with_local_state(source, displaystyle=True)
+        return LatexToMathML().convert_with_local_state(source, displaystyle=displayed)
     except LatexError as error:
-        raise LmteachError(f"The formula ${tex}$ cannot be typeset: {error}") from None
-    return _row(ElementTree.fromstring(mathml.replace("&ApplyFunction;", "")))
+        raise LmteachError(f"The formula ${tex:.200}$ cannot be typeset: {error}") from None
 
 
 def _row(element: Element) -> str:

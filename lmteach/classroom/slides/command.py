@@ -15,7 +15,6 @@ from urllib.parse import unquote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
-from math_core import LatexError, LatexToMathML
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
@@ -23,6 +22,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from lmteach.classroom.exam.typst_source import as_mathml
 from lmteach.errors import LmteachError, listing
 from lmteach.files import write_atomically
 from lmteach.practice.ids import chapter_of
@@ -30,15 +30,12 @@ from lmteach.verify.notebook import parse, slide_type
 from lmteach.verify.run import execute
 
 KINDS = ("lectures", "tutorials")
-READERS = ("teacher", "students")
 # A page has no kernel to move a slider, so this has the kernel send its first picture too.
 SLIDER_STILLS = """get_ipython().display_formatter.formatters["image/png"].for_type_by_name(
     "lmteach.plot.sliders.widget", "Explorer", lambda sliders: bytes(sliders.image.value)
 );"""
 TITLE = re.compile(r"^#{1,2} +(.+)", re.MULTILINE)
 FIGURE_TEXT = re.compile(r"^# Figure: (.+(?:\n# .+)*)\n?")
-# math-core has neither equation numbers, which a chapter's formulas have, nor space after a row.
-TEX_LAYOUT = re.compile(r"\\tag\{.*?\}|(?<=\\\\)\[[\d.]+[a-z]{2}\]")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 IMAGE = Markup('<img src="data:image/{};base64,{}" alt="{}">')
 
@@ -77,19 +74,19 @@ def _chosen(root: Path, chapters: Sequence[str]) -> list[Path]:
             "There is no notebook in lectures/ or tutorials/. To get the course's own, run "
             "`lmteach course init .` in the course folder. It overwrites nothing."
         )
-    names = {path: {chapter_of(path.stem.partition("_")[0]), path.stem.upper()} for path in paths}
-    wanted = {chapter_of(Path(name).name.removesuffix(".ipynb")): name for name in chapters}
-    known = set().union(*names.values())
-    if unknown := [typed for name, typed in wanted.items() if name not in known]:
+    names = {x: {chapter_of(x.stem.partition("_")[0]), x.stem.upper()} for x in paths}
+    wanted = {chapter_of(Path(name).name.removesuffix(".ipynb")) for name in chapters}
+    if unknown := sorted(map(str, wanted.difference(*names.values()))):
         raise LmteachError(
             f"There is no lecture or tutorial for {listing(unknown)}. Give chapters' numbers with "
             f"spaces between them, or notebooks' names: {listing([x.stem for x in paths], 40)}."
         )
-    return [path for path in paths if not wanted or names[path].intersection(wanted)]
+    return [path for path in paths if not wanted or names[path] & wanted]
 
 
-def _page(path: Path, target: Path, reader: str) -> Path:
-    return target / reader / path.parent.name / f"{path.stem}.html"
+def _pages(path: Path, target: Path) -> list[Path]:
+    """Where the teacher's copy goes, and the students'."""
+    return [target / x / path.parent.name / f"{path.stem}.html" for x in ("teacher", "students")]
 
 
 def _fingerprint(path: Path) -> str:
@@ -103,8 +100,7 @@ def _fingerprint(path: Path) -> str:
 
 def _is_built(path: Path, target: Path) -> bool:
     fingerprint = _fingerprint(path).encode()
-    pages = [_page(path, target, reader) for reader in READERS]
-    return all(page.is_file() and fingerprint in page.read_bytes() for page in pages)
+    return all(x.is_file() and fingerprint in x.read_bytes() for x in _pages(path, target))
 
 
 def _build(path: Path, target: Path) -> None:
@@ -115,9 +111,9 @@ def _build(path: Path, target: Path) -> None:
     source = Source(path, notebook.cells[1:])
     if faults:
         raise LmteachError(f"{source.place(faults[0].cell - 1)} failed. {faults[0].detail}")
-    pages = {reader: source.page(reader == "teacher", fingerprint) for reader in READERS}
-    for reader, html in pages.items():
-        write_atomically(_page(path, target, reader), html)
+    copies = [source.page(for_teacher, fingerprint) for for_teacher in (True, False)]
+    for page, html in zip(_pages(path, target), copies, strict=True):
+        write_atomically(page, html)
 
 
 def tags(cell: NotebookNode) -> list[str]:
@@ -177,7 +173,7 @@ class Source:
                 try:
                     yield classes, Markup("").join(self._html(cell, slide.title))
                 except ValueError as error:
-                    raise LmteachError(f"{self.place(index)} cannot be typeset. {error}") from None
+                    raise LmteachError(f"{self.place(index)} cannot be shown. {error}") from None
 
     def _html(self, cell: NotebookNode, title: str) -> Iterator[Markup]:
         if cell.cell_type == "markdown":
@@ -244,11 +240,7 @@ class _WithMathML(IPythonRenderer):
 
 
 def _mathml(tex: str, *, displayed: bool) -> str:
-    try:
-        formula = TEX_LAYOUT.sub("", tex)
-        mathml = LatexToMathML().convert_with_local_state(formula, displaystyle=displayed)
-    except LatexError as error:
-        raise LmteachError(f"Mend the formula ${' '.join(tex.split()):.200}$: {error}") from None
+    mathml = as_mathml(tex, displayed=displayed)
     # MathML counts text as a space, so an operator beside it would lose its own spacing.
     return mathml.replace("<mtext", '<mi mathvariant="normal"').replace("</mtext>", "</mi>")
 

@@ -21,6 +21,15 @@ NUMBERS = ("--questions", "D10.101,D3.101")
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler-utils")
 
 
+def as_sweeps(*values):
+    return [pytest.param(value, marks=pytest.mark.sweep) for value in values]
+
+
+@pytest.fixture
+def one_student(root):
+    (root / "roster.csv").write_text("id,name\ns001,One\n")
+
+
 def exam(*options, name="mid"):
     return main(["course", "exam", name, *options])
 
@@ -133,6 +142,7 @@ def test_a_corrected_name_is_pointed_out_until_the_paper_is_made_again(root, cap
     assert text_of(path).split() == before.replace("Two", "Too").split()
 
 
+@pytest.mark.usefixtures("one_student")
 def test_a_student_whose_id_changes_keeps_their_paper(root):
     exam(*NUMBERS)
     before = files(root)
@@ -163,6 +173,7 @@ def test_other_options_are_refused(root, capsys, options):
     assert files(root) == before
 
 
+@pytest.mark.usefixtures("one_student")
 def test_a_name_in_another_case_is_the_same_exam(root, capsys):
     exam(*NUMBERS)
     assert "A new exam is in" in capsys.readouterr().out
@@ -171,6 +182,7 @@ def test_a_name_in_another_case_is_the_same_exam(root, capsys):
     assert [path.name for path in (root / "exams").iterdir()] == ["mid"]
 
 
+@pytest.mark.usefixtures("one_student")
 def test_a_copied_folder_does_not_pass_for_a_resit(root, capsys):
     exam(*NUMBERS)
     shutil.copytree(root / "exams/mid", root / "exams/resit")
@@ -206,6 +218,7 @@ def test_a_changed_question_stops_the_run(root, capsys, id, file, old, new):
     assert files(root) == before
 
 
+@pytest.mark.usefixtures("one_student")
 def test_a_mended_solution_needs_only_the_keys_to_be_moved_away(root, capsys):
     exam(*NUMBERS)
     before = files(root)
@@ -222,9 +235,8 @@ def test_a_mended_solution_needs_only_the_keys_to_be_moved_away(root, capsys):
     assert files(root)["keys/s001.pdf"] != before["keys/s001.pdf"]
 
 
-@pytest.mark.parametrize(
-    "written", [1, *(pytest.param(k, marks=pytest.mark.sweep) for k in (0, 4))]
-)
+@pytest.mark.parametrize("written", [1, *as_sweeps(0, 4)])
+@pytest.mark.usefixtures("one_student")
 def test_an_interrupted_run_is_finished_by_the_next(root, monkeypatch, written):
     exam(*NUMBERS)
     whole = files(root)
@@ -290,7 +302,7 @@ def test_a_paper_states_its_points_and_only_the_markers_have_the_scheme(root):
     for path, count in [
         ("papers/s1", 0),
         ("keys/s1", 1),
-        ("marking/batch-1", 1),
+        ("marking/batch-1", 0),
         ("marking/canvas", 2),
     ]:
         text = " ".join(text_of(root / f"exams/mid/{path}.pdf").split())
@@ -298,6 +310,7 @@ def test_a_paper_states_its_points_and_only_the_markers_have_the_scheme(root):
 
 
 @needs_poppler
+@pytest.mark.usefixtures("one_student")
 def test_the_formula_sheet_is_cut_to_the_chapters(root):
     assert exam(*NUMBERS, "--formulas") == 0
     for path in ("papers/s001.pdf", "formulas.pdf"):
@@ -306,13 +319,14 @@ def test_the_formula_sheet_is_cut_to_the_chapters(root):
 
 
 @needs_poppler
+@pytest.mark.usefixtures("one_student")
 def test_a_latecomer_gets_the_formula_sheet_that_the_others_had(root, capsys):
     sheet = "# Mine\n\n- **Half** is $\\frac12$ #a `b`\n\n"
     sheet += "$$x^2$$\n\n|df|t|\n|-|-|\n|9|2.262|\n<!-- no -->"
     (root / "mine.md").write_text(sheet)
     assert exam(*NUMBERS, "--formulas", "mine.md") == 0
     (root / "mine.md").write_text("Another.")
-    edit(root / "roster.csv", "s001,", "late,Late,\ns001,")
+    edit(root / "roster.csv", "s001,", "late,Late\ns001,")
     assert exam("--formulas", "mine.md") == 1
     assert "Leave them out" in capsys.readouterr().err
     assert exam() == 0
@@ -336,6 +350,7 @@ def test_a_solver_is_read_however_it_is_spaced(root, header):
     assert exam("--questions=D3.101", "--format=moodle", "--variants=1") == 0
 
 
+@pytest.mark.usefixtures("one_student")
 def test_an_unanswered_change_of_id_gets_a_paper_and_a_question(root, capsys):
     exam(*NUMBERS)
     edit(root / "roster.csv", "s001,", "new1,")
@@ -355,7 +370,7 @@ def test_swapped_ids_are_refused(root, capsys):
 
 
 @pytest.mark.parametrize("format", ["pdf", "moodle", "canvas"])
-@pytest.mark.parametrize("step", [25, pytest.param(1, marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("step", [40, *as_sweeps(1)])
 def test_the_whole_bank_can_be_set(root, format, step):
     ids = [
         kind.id for chapter in catalogue.bank_chapters() for kind in catalogue.all_kinds(chapter)
@@ -386,8 +401,8 @@ def test_it_works_in_a_folder_of_the_first_release(root, tmp_path, monkeypatch):
         (["mid", "--chapters", "10-1"], "has no questions"),
         (["mid", "--chapters", "77"], "has no questions"),
         (["mid", "--chapters", "one"], "is like 1-10"),
-        (["mid", "--questions", "0"], "must be from 1 to"),
-        (["mid", "--questions", "9999"], "must be from 1 to"),
+        (["mid", "--questions", "0"], "--questions must be a whole number from 1 to"),
+        (["mid", "--questions", "9999"], "--questions must be a whole number from 1 to"),
         (["mid", "--questions", "twelve"], "is a count such as 12"),
         (["mid", "--questions", "D3.102"], "Did you mean 'D3.101'"),
         (["mid", "--questions", "D3.101,d3.101"], "twice"),
@@ -435,6 +450,7 @@ def test_bad_options_are_named(root, capsys, arguments, message):
         ('"D3.101"', '"mine"', 'is like "D5.1"'),
     ],
 )
+@pytest.mark.usefixtures("one_student")
 def test_a_faulty_question_is_named_and_leaves_nothing(root, capsys, old, new, message):
     edit(root / "questions.py", old, new)
     assert exam("--questions", "D10.101,D3.101,D1.101") == 1
@@ -450,7 +466,7 @@ def test_questions_saved_by_another_editor(root, capsys, encoding, status):
     assert ("as UTF-8" in capsys.readouterr().err) == bool(status)
 
 
-@pytest.mark.parametrize("chapter", catalogue.bank_chapters())
+@pytest.mark.parametrize("chapter", [10, *as_sweeps(*sorted({*catalogue.bank_chapters()} - {10}))])
 def test_proofreading_finds_nothing_in_sound_questions(chapter):
     for kind in catalogue.kinds(chapter):
         proofread(kind)

@@ -11,8 +11,7 @@ from xml.etree import ElementTree
 import pytest
 
 from lmteach.classroom.exam.bank import own_kinds
-from lmteach.classroom.exam.canvas import canvas_zip
-from lmteach.classroom.exam.moodle import moodle_xml
+from lmteach.classroom.exam.pools import canvas_zip, moodle_xml
 from lmteach.classroom.exam.question import Question
 from lmteach.practice import catalogue
 

@@ -35,7 +35,11 @@ def fingerprints(exam):
     return json.loads((exam / "exam.json").read_text("utf-8"))["files"]
 
 
-@pytest.mark.parametrize("part", ["hints", "reasoning", "question", "mistakes"])
+# Like the reasoning, these change no paper.
+LESSER_PARTS = [pytest.param(part, marks=pytest.mark.sweep) for part in ("hints", "mistakes")]
+
+
+@pytest.mark.parametrize("part", ["question", "reasoning", *LESSER_PARTS])
 def test_it_keeps_its_files_and_serves_a_latecomer(exam, monkeypatch, part):
     kind = catalogue.look_up("D5.1")
     renamed = [replace(mistake, section="A new heading") for mistake in kind.mistakes[1:]]

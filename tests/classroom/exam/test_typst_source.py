@@ -24,8 +24,8 @@ def printed(*page):
 
 @pytest.mark.parametrize("text", ['#panic("x")', "= *a* _b_ <c> @d", "// $e$ ]) \\", "1. --- ~"])
 def test_text_stays_text_in_every_block(text):
-    blocks = [remark(text), Table([text], [text], [[text]]), Bullets([remark(text)]), Code(text)]
-    assert printed(Panel(text, [text, *blocks])).replace("•", "") == text.replace(" ", "") * 8
+    blocks = [remark(text), Table([text], [text], [[text]]), Bullets([remark(text)])]
+    assert printed(text, *blocks).replace("•", "") == text.replace(" ", "") * 6
 
 
 def test_a_negative_number_has_a_true_minus_sign():
@@ -65,3 +65,9 @@ def test_an_equation_too_wide_for_the_page_is_shrunk():
 def test_an_unknown_command_is_refused():
     with pytest.raises(lt.LmteachError, match="cannot be typeset"):
         typst_maths(r"\fraq{1}{2}")
+
+
+@pytest.mark.parametrize("block", [Code("x = 1"), Panel("A title", [])])
+def test_a_block_that_a_paper_cannot_hold_is_refused(block):
+    with pytest.raises(lt.LmteachError, match="A paper cannot hold"):
+        printed(block)

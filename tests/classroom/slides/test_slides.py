@@ -1,13 +1,14 @@
 """Building a small deck and a small tutorial."""
 
 import re
+from base64 import b64encode
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lmteach import LmteachError
-from lmteach.classroom.slides.command import Source, slides
+from lmteach.classroom.slides.command import Source, execute, slides
 
 
 def cell(make, source, slide_type="-", *tags):
@@ -100,7 +101,14 @@ def test_a_folder_with_no_lectures_is_told_how_to_get_them(tmp_path):
         build(tmp_path)
 
 
-def test_a_fault_names_its_slide_keeps_the_last_pages_and_stops_no_other_deck(tmp_path):
+def test_a_fault_names_its_slide_keeps_the_last_pages_and_stops_no_other_deck(
+    tmp_path, monkeypatch
+):
+    def run_if_it_has_code(notebook, folder):  # A kernel takes a second to start.
+        has_code = any(cell.cell_type == "code" for cell in notebook.cells[1:])
+        return execute(notebook, folder) if has_code else []
+
+    monkeypatch.setattr("lmteach.classroom.slides.command.execute", run_if_it_has_code)
     good = [text("## One", "slide"), text("## Two", "slide")]
     save(tmp_path, "lectures/01_a.ipynb", good)
     build(tmp_path)
@@ -118,12 +126,13 @@ def test_a_fault_names_its_slide_keeps_the_last_pages_and_stops_no_other_deck(tm
     assert "Two" in page(tmp_path, "students/lectures/03_c.html")
 
 
-def test_a_deck_is_built_again_when_a_file_beside_it_changes(tmp_path):
-    save(tmp_path, "lectures/01_a.ipynb", [code("print(open('marks.csv').read())", "slide")])
-    for content in ["first term", "second term"]:
-        (tmp_path / "lectures/marks.csv").write_text(content)
+def test_a_deck_is_built_again_when_a_file_beside_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("lmteach.classroom.slides.command.execute", lambda notebook, folder: [])
+    save(tmp_path, "lectures/01_a.ipynb", [text("![A map](map.png)", "slide")])
+    for content in [b"first term", b"second term"]:
+        (tmp_path / "lectures/map.png").write_bytes(content)
         assert "Built: 1. Unchanged: 0." in build(tmp_path)
-        assert content in page(tmp_path, "students/lectures/01_a.html")
+        assert b64encode(content) in (tmp_path / "slides/students/lectures/01_a.html").read_bytes()
 
 
 def handout(root, *cells):

@@ -1,22 +1,28 @@
-"""Pools of variants as a Canvas quiz, in QTI 1.2: a question group for each question of the exam.
+"""Pools of variants as a file for Moodle, or one for Canvas. Each is XML that holds HTML."""
 
-A numerical question in Canvas has one blank, so each part of an answer has a group of its own.
-Students can be shown every comment on a question, so an essay's mark scheme is not in this file.
-"""
-
+import base64
+import hashlib
 import io
 import math
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from html import escape
+from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from lmteach.classroom.exam.platform_text import Figures, html, node, pool_name, sentence, xml_file
-from lmteach.classroom.exam.question import Question, blamed_on, decimal, fingerprint
-from lmteach.display.blocks import Page
+from lmteach.classroom.exam.question import Question, blamed_on, decimal, fingerprint, worth
+from lmteach.display.blocks import Equation, Page, Paragraph, Picture, Span
+from lmteach.display.html import as_html
 from lmteach.display.markup import remark, strong
+from lmteach.display.maths import equation_tex
 from lmteach.practice.drawn import how_to_round
 from lmteach.practice.rounding import Range
 
+Figures = dict[str, bytes]
+
+# Within a cloze question's braces, these would end a piece of feedback.
+_CLOZE_ESCAPES = {ord(sign): f"&#{ord(sign)};" for sign in "~{}\\"}
 DECIMALS = 4  # Canvas rounds whatever a student types to this many decimals.
 _FIGURES = "%24IMS-CC-FILEBASE%24/figures"
 _RESPONSE = "response1"
@@ -26,8 +32,104 @@ _CANVAS = "http://canvas.instructure.com/xsd/cccv1p0"
 _SETTINGS = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 
+def moodle_xml(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
+    """The file to import into a question bank: a category for each question of the exam."""
+    quiz = node("quiz")
+    for number, pool in enumerate(pools, 1):
+        name = _pool_name(number, pool[0])
+        category = node("category", node("text", f"$course$/top/{title}/{name}"))
+        quiz.append(node("question", category, type="category"))
+        for variant, question in enumerate(pool, 1):
+            with blamed_on(question.kind):
+                quiz.append(_moodle_question(f"{name}, variant {variant:03}", question))
+    return _xml_file(quiz)
+
+
+def _moodle_question(name: str, question: Question) -> Element:
+    text, blanks = [*question.text, remark(how_to_round(question.drawn))], ""
+    if question.scheme:
+        # Moodle shows graderinfo only to someone who may mark the answer.
+        marking = _moodle_text("graderinfo", [*question.solution, *question.scheme])
+        type, text, answers = "essay", question.text, [node("responseformat", "editor"), marking]
+    elif question.options:
+        type, text, answers = "multichoice", question.text, _moodle_choices(question)
+    elif len(question.values) == 1:
+        type, answers = "numerical", [_moodle_number(*x) for x in _moodle_answers(question, 0)]
+    else:
+        type, answers = "cloze", []
+        blanks = "".join(_moodle_blank(question, part) for part in range(len(question.values)))
+    return node(
+        "question",
+        node("name", node("text", name)),
+        _moodle_text("questiontext", text, blanks),
+        _moodle_text("generalfeedback", question.solution),
+        node("defaultgrade", str(question.points or 1)),
+        *answers,
+        type=type,
+    )
+
+
+def _moodle_text(tag: str, page: Page, ending: str = "") -> Element:
+    figures: Figures = {}
+    text = node("text", html(page, figures, "@@PLUGINFILE@@") + ending)
+    files = [
+        node("file", base64.b64encode(png).decode(), name=name, path="/", encoding="base64")
+        for name, png in figures.items()
+    ]
+    return node(tag, text, *files, format="html")
+
+
+def _moodle_feedback(text: str) -> Element:
+    return node("feedback", node("text", sentence(text) if text else ""), format="html")
+
+
+def _moodle_choices(question: Question) -> list[Element]:
+    # The options are already shuffled, and the solution names one by its letter.
+    elements = [node("single", "true"), node("shuffleanswers", "false")]
+    elements.append(node("answernumbering", "none"))
+    for letter, text in question.options.items():
+        answer = _moodle_text("answer", [text])
+        answer.set("fraction", "100" if letter == question.drawn.right_answer() else "0")
+        answer.append(_moodle_feedback(question.feedback(letter)))
+        elements.append(answer)
+    return elements
+
+
+def _moodle_answers(question: Question, part: int) -> Iterator[tuple[int, str, str, str]]:
+    """The percent, value, tolerance and feedback of one part's right answers, and then mistakes.
+
+    Moodle takes the first that fits, and shows the first of all as the right answer.
+    """
+    yield 100, decimal(question.values[part], 8), "0", ""
+    verdicts = question.drawn.rule.verdict_ranges(part)
+    for piece, verdict in sorted(verdicts, key=lambda x: x[1].status != "correct"):
+        value, reach = decimal(piece.middle), decimal((piece.high - piece.low) / 2, 7)
+        is_right = verdict.status == "correct"
+        yield 100 * is_right, value, reach, "" if is_right else verdict.message
+
+
+def _moodle_number(percent: int, value: str, tolerance: str, feedback: str) -> Element:
+    parts = node("text", value), node("tolerance", tolerance)
+    return node("answer", *parts, _moodle_feedback(feedback), fraction=str(percent))
+
+
+def _moodle_blank(question: Question, part: int) -> str:
+    alternatives = []
+    for percent, value, tolerance, feedback in _moodle_answers(question, part):
+        # Moodle undoes one round of escapes in a blank's feedback.
+        said = f"#{escape(sentence(feedback)).translate(_CLOZE_ESCAPES)}" if feedback else ""
+        alternatives.append(f"%{percent}%{value}:{tolerance}{said}")
+    title = escape(question.box_titles()[part]).translate(_CLOZE_ESCAPES)
+    weight = question.points // len(question.values) or 1
+    return f"\n<p>{title}: {{{weight}:NUMERICAL:{'~'.join(alternatives)}}}</p>"
+
+
 def canvas_zip(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
-    """The file to import into a course."""
+    """The quiz to import into a course, in QTI 1.2: a question group for each question.
+
+    A numerical question has one blank, so each part of an answer has a group of its own. Students
+    can be shown every comment on a question, so an essay's mark scheme is not in this file.
+    """
     # Canvas takes a known identifier for an update of that quiz, so each exam needs its own.
     quiz = "q" + fingerprint([title, *(x.answered for pool in pools for x in pool)])
     figures: Figures = {}
@@ -46,9 +148,9 @@ def canvas_zip(title: str, pools: Sequence[Sequence[Question]]) -> bytes:
     points = sum(pool[0].points or 1 for pool in pools)
     images = {f"figures/{name}": png for name, png in figures.items()}
     contents = {
-        "imsmanifest.xml": xml_file(_manifest(quiz, list(images))),
-        f"{quiz}/{quiz}.xml": xml_file(node("questestinterop", assessment, xmlns=_QTI)),
-        f"{quiz}/assessment_meta.xml": xml_file(_settings(quiz, title, points)),
+        "imsmanifest.xml": _xml_file(_manifest(quiz, list(images))),
+        f"{quiz}/{quiz}.xml": _xml_file(node("questestinterop", assessment, xmlns=_QTI)),
+        f"{quiz}/assessment_meta.xml": _xml_file(_settings(quiz, title, points)),
     }
     with io.BytesIO() as file:
         with zipfile.ZipFile(file, "w") as archive:
@@ -62,7 +164,7 @@ def _groups(id: str, number: int, pool: Sequence[Question], figures: Figures) ->
     """One group for each part. They share the question's points."""
     parts, total = max(len(question.values) or 1 for question in pool), pool[0].points or 1
     for part in range(parts):
-        name = pool_name(number, pool[0]) + f", part {part + 1}" * (parts > 1)
+        name = _pool_name(number, pool[0]) + f", part {part + 1}" * (parts > 1)
         points = f"{round(total * (part + 1) / parts, 2) - round(total * part / parts, 2):.2f}"
         worth = node("selection_extension", node("points_per_item", points))
         pick = node("selection_ordering", node("selection", node("selection_number", "1"), worth))
@@ -205,3 +307,50 @@ def _scores(*tests: Element) -> Element:
 def _says(test: Element, name: str) -> Element:
     shown = node("displayfeedback", feedbacktype="Response", linkrefid=name)
     return node("respcondition", node("conditionvar", test), shown, **{"continue": "Yes"})
+
+
+def node(tag: str, *contents: Element | str, **attributes: str) -> Element:
+    """An XML element with either text or children."""
+    element = Element(tag, attributes)
+    for content in contents:
+        if isinstance(content, str):
+            element.text = content
+        else:
+            element.append(content)
+    return element
+
+
+def _pool_name(number: int, first: Question) -> str:
+    """The name of one question's variants, such as "Question 03 (D5.1), 2 points"."""
+    points = f", {worth(first.points)}" if first.points else ""
+    return f"Question {number:02} ({first.kind.id}){points}"
+
+
+def _xml_file(root: Element) -> bytes:
+    """The document, without the control characters that XML cannot hold."""
+    ElementTree.indent(root, " ")
+    text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", ElementTree.tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+
+
+def html(page: Page, figures: Figures, address: str = "") -> str:
+    """The page as HTML. Its pictures are added to `figures`, and are looked for at `address`."""
+    pieces = []
+    for block in page:
+        if isinstance(block, Picture):
+            png = block.png()
+            name = f"{hashlib.sha256(png).hexdigest()[:24]}.png"
+            figures[name] = png
+            alt = escape(block.description)
+            pieces.append(f'<p><img src="{address}/{name}" alt="{alt}" style="max-width:100%"></p>')
+            continue
+        if isinstance(block, Equation):  # Canvas looks for \( on a page, and not for \[.
+            block = Paragraph([Span("maths", rf"\displaystyle {equation_tex(block)}")])
+        # The first and last lines are a notebook's wrapper, which would turn the mathematics off.
+        pieces += as_html([block], portable=True).split("\n")[1:-1]
+    return "\n".join(pieces).replace('<p style="margin:.3em 0 0">', "<p>")
+
+
+def sentence(text: str) -> str:
+    """A paragraph of plain text as HTML."""
+    return html([remark(text)], {})
