@@ -366,7 +366,7 @@ def test_swapped_ids_are_refused(root, capsys):
     for old, new in [("s001,", "x,"), ("s002,", "s001,"), ("x,", "s002,")]:
         edit(root / "roster.csv", old, new)
     assert exam() == 1
-    assert "passes ids to other people" in capsys.readouterr().err
+    assert "gives other people the ids s002" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("format", ["pdf", "moodle", "canvas"])
