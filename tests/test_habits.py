@@ -108,7 +108,7 @@ def test_every_public_name_of_a_fit_is_documented():
         (lambda: lt.glht(lt.lm("y ~ g + gb", TWO_NAMED_GB), "gb = 0"), "Several coefficients"),
         (lambda: lt.glht(lt.lm("y ~ g + gb", TWO_NAMED_GB), {"gb": 1}), "Several coefficients"),
         (lambda: lt.compare([FIT, FIT]), r"\*fits"),
-        (lambda: lt.means(FIT, "~ speed"), "not a formula: 'speed'"),
+        (lambda: lt.means(FIT, "~ speed"), "Did you mean 'speed'"),
     ],
 )
 def test_a_slip_in_a_call_gets_what_to_type(slip, reply):

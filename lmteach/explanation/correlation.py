@@ -20,7 +20,7 @@ from lmteach.explanation.working import (
     root,
     vector,
 )
-from lmteach.inference.cor_test import SPEARMAN_COUNTED, CorrelationTest, PairCounts, Ranks
+from lmteach.inference.cor_test import SPEARMAN_COUNTED, CorrelationTest, PairCounts
 
 _TAILS = {
     "two.sided": "twice the smaller tail, as either sign counts",
@@ -35,8 +35,8 @@ def explain_correlation(work: Working, test: CorrelationTest) -> None:
     work.code(lambda: f"x = {array(test.x)}\ny = {array(test.y)}\nn = len(x)")
     r = float(zap(test.estimate, 1e-12))
     r = math.copysign(1, r) if 1 - abs(r) < 1e-14 else r
-    if test.ranks:
-        _explain_spearman(work, test, test.ranks, r)
+    if test.method == "spearman":
+        _explain_spearman(work, test, r)
     elif test.pairs:
         _explain_kendall(work, test, test.pairs, r)
     else:
@@ -161,9 +161,8 @@ _KENDALL_NORMAL = """
 """
 
 
-def _explain_spearman(work: Working, test: CorrelationTest, ranks: Ranks, rho: float) -> None:
-    n = len(test.x)
-    x, y = (centred + (n + 1) / 2 for centred in (ranks.x, ranks.y))
+def _explain_spearman(work: Working, test: CorrelationTest, rho: float) -> None:
+    n, (x, y) = len(test.x), test.ranks
     work.step(
         "Ranks",
         f"Replace each of the $n = {n}$ values by its rank. Tied values share their average rank.",
@@ -178,9 +177,9 @@ def _explain_spearman(work: Working, test: CorrelationTest, ranks: Ranks, rho: f
     work.code("statistic = (n**3 - n) / 6 * (1 - estimate)")
     statistic = float(zap(test.statistic, 1e-12 * n**3))
     S = rf"S = \frac{{(n^3 - n)(1 - \rho)}}{{6}} = {number(statistic)}"
-    if ranks.t is not None:
+    if not test.exact:
         basis = "With no association, $t$ approximately follows"
-        t_test_step(work, test, basis, r"\rho", rho, ranks.t)
+        t_test_step(work, test, basis, r"\rho", rho, test.t)
         work.more(rf"The result also reports ${S}$, which restates $\rho$.")
         return
     is_counted = n <= SPEARMAN_COUNTED

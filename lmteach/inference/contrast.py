@@ -1,6 +1,5 @@
 """The difference between the model's means at two settings of the predictors."""
 
-import re
 from collections.abc import Mapping
 from itertools import product
 from typing import Any
@@ -44,7 +43,7 @@ class Contrast(HypothesisResult):
         return self._table()
 
     def _table(self) -> pd.DataFrame:
-        return self.estimates.table(df=self.estimates.df_column, **self.limits)
+        return self.estimates.table(df=self.estimates.df, **self.limits)
 
     def page(self) -> Page:
         tidy = self._table().round({"statistic": 2})
@@ -118,9 +117,6 @@ def source_column(model: Model, key: object) -> str:
         ):
             return name
     advice = suggestion(key, model.source.predictors, "predictors")
-    named = re.split(r"\s*[~|:*+,]\s*", str(key).strip("~ "))
-    if set(named) <= set(model.source.predictors):  # as in emmeans' ~ a | b
-        advice = f"Give names, not a formula: {named[0] if len(named) == 1 else named!r}."
     raise LmteachError(f"{key!r} is not a column that the model's predictors use. {advice}")
 
 

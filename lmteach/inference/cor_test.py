@@ -1,12 +1,13 @@
 """Pearson's, Spearman's and Kendall's tests of association between two paired variables."""
 
 import math
-from dataclasses import dataclass
 from functools import cache
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
 from lmteach.arrays import Floats, Integers
@@ -23,6 +24,14 @@ SPEARMAN_SERIES = 1290  # Up to this many R uses the series, and then Student's 
 KENDALL_COUNTED = 49
 KENDALL_LIMIT = 500  # The most that exact=True takes: the work grows as n³.
 
+_TITLES = {
+    "pearson": ("Pearson's product-moment correlation", "correlation", "cor"),
+    "spearman": ("Spearman's rank correlation rho", "rho", "rho"),
+    "kendall": ("Kendall's rank correlation tau", "tau", "tau"),
+}
+_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+_Pairs = tuple[tuple[str, str], Floats, Floats]  # two names, and their complete pairs
+
 
 class PairCounts(NamedTuple):
     """How Kendall's test sorts the pairs of rows."""
@@ -31,171 +40,80 @@ class PairCounts(NamedTuple):
     discordant: int
     tied_in_x: int
     tied_in_y: int
-    variance: float | None = None  # of concordant − discordant, unless the test is exact
+    variance: float | None  # of concordant − discordant, unless the test is exact
 
 
-class Ranks(NamedTuple):
-    """What Spearman's test correlates: ranks less their mean. `t` is None if the test is exact."""
-
-    x: Floats
-    y: Floats
-    t: float | None
-
-
-class Association(NamedTuple):
-    """A coefficient, its test statistic, and the p-value for each one-sided alternative."""
-
-    estimate: float
-    statistic: float
-    less: float
-    greater: float
-    exact: bool
-    pairs: PairCounts | None = None
-    ranks: Ranks | None = None
-
-
-def t_test(r: float, unexplained: float, n: int) -> Association:
-    """Student's test of a correlation r of n pairs, where `unexplained` is 1 − r²."""
-    t = r * math.sqrt((n - 2) / unexplained) if abs(r) < 1 else r * math.inf
-    less, greater = special.stdtr(n - 2, (t, -t)).tolist()
-    return Association(r, t, less, greater, False)
-
-
-def spearman(x: Floats, y: Floats, exact: bool | None) -> Association:
-    """Spearman's rho. The statistic S is, without ties, the sum of squared rank differences."""
-    n = len(x)
-    (a, x_ties), (b, y_ties) = _centred_ranks(x), _centred_ranks(y)
-    rho = min(max(float(a @ b) / math.sqrt(float(a @ a) * float(b @ b)), -1.0), 1.0)
-    largest = (n**3 - n) // 3
-    s = largest * (1 - rho) / 2
-    if not _use_exact(exact, True, x_ties or y_ties) or n > SPEARMAN_SERIES:
-        found = t_test(rho, 1 - rho**2, n)
-        return found._replace(statistic=s, ranks=Ranks(a, b, found.statistic))
-    s = round(s)
-    less, greater = _s_at_least(s, n), _s_at_least(largest - s, n)
-    return Association(rho, float(s), less, greater, True, ranks=Ranks(a, b, None))
-
-
-def kendall(x: Floats, y: Floats, exact: bool | None) -> Association:
-    """Kendall's tau-b. The statistic is T, the count of concordant pairs, if exact; else z."""
-    n = len(x)
-    (a, x_sizes), (b, y_sizes) = _tie_groups(x), _tie_groups(y)
-    x_pairs, x_triples = _tied(x_sizes)
-    y_pairs, y_triples = _tied(y_sizes)
-    both = _tied(_tie_groups(a * n + b)[1])[0] if x_pairs and y_pairs else 0
-    pairs = math.comb(n, 2)
-    scale = math.sqrt((pairs - x_pairs) * (pairs - y_pairs))
-    # scipy counts the pairs quickly, but gives only tau, and takes long to import.
-    from scipy.stats import kendalltau
-
-    score = round(kendalltau(a, b, method="asymptotic" if n > 2 else "exact").statistic * scale)
-    tau, discordant = score / scale, (pairs - x_pairs - y_pairs + both - score) // 2
-    counts = PairCounts(discordant + score, discordant, x_pairs, y_pairs)
-    if _use_exact(exact, n <= KENDALL_COUNTED, x_pairs + y_pairs > 0):
-        if n > KENDALL_LIMIT:
-            raise LmteachError(
-                f"Kendall's exact test takes at most {KENDALL_LIMIT} pairs, not {n}. "
-                "Leave out exact=True: with so many, the normal approximation is close."
-            )
-        less, greater = (
-            float(kendalltau(a, side, method="exact", alternative="less").pvalue)
-            for side in (b, -b)
-        )
-        return Association(tau, float(counts.concordant), less, greater, True, counts)
-    # Kendall's variance under ties, written as a product for pairs plus one for triples.
-    triples = math.comb(n, 3)
-    variance = (pairs - x_pairs) * (pairs - y_pairs) / pairs
-    variance += 2 / 3 * (triples - x_triples) * (triples - y_triples) / triples
-    z, counts = score / math.sqrt(variance), counts._replace(variance=variance)
-    return Association(tau, z, float(special.ndtr(z)), float(special.ndtr(-z)), False, counts)
-
-
-def _use_exact(asked: bool | None, default: bool, ties: bool) -> bool:
-    if asked and ties:
-        warn("The data have ties, so the p-value is approximate. Leave out exact=True.")
-    return not ties and (default if asked is None else asked)
-
-
-def _tie_groups(values: Floats | Integers) -> tuple[Integers, Integers]:
-    """Each value's place among the distinct values, and how often each of those occurs."""
-    return np.unique(values, return_inverse=True, return_counts=True)[1:]
-
-
-def _centred_ranks(values: Floats) -> tuple[Floats, bool]:
-    """Ranks less their mean, with ties sharing their average; and whether there are ties."""
-    places, sizes = _tie_groups(values)
-    return (sizes.cumsum() - (sizes + len(values)) / 2)[places], len(sizes) < len(values)
-
-
-def _tied(sizes: Integers) -> tuple[int, float]:
-    """How many pairs, and how many triples, lie within groups of these sizes."""
-    pairs = sizes * (sizes - 1) // 2
-    return int(pairs.sum()), float(pairs @ (sizes - 2.0)) / 3
-
-
-@cache
-def _s_counts(n: int) -> Floats:
-    """How many orderings of n ranks give each S, built up over the sets of ranks used so far."""
-    counts = np.zeros((2**n, (n**3 - n) // 3 + 1))
-    counts[0, 0] = 1
-    for used in range(2**n):
-        for rank in (rank for rank in range(n) if not used >> rank & 1):
-            step = (rank - used.bit_count()) ** 2
-            counts[used | 1 << rank, step:] += counts[used, : -step or None]
-    return np.array(counts[-1])
-
-
-def _s_at_least(s: int, n: int) -> float:
-    """P(S ≥ s): counted, or by the Edgeworth series of Best and Roberts (1975, AS 89)."""
-    if n <= SPEARMAN_COUNTED:
-        return float(_s_counts(n)[s:].sum()) / math.factorial(n)
-    if s == 0:
-        return 1.0
-    x = (6 * (s - 1) / (n**3 - n) - 1) * math.sqrt(n - 1)
-    series = (
-        (0.2274 + 0.2531 / n + 0.1745 / n**2)
-        + (-0.0758 + 0.1033 / n + 0.3932 / n**2) * x**2
-        - (0.0879 / n + 0.0151 / n**2) * x**4
-        + (0.0072 / n - 0.0831 / n**2) * x**6
-        + (0.0131 * x**8 - 0.00046 * x**10) / n**2
-    )
-    tail = float(special.ndtr(-x)) + x / n * series * math.exp(-(x**2) / 2)
-    # The series can go negative, but the ordering that was seen has a chance of 1 / n! itself.
-    return min(max(tail, math.exp(-math.lgamma(n + 1))), 1.0)
-
-
-_TITLES = {
-    "pearson": ("Pearson's product-moment correlation", "correlation", "cor"),
-    "spearman": ("Spearman's rank correlation rho", "rho", "rho"),
-    "kendall": ("Kendall's rank correlation tau", "tau", "tau"),
-}
-_RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
-
-
-@dataclass(frozen=True, repr=False, eq=False)
 class CorrelationTest(Result):
     """What `cor_test` gives.
 
     `x` and `y` are the complete pairs. `exact` says whether the p-value comes from the
     distribution over orderings, counted or by its series. Only Pearson's test has `df` and, from
-    four pairs on, an interval; otherwise those are None.
+    four pairs on, an interval. Each method's test gives the p-values for "less" and "greater".
     """
 
-    method: str
-    alternative: str
-    level: float
-    exact: bool
-    names: tuple[str, str]
-    x: Floats
-    y: Floats
-    estimate: float
-    statistic: float
-    p_value: float
-    df: int | None
-    conf_low: float | None
-    conf_high: float | None
-    pairs: PairCounts | None  # Kendall's only
-    ranks: Ranks | None  # Spearman's only
+    df: int | None = None
+    conf_low: float | None = None
+    conf_high: float | None = None
+    pairs: PairCounts | None = None  # Kendall's only
+
+    def __init__(
+        self, data: _Pairs, method: str, alternative: str, level: float, exact: bool
+    ) -> None:
+        self.names, self.x, self.y = data
+        self.method, self.alternative, self.level, self.exact = method, alternative, level, exact
+        tests = {"pearson": self._pearson, "spearman": self._spearman, "kendall": self._kendall}
+        less, greater = map(float, tests[method](len(self.x)))
+        one_sided = {"less": less, "greater": greater}
+        self.p_value = one_sided.get(alternative, min(2 * less, 2 * greater, 1.0))
+
+    def _pearson(self, n: int) -> tuple[float, float]:
+        r, t = _correlation(self.x, self.y)
+        self.estimate, self.statistic, self.df = r, t, n - 2
+        if n > 3:  # Fisher's atanh(r) is nearly normal, with variance 1 / (n − 3).
+            z = math.atanh(r) if abs(r) < 1 else t
+            level = (1 + self.level) / 2 if self.alternative == "two.sided" else self.level
+            margin = special.ndtri(level) / math.sqrt(n - 3)
+            self.conf_low = -1.0 if self.alternative == "less" else math.tanh(z - margin)
+            self.conf_high = 1.0 if self.alternative == "greater" else math.tanh(z + margin)
+        return special.stdtr(n - 2, t), special.stdtr(n - 2, -t)
+
+    def _spearman(self, n: int) -> tuple[float, float]:
+        """The statistic S is, without ties, the sum of squared differences between the ranks."""
+        from scipy.stats import rankdata  # It takes long to import.
+
+        self.ranks = rankdata(self.x), rankdata(self.y)
+        self.estimate, self.t = _correlation(*self.ranks)
+        largest = (n**3 - n) // 3
+        self.statistic = largest * (1 - self.estimate) / 2
+        if not self.exact:
+            return special.stdtr(n - 2, self.t), special.stdtr(n - 2, -self.t)
+        s = round(self.statistic)
+        self.statistic = float(s)
+        return _s_at_least(s, n), _s_at_least(largest - s, n)
+
+    def _kendall(self, n: int) -> tuple[float, float]:
+        """Tau-b. The statistic is T, the count of concordant pairs, if exact, and otherwise z."""
+        from scipy.stats import kendalltau
+
+        x, y, pairs, triples = self.x, self.y, math.comb(n, 2), math.comb(n, 3)
+        (x_pairs, x_triples), (y_pairs, y_triples) = _tied(x), _tied(y)
+        both = _tied(x + 1j * y)[0]
+        scale = math.sqrt((pairs - x_pairs) * (pairs - y_pairs))
+        # scipy counts the pairs quickly, but gives only tau.
+        found = kendalltau(x, y, method="exact" if self.exact else "asymptotic", alternative="less")
+        score = round(found.statistic * scale)
+        discordant = (pairs - x_pairs - y_pairs + both - score) // 2
+        self.estimate = score / scale
+        self.pairs = PairCounts(discordant + score, discordant, x_pairs, y_pairs, None)
+        if self.exact:
+            self.statistic = float(self.pairs.concordant)
+            return found.pvalue, kendalltau(x, -y, method="exact", alternative="less").pvalue
+        # Kendall's variance under ties, written as a product for pairs plus one for triples.
+        variance = (pairs - x_pairs) * (pairs - y_pairs) / pairs
+        variance += 2 / 3 * (triples - x_triples) * (triples - y_triples) / triples
+        self.pairs = self.pairs._replace(variance=variance)
+        self.statistic = score / math.sqrt(variance)
+        return found.pvalue, special.ndtr(-self.statistic)
 
     def tidy(self) -> pd.DataFrame:
         columns = ("estimate", "statistic", "p_value", "df", "conf_low", "conf_high")
@@ -248,44 +166,53 @@ def cor_test(
     require_choice("exact", exact, (None, True, False))
     require_level(level)
     alternative = alternative.replace("-", ".")
-    names, x, y = _from_formula(x, y, data) if isinstance(x, str) else _from_columns(x, y, data)
+    names, x, y = pairs = _complete_pairs(x, y, data)
     n, fewest = len(x), 3 if method == "pearson" or exact is False else 2
     if n < fewest:
         raise LmteachError(
             f"This test needs at least {fewest} complete pairs, but {names[0]} and {names[1]} "
             f"have {n}. Check them for missing values."
         )
-    sizes = _magnitude(x, names[0]), _magnitude(y, names[1])
-    df = low = high = None
-    if method == "pearson":
-        found, df = _pearson(_centred(x, sizes[0]), _centred(y, sizes[1])), n - 2
-        if n > 3:
-            low, high = _fisher_interval(found.estimate, n, alternative, level)
-    else:
-        found = (spearman if method == "spearman" else kendall)(x, y, exact)
-    one_sided = {"less": found.less, "greater": found.greater}
-    p_value = one_sided.get(alternative, min(2 * found.less, 2 * found.greater, 1.0))
-    numbers = found.estimate, found.statistic, p_value, df, low, high, found.pairs, found.ranks
-    return CorrelationTest(method, alternative, level, found.exact, names, x, y, *numbers)
+    for name, values in zip(names, (x, y), strict=True):
+        if np.isinf(values).any():
+            raise LmteachError(f"{name} holds infinite values. Correct them, or make them missing.")
+        if values.min() == values.max():
+            raise LmteachError(
+                f"{name} is constant ({values[0]:g} in every complete pair), so it has no "
+                "correlation with anything. Choose a variable, or rows, that vary."
+            )
+    return CorrelationTest(pairs, method, alternative, level, _is_exact(x, y, method, exact))
 
 
-_Pairs = tuple[tuple[str, str], Floats, Floats]
-_USAGE = 'Write cor_test(frame["x"], frame["y"]) or cor_test("~ x + y", data=frame).'
+def _is_exact(x: Floats, y: Floats, method: str, asked: bool | None) -> bool:
+    if method == "pearson" or asked is False:
+        return False
+    if _tied(x)[0] or _tied(y)[0]:
+        if asked:
+            warn("The data have ties, so the p-value is approximate. Leave out exact=True.")
+        return False
+    if method == "spearman":
+        return len(x) <= SPEARMAN_SERIES
+    if asked and len(x) > KENDALL_LIMIT:
+        raise LmteachError(
+            f"Kendall's exact test takes at most {KENDALL_LIMIT} pairs, not {len(x)}. "
+            "Leave out exact=True: with so many, the normal approximation is close."
+        )
+    return asked or len(x) <= KENDALL_COUNTED
 
 
-def _from_formula(formula: str, second: Any, data: Data | None) -> _Pairs:
-    if not formula.lstrip().startswith("~") or (second is None) == (data is None):
-        raise LmteachError(f"cor_test needs two columns, or a one-sided formula and data. {_USAGE}")
-    variables = numeric_variables(formula, second if data is None else data)
-    if len(variables) != 2:
-        raise LmteachError(f"The formula needs two variables, not: {listing(variables)}. {_USAGE}")
-    (x_name, x), (y_name, y) = variables.items()
-    return (x_name, y_name), x.copy(), y.copy()
-
-
-def _from_columns(x: Any, y: Any, data: Data | None) -> _Pairs:
-    if y is None or isinstance(y, str) or data is not None:
-        raise LmteachError(f"cor_test needs two columns, or a one-sided formula and data. {_USAGE}")
+def _complete_pairs(x: Any, y: Any, data: Data | None) -> _Pairs:
+    if isinstance(x, str) and x.lstrip().startswith("~") and (y is None) != (data is None):
+        variables = numeric_variables(x, y if data is None else data)
+        if len(variables) != 2:
+            raise LmteachError(f"The formula needs two variables, not: {listing(variables)}.")
+        (x_name, a), (y_name, b) = variables.items()
+        return (x_name, y_name), a, b
+    if isinstance(x, str) or isinstance(y, str | None) or data is not None:
+        raise LmteachError(
+            "cor_test needs two columns, or a one-sided formula and data. "
+            'Write cor_test(frame["x"], frame["y"]) or cor_test("~ x + y", data=frame).'
+        )
     x, y = from_polars(x), from_polars(y)
     names = _name(x, "x"), _name(y, "y")
     a, b = numbers_of(x, names[0]), numbers_of(y, names[1])
@@ -308,42 +235,53 @@ def _name(values: Any, default: str) -> str:
     return default if name is None else str(name)
 
 
-def _magnitude(values: Floats, name: str) -> float:
-    """The largest absolute value, of a variable that is finite and varies."""
-    low, high = float(values.min()), float(values.max())
-    if math.isinf(low) or math.isinf(high):
-        raise LmteachError(f"{name} holds infinite values. Correct them, or make them missing.")
-    if low == high:
-        raise LmteachError(
-            f"{name} is constant ({low:g} in every complete pair), so it has no correlation with "
-            "anything. Choose a variable, or rows, that vary."
-        )
-    return max(-low, high)
-
-
-def _centred(values: Floats, magnitude: float) -> Floats:
+def _centred(values: Floats) -> Floats:
     """Deviations from the mean, scaled exactly, by a power of two, so that squares fit a float."""
-    deviations = values * 2.0 ** -max(math.frexp(magnitude)[1], -1000)
+    deviations = np.ldexp(values, -math.frexp(np.abs(values).max())[1])
     for _ in range(2):  # The second pass removes the rounding error of a large mean.
-        deviations -= deviations.sum() / len(values)
+        deviations -= deviations.mean()
     return deviations
 
 
-def _pearson(a: Floats, b: Floats) -> Association:
+def _correlation(x: Floats, y: Floats) -> tuple[float, float]:
+    """Pearson's r, and its t statistic."""
+    a, b = _centred(x), _centred(y)
     aa, ab, bb = float(a @ a), float(a @ b), float(b @ b)
     r = ab / math.sqrt(aa * bb)
-    unexplained = 1 - r**2
-    if unexplained < 1e-4:  # The subtraction has lost digits that the residuals still hold.
-        residuals = b - ab / aa * a
-        unexplained = float(residuals @ residuals) / bb
+    residuals = b - ab / aa * a
+    unexplained = float(residuals @ residuals) / bb  # 1 − r², which keeps its digits as r nears 1
+    if unexplained < 1e-4:
         r = math.copysign(math.sqrt(1 - unexplained), r)
-    return t_test(r, unexplained, len(a))
+    return r, r * math.sqrt((len(x) - 2) / unexplained) if abs(r) < 1 else r * math.inf
 
 
-def _fisher_interval(r: float, n: int, alternative: str, level: float) -> tuple[float, float]:
-    """The interval from atanh(r), which is nearly normal with variance 1 / (n − 3)."""
-    z = math.atanh(r) if abs(r) < 1 else r * math.inf
-    one_sided_level = (1 + level) / 2 if alternative == "two.sided" else level
-    margin = special.ndtri(one_sided_level) / (n - 3) ** 0.5
-    low = -1.0 if alternative == "less" else math.tanh(z - margin)
-    return low, 1.0 if alternative == "greater" else math.tanh(z + margin)
+def _tied(values: ArrayLike) -> tuple[int, float]:
+    """How many pairs, and how many triples, have equal values."""
+    sizes = np.unique(values, return_counts=True)[1]
+    pairs = sizes * (sizes - 1) // 2
+    return int(pairs.sum()), float(pairs @ (sizes - 2.0)) / 3
+
+
+@cache
+def _s_of_every_ordering(n: int) -> Integers:
+    orderings = np.array(list(permutations(range(n))))
+    return np.asarray(np.square(orderings - np.arange(n)).sum(axis=1))
+
+
+def _s_at_least(s: int, n: int) -> float:
+    """P(S ≥ s): counted, or by the Edgeworth series of Best and Roberts (1975, AS 89)."""
+    if n <= SPEARMAN_COUNTED:
+        return float(np.mean(_s_of_every_ordering(n) >= s))
+    if s == 0:
+        return 1.0
+    x = (6 * (s - 1) / (n**3 - n) - 1) * math.sqrt(n - 1)
+    series = (
+        (0.2274 + 0.2531 / n + 0.1745 / n**2)
+        + (-0.0758 + 0.1033 / n + 0.3932 / n**2) * x**2
+        - (0.0879 / n + 0.0151 / n**2) * x**4
+        + (0.0072 / n - 0.0831 / n**2) * x**6
+        + (0.0131 * x**8 - 0.00046 * x**10) / n**2
+    )
+    tail = float(special.ndtr(-x)) + x / n * series * math.exp(-(x**2) / 2)
+    # The series can go negative, but the ordering that was seen has a chance of 1 / n! itself.
+    return min(max(tail, math.exp(-math.lgamma(n + 1))), 1.0)

@@ -1,8 +1,5 @@
 """Checks of a fit: each row's influence, variance inflation, and tests of its assumptions."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -21,15 +18,8 @@ from lmteach.model.submodels import variance_inflation
 from lmteach.progress_bar import tally
 
 
-class ScaledResiduals(NamedTuple):
-    """Each residual in units of its own standard deviation. `room` is 1 − leverage."""
-
-    room: Floats
-    standard: Floats  # with σ from all the rows
-    student: Floats  # with σ from the other rows
-
-
-def scaled_residuals(model: Model) -> ScaledResiduals:
+def scaled_residuals(model: Model) -> tuple[Floats, Floats, Floats]:
+    """1 − leverage, the standardised residuals, and the studentised ones."""
     model.warn_if_perfect()
     hat, df = model.hat, model.df_residual
     # A row of leverage 1 has a residual of 0 whatever its response, so it cannot be scaled.
@@ -38,7 +28,7 @@ def scaled_residuals(model: Model) -> ScaledResiduals:
         standard = model.weighted_residuals / (model.sigma * np.sqrt(room))
         rest = np.maximum(df - standard**2, 0)  # the RSS without this row, in units of σ²
         student = standard * np.sqrt((df - 1 if df > 1 else np.nan) / rest)
-    return ScaledResiduals(room, standard, student)
+    return room, standard, student
 
 
 def influence(model: Model) -> pd.DataFrame:
@@ -69,8 +59,9 @@ def _on_used_rows(model: Model, values: Floats, names: list[str]) -> pd.DataFram
 class Inflation(Result):
     """What `vif` returns: each term's variance inflation, and its number of columns."""
 
-    def __init__(self, terms: list[str], vif: Floats, df: Floats) -> None:
-        self.terms, self.vif, self.df = terms, vif, df
+    def __init__(self, model: Model) -> None:
+        self.terms, self.vif = model.terms, variance_inflation(model)
+        self.df = np.array([term.width for term in model.design.terms])
 
     def tidy(self) -> pd.DataFrame:
         return pd.DataFrame({"term": self.terms, "vif": self.vif, "df": self.df})
@@ -99,8 +90,7 @@ def vif(fit: Fitted) -> Inflation:
         )
     if not model.design.intercept:
         warn("With no intercept, a VIF counts a shared distance from zero as collinearity.")
-    df = np.array([term.width for term in model.design.terms])
-    return Inflation(model.terms, variance_inflation(model), df)
+    return Inflation(model)
 
 
 _RELATIONS = {"greater": "greater than", "less": "less than", "two.sided": "not"}
@@ -125,15 +115,16 @@ def _shown(statistic: float) -> str:
     return format_number(steady([statistic])[0], 5)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class BreuschPagan(Result):
     """What `bp_test` returns. The statistic is n times the squared residuals' `r_squared`."""
 
-    model: Model
-    r_squared: float
-    statistic: float
-    df: int
-    p_value: float
+    def __init__(self, model: Model) -> None:
+        squares = np.square(model.weighted_residuals / model.sigma)
+        self.r_squared, self.df = unweighted_r_squared(model, squares)
+        if not self.df:
+            raise LmteachError(f"{model.formula} has no predictor for the variance to change with.")
+        self.model, self.statistic = model, model.nobs * self.r_squared
+        self.p_value = float(special.chdtrc(self.df, self.statistic))
 
     def tidy(self) -> pd.DataFrame:
         return self._one_row("statistic", "p_value", "df")
@@ -150,24 +141,21 @@ def bp_test(fit: Fitted) -> BreuschPagan:
     This is Koenker's studentised form, which does not assume normal errors. In a weighted fit, it
     asks whether the weights have made the variance equal.
     """
-    model = _tested_model(fit)
-    squares = np.square(model.weighted_residuals / model.sigma)
-    r_squared, df = unweighted_r_squared(model, squares)
-    if not df:
-        raise LmteachError(f"{model.formula} has no predictor for the variance to change with.")
-    statistic = model.nobs * r_squared
-    return BreuschPagan(model, r_squared, statistic, df, float(special.chdtrc(df, statistic)))
+    return BreuschPagan(_tested_model(fit))
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class DurbinWatson(Result):
     """What `dw_test` returns. The statistic is near 2 × (1 − `autocorrelation`)."""
 
-    model: Model
-    alternative: str
-    autocorrelation: float
-    statistic: float
-    p_value: float
+    def __init__(self, model: Model, alternative: str) -> None:
+        self.model, self.alternative, used = model, alternative, model.weights.used
+        residuals = model.weighted_residuals[used] / model.residual_norm
+        self.statistic = float(np.square(np.diff(residuals)).sum())
+        self.autocorrelation = float(residuals[1:] @ residuals[:-1])
+        with tally("points", "A few dozen are usually needed") as report:
+            below = durbin_watson_below(self.statistic, model.basis()[used], report)
+        p_values = {"greater": below, "less": 1 - below, "two.sided": 2 * min(below, 1 - below)}
+        self.p_value = p_values[alternative]
 
     def tidy(self) -> pd.DataFrame:
         return self._one_row("statistic", "p_value", "autocorrelation")
@@ -186,27 +174,20 @@ def dw_test(fit: Fitted, *, alternative: str = "greater") -> DurbinWatson:
     "greater", for positive autocorrelation, "less" or "two.sided".
     """
     require_choice("alternative", alternative, _RELATIONS)
-    model = _tested_model(fit)
-    residuals = (model.weighted_residuals / model.residual_norm)[model.weights.used]
-    statistic = float(np.square(np.diff(residuals)).sum())
-    with tally("points", "A few dozen are usually needed") as report:
-        below = durbin_watson_below(statistic, model.basis()[model.weights.used], report)
-    p_values = {"greater": below, "less": 1 - below, "two.sided": 2 * min(below, 1 - below)}
-    autocorrelation = float(residuals[1:] @ residuals[:-1])
-    return DurbinWatson(model, alternative, autocorrelation, statistic, p_values[alternative])
+    return DurbinWatson(_tested_model(fit), alternative)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class OutlierTest(Result):
     """What `outlier_test` returns. `row` is the label of the worst of `count` rows."""
 
-    model: Model
-    row: object
-    position: int
-    count: int
-    statistic: float
-    p_unadjusted: float
-    p_value: float
+    def __init__(self, model: Model) -> None:
+        student = np.where(model.weights.array > 0, scaled_residuals(model)[2], np.nan)
+        self.model, self.count = model, int(np.count_nonzero(~np.isnan(student)))
+        self.position = int(np.nanargmax(np.abs(student)))
+        self.row = model.source.index[[self.position]].tolist()[0]
+        self.statistic = float(student[self.position])
+        self.p_unadjusted = float(t_tails(self.statistic, model.df_residual - 1))
+        self.p_value = min(1.0, self.count * self.p_unadjusted)
 
     def tidy(self) -> pd.DataFrame:
         return self._one_row("statistic", "p_value", "p_unadjusted", term=str(self.row))
@@ -224,10 +205,4 @@ def outlier_test(fit: Fitted) -> OutlierTest:
 
     The p-value is multiplied by the number of rows, since that row was picked as the worst of them.
     """
-    model = _tested_model(fit)
-    student = np.where(model.weights.array > 0, scaled_residuals(model).student, np.nan)
-    worst, count = int(np.nanargmax(np.abs(student))), int(np.count_nonzero(~np.isnan(student)))
-    statistic = float(student[worst])
-    p = float(t_tails(statistic, model.df_residual - 1))
-    row = model.source.index[worst : worst + 1].tolist()[0]
-    return OutlierTest(model, row, worst, count, statistic, p, min(1.0, count * p))
+    return OutlierTest(_tested_model(fit))

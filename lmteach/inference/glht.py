@@ -1,8 +1,7 @@
 """Hypotheses that the user writes, in numbers or in words: `glht` tests each, and `f_test` all."""
 
 import re
-from bisect import bisect_left
-from itertools import accumulate
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -25,8 +24,10 @@ from lmteach.inference.hypothesis import (
     f_tail,
     warn_of_selection,
 )
-from lmteach.inference.multiplicity import STEPWISE, Family, require_single_step_size
+from lmteach.inference.multiplicity import STEPWISE, Family
 from lmteach.model import Fitted, model_of
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 class SimultaneousTests(HypothesisResult):
@@ -34,12 +35,10 @@ class SimultaneousTests(HypothesisResult):
 
     def __init__(self, hypothesis: LinearHypothesis, adjust: str) -> None:
         super().__init__(hypothesis)
-        if adjust == "single-step":
-            instead = 'adjust="holm", or pairwise() for all pairs'
-            require_single_step_size(len(hypothesis.labels), instead)
-        factor = self.errors.unchecked_factor(hypothesis.whitened)
-        self.adjust, self._family = adjust, Family(self.estimates, adjust, factor)
-        self.p_value = self._family.p_values()
+        self._family = Family(
+            self.estimates, adjust, lambda: self.errors.unchecked_factor(hypothesis.whitened)
+        )
+        self.adjust, self.p_value = adjust, self._family.p_value
 
     def confint(self, level: float = 0.95) -> Intervals:
         """Intervals that hold all at once, unless `adjust` was "none". R's `confint`."""
@@ -138,9 +137,6 @@ def f_test(fit: Fitted, hypotheses: Any, rhs: Any = 0, *, vcov: Vcov = None) -> 
     return JointTest(_hypothesis(fit, hypotheses, rhs, vcov))
 
 
-_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-
-
 def read_hypotheses(
     hypotheses: Any, rhs: Any, names: list[str]
 ) -> tuple[Floats, Floats, list[str]]:
@@ -222,15 +218,11 @@ def _read_statement(text: str, names: list[str]) -> Floats:
     """Left side minus right side: a weight for each coefficient, then a constant."""
     if len(text) > MAX_LENGTH:
         raise LmteachError(f"The hypothesis is too long: the limit is {MAX_LENGTH:,} characters.")
-    expression = _with_placeholders(text, names)
-    try:
-        left, *right = re.split("==?", expression)
-        with np.errstate(all="ignore"):
-            row = _linear(parse(f"({left}) - ({'='.join(right) if right else 0})"), len(names))
+    left, *right = re.split("==?", _with_placeholders(text, names))
+    with suppress(LmteachError), np.errstate(all="ignore"):
+        row = _linear(parse(f"({left}) - ({'='.join(right) if right else 0})"), len(names))
         if np.isfinite(row).all():
             return row
-    except LmteachError:
-        pass
     raise LmteachError(
         f"{text!r} is not one linear equation in the coefficients. "
         'Write it like "b - a = 0" or "2 * a + b = 1", and give several as a list.'
@@ -242,24 +234,21 @@ def _squeezed(words: str) -> str:
 
 
 def _with_placeholders(text: str, names: list[str]) -> str:
-    """Swap each coefficient's name, which may hold any symbols, for b0, b1 and so on."""
-    keys, rest, tokens = [_squeezed(name) for name in names], _squeezed(text), [""]
-    # Where each word ends, counted from the end: a name may span a space, and a number may not.
-    ends = list(accumulate(map(len, reversed(text.replace("`", " ").split())), initial=0))
-    while rest:
-        word = rest[: len(rest) - ends[bisect_left(ends, len(rest)) - 1]]
-        fitting = [
-            key for key in keys if rest.startswith(key) and not rest[len(key) :][:1].isalnum()
-        ]
-        if fitting and keys.count(token := max(fitting, key=len)) == 1:
-            times = "*" if _NUMBER.fullmatch(tokens[-1]) else ""
-            tokens.append(f"{times}b{keys.index(token)}")
-        elif match := _NUMBER.match(word) or re.match(r"==|[-+*/()=<>,^:]", word):
-            tokens.append(token := match[0])
-        else:
-            raise _unknown(max(fitting, key=len, default=re.split(r"[-+*/=]", rest)[0]), names)
-        rest = rest[len(token) :]
-    return " ".join(tokens)
+    """Swap each coefficient's name, which may hold any symbols and spaces, for b0, b1 and so on."""
+    keys, squeezed = [_squeezed(name) for name in names], _squeezed(text)
+    longest_first = sorted((key for key in keys if key in squeezed), key=len, reverse=True)
+    known = [r"\s*".join(map(re.escape, key)) + r"(?![^\W_])" for key in longest_first]
+
+    def placeholder(match: re.Match[str]) -> str:
+        if match["number"]:
+            return f" {match[0]} "
+        if keys.count(key := _squeezed(match[0])) != 1:
+            raise _unknown(key, names)
+        return f" b{keys.index(key)} "
+
+    words = "|".join([*known, f"(?P<number>{_NUMBER})", r"[^-+*/()=<>,^:\s][^-+*/=]*"])
+    swapped = re.sub(words, placeholder, text.replace("`", " "))
+    return re.sub(f"( {_NUMBER} +)b", r"\1 * b", swapped)  # As in car, "2 a" is 2 * a.
 
 
 def _linear(node: Node, size: int) -> Floats:

@@ -43,15 +43,11 @@ class Estimates:
     def p_value(self) -> Floats:
         return t_tails(self.statistic, self.df)
 
-    @property
-    def df_column(self) -> Integers:
-        return np.full(len(self.labels), self.df)
-
     def interval(self, multiplier: Floats | float) -> dict[str, Floats]:
         margin = multiplier * self.std_error
         return {"conf_low": self.estimate - margin, "conf_high": self.estimate + margin}
 
-    def table(self, **more: Floats | Integers) -> pd.DataFrame:
+    def table(self, **more: Floats | int) -> pd.DataFrame:
         """The tidy table, with any further or replacement columns."""
         columns = {"estimate": self.estimate, "std_error": self.std_error}
         columns |= {"statistic": self.statistic, "p_value": self.p_value}

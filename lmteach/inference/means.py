@@ -91,7 +91,7 @@ class MarginalMeans(HypothesisResult):
         if self.is_undone:
             columns = dict(zip(columns, self.scale.undo_estimates(*columns.values()), strict=True))
         table = pd.DataFrame({"term": means.labels, **columns})
-        table.insert(3, "df", means.df_column)
+        table.insert(3, "df", means.df)
         return table
 
     def page(self) -> Page:

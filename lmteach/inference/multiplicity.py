@@ -3,6 +3,7 @@
 The single-step method and Tukey's both refer each t statistic to the distribution of the largest.
 """
 
+import math
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
 
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from lmteach.arrays import Floats
-from lmteach.errors import LmteachError, require_choice, require_level
+from lmteach.errors import LmteachError, require_level
 from lmteach.inference.hypothesis import Estimates, t_multiplier
 from lmteach.progress_bar import batches, each
 
@@ -28,6 +29,8 @@ LATTICES = (
     (np.inf, 8388593, 4619341),
 )
 LONGEST_LAG = 2**16
+STEPWISE = ("none", "bonferroni", "holm", "BH")
+MAX_SINGLE_STEP = 500
 
 
 def critical_t(tail: Tail, level: float, tests: int, df: float) -> float:
@@ -142,26 +145,15 @@ def _border_angles(axes: Floats, j: int, z: Floats) -> Floats:
     return angles
 
 
-def tukey_tail(q: ArrayLike, means: int, df: float) -> Floats:
-    """The upper tail of the studentised range, as R's `ptukey(lower.tail = FALSE)`.
-
-    >>> tukey_tail([3.5], 3, 12).round(5)
-    array([0.07])
-    """
-    return _tukey(means, df)(np.asarray(q, dtype=float) / np.sqrt(2))
-
-
-def tukey_quantile(level: float, means: int, df: float) -> float:
-    """The quantile of the studentised range, as R's `qtukey`."""
-    return float(np.sqrt(2) * critical_t(_tukey(means, df), level, means * (means - 1) // 2, df))
-
-
 @lru_cache(maxsize=32)
-def _tukey(means: int, df: float) -> Tail:
-    """The tail of the largest pairwise |t|, as a multiple of the tail of a single one.
+def tukey_tail(means: int, df: float) -> Tail:
+    """The tail of the largest pairwise |t|: R's `ptukey(sqrt(2) * t, lower.tail = FALSE)`.
 
-    That multiple is smooth and bounded, so a polynomial gives it to the same relative accuracy
-    however small the p-value is.
+    It is a smooth, bounded multiple of the tail of a single t, so a polynomial gives it to the same
+    relative accuracy however small the p-value is.
+
+    >>> tukey_tail(3, 12)(np.array([3.5 / np.sqrt(2)])).round(5)
+    array([0.07])
     """
     far = 20.0  # From here on no two pairs are extreme together, and the multiple is constant.
 
@@ -194,17 +186,12 @@ def _tukey(means: int, df: float) -> Tail:
     return lambda t: np.minimum(2 * special.stdtr(df, -t) * np.exp(multiple(1 - 5 / (t + 5))), 1)
 
 
-STEPWISE = ("none", "bonferroni", "holm", "BH")
-MAX_SINGLE_STEP = 500
-
-
 def adjust_p(p: ArrayLike, method: str) -> Floats:
     """Adjust p-values for their number, as R's `p.adjust`. Missing ones do not count.
 
     >>> adjust_p([0.01, 0.04, 0.03], "holm")
     array([0.03, 0.06, 0.06])
     """
-    require_choice("adjust", method, STEPWISE)
     adjusted = np.array(p, dtype=float)
     k = np.count_nonzero(~np.isnan(adjusted))
     order, place = np.argsort(adjusted)[:k], np.arange(k)
@@ -217,36 +204,33 @@ def adjust_p(p: ArrayLike, method: str) -> Floats:
     return adjusted.clip(max=1)
 
 
-def require_single_step_size(count: int, instead: str) -> None:
-    if count > MAX_SINGLE_STEP:
-        raise LmteachError(
-            f"There are {count:,} hypotheses, and the limit for the single-step adjustment is "
-            f"{MAX_SINGLE_STEP}. Use {instead}."
-        )
-
-
 class Family:
-    """Tests that are adjusted together.
+    """Tests that are adjusted together. `p_value` holds their adjusted p-values.
 
-    The single-step method needs `factor`, a square root of the estimates' covariance.
+    The single-step method calls `factor`, for a square root of the estimates' covariance.
     """
 
-    def __init__(self, tests: Estimates, adjust: str, factor: Floats | None = None) -> None:
-        self.tests, self.adjust = tests, adjust
-        self._tail, tested = None, tests.std_error > 0  # A test that is NaN does not count.
-        if adjust == "single-step" and factor is not None and tested.any():
-            self._tail = max_t_tail(factor[tested] / tests.std_error[tested, None], tests.df)
-
-    def p_values(self) -> Floats:
-        tests = self.tests
-        if self._tail:
-            return self._tail(tests.statistic)
-        return adjust_p(tests.p_value, "none" if self.adjust == "single-step" else self.adjust)
+    def __init__(self, tests: Estimates, adjust: str, factor: Callable[[], Floats]) -> None:
+        self.tests, self.adjust, self._tail = tests, adjust, None
+        count, tested = len(tests.labels), tests.std_error > 0  # A test that is NaN does not count.
+        if adjust == "single-step" and count > MAX_SINGLE_STEP:
+            raise LmteachError(
+                f"There are {count:,} hypotheses, and the limit for the single-step adjustment is "
+                f'{MAX_SINGLE_STEP}. Use adjust="holm", or Tukey\'s method in pairwise().'
+            )
+        if adjust == "single-step" and tested.any():
+            self._tail = max_t_tail(factor()[tested] / tests.std_error[tested, None], tests.df)
+        elif adjust == "tukey" and tests.df:
+            means = math.isqrt(2 * count) + 1  # m means make m(m − 1) / 2 pairs.
+            self._tail = tukey_tail(means, tests.df)
+        self.p_value = (
+            self._tail(np.abs(tests.statistic)) if self._tail else adjust_p(tests.p_value, adjust)
+        )
 
     def multiplier(self, level: float) -> float:
         """How many standard errors each interval reaches. Holm and BH fall back on Bonferroni."""
         require_level(level)
-        if self._tail:
-            return critical_t(self._tail, level, len(self.tests.labels), self.tests.df)
         count = 1 if self.adjust == "none" else len(self.tests.labels)
+        if self._tail:
+            return critical_t(self._tail, level, count, self.tests.df)
         return t_multiplier(1 - (1 - level) / count, self.tests.df)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lmteach.arrays import Floats, Integers, lengths
+from lmteach.arrays import Floats, Integers
 from lmteach.display.page import Page, Result
 from lmteach.errors import LmteachError, listing, require_choice, suggestion
 from lmteach.formula.values import label
@@ -15,13 +15,7 @@ from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov
 from lmteach.inference.hypothesis import Estimates, LinearHypothesis, warn_of_selection
 from lmteach.inference.means import MarginalMeans, Names, emmeans_table, named_columns
-from lmteach.inference.multiplicity import (
-    STEPWISE,
-    Family,
-    require_single_step_size,
-    tukey_quantile,
-    tukey_tail,
-)
+from lmteach.inference.multiplicity import STEPWISE, Family
 from lmteach.model import Fitted, model_of
 from lmteach.progress_bar import each
 
@@ -68,7 +62,9 @@ class PairwiseDifferences(Result):
         self.limits = self.estimates.interval(np.concatenate(multipliers))
 
     def _family(self, rows: Integers, group: str) -> Comparisons:
-        means, df = self.means, self.errors.df
+        from scipy.spatial.distance import pdist, squareform
+
+        means, errors = self.means, self.errors
         names = [means.label(means.rows[i], self.compared) for i in rows]
         earlier, later = self._pairs(names)
         sign, where = " / " if means.is_undone else " - ", f" at {group}" if group else ""
@@ -78,21 +74,16 @@ class PairwiseDifferences(Result):
         whole = means.hypothesis
         matrix, offset = (x[rows] - x[rows[0]] for x in (whole.matrix, whole.offset))
         from_first = [f"{name} - {names[0]}{where}" for name in names]
-        base = LinearHypothesis(self.model, matrix, from_first, self.errors, offset=offset)
-        estimate = base.require_estimable().estimate
-        std_error = self.errors.std_errors(base.whitened, lambda x: _distances(x, later, earlier))
-        tests = Estimates(labels, estimate[later] - estimate[earlier], std_error, df)
-        if self.adjust == "tukey" and df:
-            p_value = tukey_tail(np.abs(tests.statistic) * math.sqrt(2), len(rows), df)
-            multiplier = tukey_quantile(means.level, len(rows), df) / math.sqrt(2)
-            return Comparisons(rows[later], rows[earlier], tests, p_value, multiplier)
-        factor = None
-        if self.adjust == "single-step":
-            require_single_step_size(len(labels), 'adjust="holm"')
-            factor = self.errors.unchecked_factor(base.whitened[later] - base.whitened[earlier])
-        family = Family(tests, "none" if self.adjust == "tukey" else self.adjust, factor)
+        base = LinearHypothesis(self.model, matrix, from_first, errors, offset=offset)
+        estimate, whitened = base.require_estimable().estimate, base.whitened
+        # Distances between the means' rows spare us a row for each of the many pairs.
+        std_error = errors.std_errors(whitened, lambda x: squareform(pdist(x))[later, earlier])
+        tests = Estimates(labels, estimate[later] - estimate[earlier], std_error, errors.df)
+        family = Family(
+            tests, self.adjust, lambda: errors.unchecked_factor(whitened[later] - whitened[earlier])
+        )
         multiplier = family.multiplier(means.level)
-        return Comparisons(rows[later], rows[earlier], tests, family.p_values(), multiplier)
+        return Comparisons(rows[later], rows[earlier], tests, family.p_value, multiplier)
 
     def _pairs(self, names: list[str]) -> tuple[Integers, Integers]:
         """The earlier and the later member of each pair, as places among `names`."""
@@ -124,7 +115,7 @@ class PairwiseDifferences(Result):
             with np.errstate(over="ignore"):
                 shown = {name: base**x for name, x in logarithms.items()}
             shown["std_error"] = shown["estimate"] * math.log(base) * tests.std_error
-        return tests.table(p_value=self.p_value, df=tests.df_column, **shown)
+        return tests.table(p_value=self.p_value, df=tests.df, **shown)
 
     def page(self) -> Page:
         means, count = self.means, self.most_tests
@@ -145,17 +136,6 @@ class PairwiseDifferences(Result):
         if means.is_undone:
             page.append("Tests are performed on the log scale")
         return [*page, *means.footnotes]
-
-
-def _distances(points: Floats, later: Integers, earlier: Integers) -> Floats:
-    """The distances between pairs of rows, without a row for each of the many pairs."""
-    products = points @ points.T
-    sums = products.diagonal()[earlier] + products.diagonal()[later]
-    distances = np.sqrt(np.maximum(sums - 2 * products[earlier, later], 0))
-    # For two points that are close to each other but far from zero, that subtraction lost digits.
-    close = np.flatnonzero(distances**2 < 1e-6 * sums)[:10_000]
-    distances[close] = lengths(points[later[close]] - points[earlier[close]], axis=1)
-    return np.asarray(distances)
 
 
 @with_advice

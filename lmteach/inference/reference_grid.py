@@ -5,10 +5,9 @@ other number. It is never built whole: each term is averaged over its own variab
 A nested factor, such as pupils within schools, enters only in the combinations that exist.
 """
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,26 +28,8 @@ from lmteach.inference.contrast import MAX_SETTINGS, as_list, source_column
 from lmteach.model import Model
 
 MAX_MEANS = 2000
-
-
-class _Axis(NamedTuple):
-    """One direction of the grid: a variable, or several that are nested in one another.
-
-    Each point has a place among the values of each variable. Points come sorted into groups, one
-    for each setting that was asked for, and the weights sum to 1 within a group.
-    """
-
-    places: Mapping[str, Integers]
-    weights: Floats
-    starts: Integers
-
-
-class Averages(NamedTuple):
-    """For each mean: its levels, the average row of the design matrix, and the average offset."""
-
-    rows: list[tuple[str, ...]]
-    matrix: Floats
-    offset: Floats
+Points = dict[str, Integers]  # settings, as places among each predictor's values
+Nesting = dict[str, list[str]]  # each nested factor, and all those that it lies within
 
 
 class ReferenceGrid:
@@ -81,78 +62,70 @@ class ReferenceGrid:
         outer = (factor for name in names for factor in self.nesting.get(name, ()))
         return list(dict.fromkeys([*names, *outer]))
 
-    def averages(self, by: list[str]) -> Averages:
-        """The average for each combination of `by`, with the first varying fastest."""
-        axes = [self._axis(names, by) for names in self._linked()]
-        shape = [len(axis.starts) for axis in axes if axis.places.keys() & set(by)]
-        if math.prod(shape) > MAX_MEANS:
+    def averages(self, by: list[str]) -> tuple[list[tuple[str, ...]], Floats, Floats]:
+        """Each combination of `by`, the first varying fastest, with its average row and offset."""
+        source, design = self.model.source, self.model.design
+        points = self._points(by)[0]
+        firsts = np.unique(self._cells(points, by[::-1]), return_index=True)[1]
+        if (count := len(firsts)) > MAX_MEANS:
             raise LmteachError(f"{listing(by)} gives too many means: the limit is {MAX_MEANS:,}.")
-        picks = iter(np.indices(shape).reshape(len(shape), -1))
-        zeros = np.zeros(math.prod(shape), dtype=int)
-        groups = [next(picks) if axis.places.keys() & set(by) else zeros for axis in axes]
-        places = {
-            name: axis.places[name][axis.starts[group]]
-            for axis, group in zip(axes, groups, strict=True)
-            for name in axis.places.keys() & set(by)
-        }
-        order = np.lexsort([places[name] for name in by])
-        matrix, offset = self._average_rows(axes, [group[order] for group in groups])
-        labels = ([self.levels[name][k] for k in places[name][order]] for name in by)
-        return Averages(list(zip(*labels, strict=True)), matrix, offset)
-
-    def _linked(self) -> list[list[str]]:
-        """The predictors, with those that nesting ties together in one list."""
-        linked = {name: {name} for name in self.values}
-        for inner, outer in self.nesting.items():
-            joined = set().union(*(linked[name] for name in (inner, *outer)))
-            linked |= dict.fromkeys(joined, joined)
-        return [sorted(names) for name, names in linked.items() if name == min(names)]
-
-    def _axis(self, names: list[str], by: list[str]) -> _Axis:
-        if len(names) == 1:
-            size = len(self.levels[names[0]])
-            places = {names[0]: np.arange(size)}
-            if names[0] in by:
-                return _Axis(places, np.ones(size), np.arange(size))
-            return _Axis(places, np.full(size, 1 / size), np.zeros(1, dtype=int))
-        levels = {name: self.levels[name] for name in names}
-        table, weights = observed_combinations(self.model, levels, self.nesting)
-        asked = [name for name in by if name in names]
-        group = table.groupby(asked).ngroup().to_numpy() if asked else np.zeros(len(table), int)
-        order = group.argsort(kind="stable")
-        weights = weights / np.bincount(group, weights)[group]
-        starts = np.unique(group[order], return_index=True)[1]
-        places = {name: table[name].to_numpy()[order] for name in names}
-        return _Axis(places, weights[order], starts)
-
-    def _average_rows(self, axes: list[_Axis], groups: list[Integers]) -> tuple[Floats, Floats]:
-        source, design, count = self.model.source, self.model.design, len(groups[0])
-        axis_of = {name: k for k, axis in enumerate(axes) for name in axis.places}
-        matrix, offset = np.ones((len(design.names), count)), np.zeros(count)
+        wanted = {name: points[name][firsts] for name in by}
+        matrix, offset = np.ones((count, len(design.names))), np.zeros(count)
         for term in design.terms + design.offsets:
-            names = [n for v in term.codings for n in source.formula.sources[v] if n in axis_of]
-            used = list(dict.fromkeys(axis_of[name] for name in names))
-            shape = [len(axes[k].weights) for k in used]
-            if math.prod(shape) > MAX_SETTINGS:
-                raise LmteachError(
-                    f"{term.label} has over {MAX_SETTINGS:,} combinations to average."
-                )
-            points = dict(zip(used, np.indices(shape).reshape(len(used), -1), strict=True))
-            columns = {
-                name: take_rows(self.values[name], axes[k].places[name][points[k]])
-                for name, k in ((name, axis_of[name]) for name in names)
-            }
-            values = source.evaluate_new(term.codings, columns, pd.RangeIndex(math.prod(shape)))[0]
-            average = term.block(values).T.reshape(*shape, -1)
-            for k in reversed(used):  # Each pass averages the last axis, and moves it to the front.
-                weighted = np.moveaxis(average, -2, 0).T * axes[k].weights
-                average = np.add.reduceat(weighted, axes[k].starts, axis=-1).T
-            average = average[tuple(groups[k] for k in used)].T
+            names = [name for variable in term.codings for name in source.columns_of(variable)]
+            points, weights = self._points(names)
+            columns = {name: take_rows(self.values[name], points[name]) for name in names}
+            values = source.evaluate_new(term.codings, columns, pd.RangeIndex(len(weights)))[0]
+            # A mean averages the points that agree with it on the predictors which they both have.
+            shared = [name for name in by if name in points]
+            cells, cell = np.unique(self._cells(points, shared), return_inverse=True)
+            shares = weights / np.bincount(cell, weights)[cell]
+            in_cells = np.array([np.bincount(cell, x * shares) for x in term.block(values)])
+            average = in_cells.T[cells.searchsorted(self._cells(wanted, shared))]
             if term.label in source.formula.offsets:
-                offset += average[0]
+                offset += average[:, 0]
             else:
-                matrix[term.columns] = average
-        return matrix.T, offset
+                matrix[:, term.columns] = average
+        labels = ([self.levels[name][k] for k in wanted[name]] for name in by)
+        return list(zip(*labels, strict=True)), matrix, offset
+
+    def _cells(self, points: Points, names: list[str]) -> Integers:
+        """A number for each point's combination of some predictors. The last varies fastest."""
+        cells = np.zeros(max(map(len, points.values()), default=1), dtype=np.int64)
+        for name in names:
+            cells = cells * len(self.levels[name]) + points[name]
+        return cells
+
+    def _points(self, names: Collection[str]) -> tuple[Points, Floats]:
+        """Every setting of some predictors, and each one's weight.
+
+        Nested factors come all together, in the combinations that exist. Each factor's levels
+        share equally in the weight of the level that they lie within.
+        """
+        nested = self.with_outer_factors(list(self.nesting))
+        if set(nested).isdisjoint(names):
+            nested = []
+        codes = {x: with_levels(_fitted(self.model, x), self.levels[x]).codes for x in nested}
+        is_in_grid = np.all([places >= 0 for places in codes.values()], axis=0)
+        if not is_in_grid.any():
+            raise LmteachError(f"No row has these levels of {listing(nested)} together.")
+        outermost_first = sorted(nested, key=lambda name: len(self.nesting.get(name, ())))
+        points: Points = {}
+        weights = np.ones(1)
+        for name in dict.fromkeys([*outermost_first, *names]):
+            size = len(self.levels[name])
+            if name not in self.nesting and len(weights) * size > MAX_SETTINGS:
+                raise LmteachError(f"{listing(names)} has over {MAX_SETTINGS:,} combinations.")
+            parent, place = np.divmod(np.arange(len(weights) * size), size)
+            points = {x: places[parent] for x, places in points.items()} | {name: place}
+            if name in nested:
+                linked = [x for x in (*self.nesting.get(name, ()), name) if x in points]
+                exists = np.isin(
+                    self._cells(points, linked), self._cells(codes, linked)[is_in_grid]
+                )
+                parent, points = parent[exists], {x: places[exists] for x, places in points.items()}
+            weights = weights[parent] / np.bincount(parent)[parent]
+        return points, weights
 
 
 def _usual_values(model: Model, name: str) -> Numbers | Factor:
@@ -161,15 +134,11 @@ def _usual_values(model: Model, name: str) -> Numbers | Factor:
     if isinstance(column, Factor):
         codes = column.codes
         return column._replace(codes=np.flatnonzero(np.bincount(codes[codes >= 0])))
-    values = column.array
-    if np.isnan(values).any():  # A term such as is.na(x) keeps these rows.
-        values = values[~np.isnan(values)]
+    values = column.array[~np.isnan(column.array)]  # A term such as is.na(x) keeps such rows.
     factors = model.design.contrasts.keys() - source.logical
-    is_grouping = name in source.formula.sources_of(factors)
-    if is_grouping or len(np.unique(values[:20])) <= 2:
-        distinct = np.unique(values)
-        if is_grouping or len(distinct) <= 2:
-            return column._replace(array=distinct)
+    distinct = np.unique(values)
+    if name in source.formula.sources_of(factors) or len(distinct) <= 2:
+        return column._replace(array=distinct)
     return column._replace(array=values.mean(keepdims=True), logical=False)
 
 
@@ -186,9 +155,6 @@ def _chosen_values(model: Model, name: str, given: Any) -> Numbers | Factor:
 def _labels(values: Numbers | Factor) -> list[str]:
     factor = as_factor(values)
     return [factor.levels[code] for code in factor.codes.tolist()]
-
-
-Nesting = dict[str, list[str]]  # each nested factor, and all those that it lies within
 
 
 def find_nesting(model: Model, factors: list[str]) -> Nesting:
@@ -225,31 +191,3 @@ def _determines(inner: Integers, outer: Integers) -> bool:
     seen = np.empty(inner.max() + 2, dtype=outer.dtype)
     seen[inner] = outer
     return bool((seen[inner] == outer).all())
-
-
-def observed_combinations(
-    model: Model, levels: Mapping[str, list[str]], nesting: Nesting
-) -> tuple[pd.DataFrame, Floats]:
-    """The combinations of some linked factors that exist, as places among `levels`, and weights.
-
-    Each factor's levels share equally in the weight of the level that they lie within.
-    """
-    data = pd.DataFrame(
-        {name: with_levels(_fitted(model, name), x).codes for name, x in levels.items()}
-    )
-    data = data[(data >= 0).all(axis=1)].drop_duplicates()
-    if data.empty:
-        raise LmteachError(f"No row has these levels of {listing(levels)} together.")
-    names = sorted(levels, key=lambda name: len(nesting.get(name, ())))  # outermost first
-    table = data[names[:1]].drop_duplicates()
-    weights = np.ones(len(table))
-    for name in names[1:]:
-        outer = [factor for factor in nesting.get(name, ()) if factor in table]
-        inner = data[[*outer, name]].drop_duplicates()
-        wider = table.merge(inner, "inner" if outer else "cross", on=outer or None)
-        # Each combination so far splits its weight among the levels that extend it.
-        parent = pd.MultiIndex.from_frame(table).get_indexer(
-            pd.MultiIndex.from_frame(wider[list(table)])
-        )
-        table, weights = wider, weights[parent] / np.bincount(parent)[parent]
-    return table, weights

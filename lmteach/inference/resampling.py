@@ -7,7 +7,6 @@ then their standard errors, then σ.
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -120,23 +119,13 @@ class Refits(Result):
 
     def __init__(self, model: Model, title: str, refits: Floats, asked: int) -> None:
         self.model, self.title, self.lost = model, title, asked - len(refits)
-        self._coef, self._errors, self._sigma = np.hsplit(refits, [model.rank, -1])
-
-    @cached_property
-    def sigma(self) -> "pd.Series[float]":
-        return pd.Series(self._sigma[:, 0], name="sigma")
+        self._coef, errors, sigma = np.hsplit(refits, [model.rank, -1])
+        self.draws, self.std_errors = self._table(self._coef), self._table(errors)
+        self.sigma = pd.Series(sigma[:, 0], name="sigma")
 
     def _table(self, values: Floats) -> pd.DataFrame:
         names = self.model.design.names
         return pd.DataFrame(self.model.with_aliased(values.T).T, columns=names, copy=False)
-
-    @cached_property
-    def draws(self) -> pd.DataFrame:
-        return self._table(self._coef)
-
-    @cached_property
-    def std_errors(self) -> pd.DataFrame:
-        return self._table(self._errors)
 
     def tidy(self, level: float = 0.95) -> pd.DataFrame:
         """The fit's estimates, with the draws' standard deviation and percentile interval."""

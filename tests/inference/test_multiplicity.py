@@ -7,16 +7,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
-from lmteach.errors import LmteachError
-from lmteach.inference.multiplicity import (
-    adjust_p,
-    critical_t,
-    max_t_tail,
-    tukey_quantile,
-    tukey_tail,
-)
+import lmteach as lt
+from lmteach.inference.multiplicity import adjust_p, critical_t, max_t_tail, tukey_tail
 
 T = np.array([0, 0.4, 1, 1.6, 2.2, 2.8, 3.5, 5, 8])
+
+
+def repeat(value):
+    return pytest.param(value, marks=pytest.mark.sweep)
 
 
 def equicorrelated(k, rho):
@@ -50,16 +48,16 @@ def test_adjust_p(method, expected):
     assert p[0] == 0.04
 
 
-def test_unknown_adjustment_is_refused():
-    with pytest.raises(LmteachError, match="holm"):
-        adjust_p([0.1], "sidak")
-
-
-@pytest.mark.parametrize("k", [2, 3, 6, 10, 20])
 @pytest.mark.parametrize(
-    "rho",
-    [pytest.param(0, marks=pytest.mark.sweep), 0.5, pytest.param(0.9, marks=pytest.mark.sweep)],
+    ("count", "adjust", "words"), [(1, "sidak", "holm"), (501, "single-step", "limit .* is 500")]
 )
+def test_an_unknown_or_too_costly_adjustment_is_refused(toy, count, adjust, words):
+    with pytest.raises(lt.LmteachError, match=words):
+        lt.glht(lt.lm("y ~ x", toy), [[0, 1]] * count, adjust=adjust)
+
+
+@pytest.mark.parametrize("k", [2, 3, 6, repeat(10), 20])
+@pytest.mark.parametrize("rho", [repeat(0), 0.5, repeat(0.9)])
 def test_max_t_matches_dunnetts_integral(k, rho):
     expected = [dunnett_tail(t, k, rho, 40) for t in T]
     found = max_t_tail(equicorrelated(k, rho), 40)(-T)
@@ -69,11 +67,12 @@ def test_max_t_matches_dunnetts_integral(k, rho):
 
 @pytest.mark.parametrize(("means", "df"), [(3, 1), (4, 7), (8, 1000)])
 def test_max_t_of_all_pairs_is_tukeys_range(means, df):
-    found, expected = max_t_tail(all_pairs(means), df)(T), tukey_tail(T * 2**0.5, means, df)
+    found, expected = max_t_tail(all_pairs(means), df)(T), tukey_tail(means, df)(T)
     assert_allclose(found, expected, rtol=0, atol=2e-4)
     assert_allclose(found, expected, rtol=0.01)
-    critical = critical_t(max_t_tail(all_pairs(means), df), 0.95, len(all_pairs(means)), df)
-    assert critical * 2**0.5 == pytest.approx(tukey_quantile(0.95, means, df), rel=1e-3)
+    tails = max_t_tail(all_pairs(means), df), tukey_tail(means, df)
+    critical, tukeys = (critical_t(tail, 0.95, len(all_pairs(means)), df) for tail in tails)
+    assert critical == pytest.approx(tukeys, rel=1e-3)
 
 
 def test_one_distinct_hypothesis_is_students_t():
@@ -93,19 +92,21 @@ def test_max_t_depends_on_the_correlation_alone(factor):
 
 
 def test_statistics_of_a_perfect_fit():
-    t = [np.inf, 1e200, np.nan]
+    t = np.array([np.inf, 1e200, np.nan])
     assert_allclose(max_t_tail(np.eye(3), 5)(t), [0, 0, np.nan], atol=1e-300)
-    assert_allclose(tukey_tail(t, 3, 5), [0, 0, np.nan], atol=1e-300)
+    assert_allclose(tukey_tail(3, 5)(t), [0, 0, np.nan], atol=1e-300)
 
 
-@pytest.mark.parametrize("means", [2, 5, 500])
-@pytest.mark.parametrize("df", [1, 3, 30, 5000])
+@pytest.mark.parametrize("means", [repeat(2), 5, 500])
+@pytest.mark.parametrize("df", [1, repeat(3), 30, repeat(5000)])
 def test_tukey_matches_scipy(means, df):
     q = np.array([0, 1, 3, 5, 6, 7, 12])
     expected = stats.studentized_range.sf(q, means, df)
-    assert_allclose(tukey_tail(q, means, df), expected, rtol=0, atol=1e-8)
-    assert tukey_tail(tukey_quantile(0.99, means, df), means, df) == pytest.approx(0.01, rel=1e-6)
+    tail = tukey_tail(means, df)
+    assert_allclose(tail(q / 2**0.5), expected, rtol=0, atol=1e-8)
+    critical = critical_t(tail, 0.99, means * (means - 1) // 2, df)
+    assert tail(critical) == pytest.approx(0.01, rel=1e-6)
 
 
 def test_tukey_far_in_the_tail_is_bonferroni():
-    assert_allclose(tukey_tail([30 * 2**0.5], 10, 5e6), 45 * 2 * stats.t.sf(30, 5e6), rtol=1e-6)
+    assert_allclose(tukey_tail(10, 5e6)(30), 45 * 2 * stats.t.sf(30, 5e6), rtol=1e-6)
