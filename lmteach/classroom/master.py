@@ -195,6 +195,10 @@ class Key:
     tests: dict[str, list[author.Expectation]]
 
     @property
+    def names(self) -> dict[str, list[str]]:
+        return {question: [test.name for test in self.tests[question]] for question in self.tests}
+
+    @property
     def slots(self) -> dict[str, author.Expectation]:
         """Every hidden test in order, by `answer_slot`."""
         return {answer_slot(q, n): test for q in self.tests for n, test in enumerate(self.tests[q])}

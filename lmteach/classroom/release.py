@@ -142,14 +142,14 @@ def _fault_in_code(course: Course, master: Master) -> str | None:
             "'Autograded answer' cell, between `### BEGIN SOLUTION` and `### END SOLUTION`."
         )
     # Until the questions are answered, cells that use the answers must fail.
-    errors = [item for item in blank_run.errors.items() if item[1]["error"] in NOT_PYTHON]
-    for number, raised in [*errors, *solved_run.errors.items()]:
-        cell, message = master.handout.cells[number - 1], raised.get("message", "")
-        missing = re.match(r"name '(\w+)' is not defined", message)
+    errors = [(n, error) for n, error in blank_run.errors.items() if error.startswith(NOT_PYTHON)]
+    for number, error in [*errors, *solved_run.errors.items()]:
+        cell = master.handout.cells[number - 1]
+        missing = re.match(r"NameError: name '(\w+)'", error)
         if is_solution(cell) and missing and not re.search(rf"\b{missing[1]}\b", cell.source):
             return None  # Only the solution needs a hidden cell, and students write their own.
         return (
-            f"For a student, {_place(cell)} would raise {raised['error']}: {message.rstrip('.')}. "
+            f"For a student, {_place(cell)} would raise {error}. "
             "Students get only the notebook and their data, without the recipe, the hidden tests "
             "and the cells tagged `instructor`."
         )

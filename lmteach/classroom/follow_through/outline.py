@@ -1,6 +1,6 @@
 """A master's code as statements, with the places where a student's result can stand in.
 
-In this solution, `trees`, `fit`, `r` and `t` each have a place after the last line to change them:
+In this solution, `trees`, `fit`, `r` and `t` each have a place once they are finished:
 
     trees = sheet.dropna()
     trees.loc[odd, "diameter"] /= 10
@@ -19,7 +19,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 from lmteach.classroom.runner.packing import AT_THE_END, answer_slot
@@ -48,8 +47,9 @@ class CodeCell(NamedTuple):
 class Place:
     """A point in the master at which the student's own value of `name` may be carried in.
 
-    A table, a fit or a set of clusters is followed under any name, or none. Any other result is
-    followed only `by_name`, which is so if it is marked or a later question uses it.
+    A result that is marked, or that a later question uses, has a place where it is finished, and is
+    followed `by_name`. Any variable has one where a question's solution first reads it, or reads it
+    after a change. There a table, a fit or a set of clusters is followed under any name, or none.
     """
 
     number: int
@@ -90,6 +90,7 @@ class Outline:
     def _find_places(self) -> None:
         upstream = defaultdict[str, frozenset[int]](frozenset)
         latest: dict[str, Place] = {}
+        placed = defaultdict[str, set[str]](set)  # In each question, since their last change.
         globals_of: dict[str, set[str]] = {}
         every_answer = {name for names in self.marked.values() for name in names}
 
@@ -97,62 +98,35 @@ class Outline:
             place = Place(len(self.places), name, question, by_name, upstream[name])
             self.places.append(place)
             upstream[name] |= {place.number}
+            placed[question].add(name)
             return place
 
         for position, statement in enumerate(self.statements):
             question, is_test = statement.cell.question, statement.cell.is_test
-            for name in sorted(self._inherited(position)):
+            unplaced = statement.reads - statement.writes - placed[question]
+            for name in sorted(unplaced) if statement.cell.is_solution else ():
                 statement.before.append(add(name, question, by_name=False))
             used = statement.reads.union(*(globals_of.get(name, ()) for name in statement.reads))
             sources = frozenset[int]().union(*(upstream[name] for name in used))
+            placed[question] -= statement.writes
             for name in sorted(statement.writes):
                 upstream[name] = sources
                 globals_of[name] = used if isinstance(statement.node, ast.FunctionDef) else set()
-                by_name = not is_test and self._is_result(name, position, every_answer)
-                if by_name or self._is_read_next(name, position):
-                    latest[name] = add(name, question, by_name=by_name)
+                if not is_test and self._is_result(name, position, every_answer):
+                    latest[name] = add(name, question, by_name=True)
                     statement.after.append(latest[name])
             for n, name in enumerate(self.marked[question] if is_test else ()):
                 if name in latest:
                     self.answers[answer_slot(question, n)] = latest[name]
 
-    def _work(self, part: slice) -> list[Statement]:
-        """Those of these statements that are not tests."""
-        return [statement for statement in self.statements[part] if not statement.cell.is_test]
-
     def _is_result(self, name: str, position: int, answers: set[str]) -> bool:
         """Whether a name is now final, and is either marked or used by a later question."""
-        cell, later = self.statements[position].cell, self._work(slice(position + 1, None))
+        cell = self.statements[position].cell
+        later = [s for s in self.statements[position + 1 :] if not s.cell.is_test]
         if any(name in s.writes for s in later if s.cell.question == cell.question):
             return False
         used = any(name in s.reads for s in later if s.cell.question != cell.question)
-        is_theirs = any(
-            name in s.writes and s.cell.is_solution and s.cell.question == cell.question
-            for s in self.statements
-        )
-        return name in answers or (used and is_theirs)
-
-    def _is_read_next(self, name: str, position: int) -> bool:
-        """Whether a solution has just set a name that is used before it is changed again."""
-        uses = (s for s in self._work(slice(position + 1, None)) if name in s.reads | s.writes)
-        is_read = any(name not in statement.writes for statement in islice(uses, 1))
-        return is_read and self.statements[position].cell.is_solution
-
-    def _inherited(self, position: int) -> set[str]:
-        """The earlier variables that this statement is the first of its solution to read."""
-        statement = self.statements[position]
-        if not statement.cell.is_solution:
-            return set()
-        names = {
-            name
-            for earlier in self._work(slice(position))
-            if isinstance(earlier.node, ast.Assign)
-            for name in earlier.writes & statement.reads
-        }
-        for number, other in enumerate(self.statements):
-            if other.cell.is_solution and other.cell.question == statement.cell.question:
-                names -= (other.writes | other.reads) if number < position else other.writes
-        return names
+        return name in answers or (used and cell.is_solution)
 
     def is_marked(self, place: Place) -> bool:
         """Whether a test reads this very result, and not another that has the same name."""

@@ -9,7 +9,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ from lmteach.inference.covariance import Cluster
 
 #: A master may hand text to `query` or a formula, where brackets or quotes could make it code.
 RISKY = re.compile(r"[^\w .,:+*/~%<>-]|__")
-SAME = 1e-9
 #: The kinds of result that are followed whatever they were called.
 FOLLOWED_UNNAMED = (pd.DataFrame, Fit, Cluster)
 #: A value this many times too small drops out of a sum, as a zero would.
@@ -39,10 +38,6 @@ class StandIn:
 
     name: str
     value: Any
-
-    @cached_property
-    def fingerprint(self) -> object:
-        return fingerprint(self.value)
 
 
 class Results:
@@ -78,7 +73,8 @@ class Results:
             with suppress(Exception):
                 if packed.keys() & {"table", "fit", "cluster"}:
                     value = unpack(_disarmed(packed, self._data))
-                    made.append(StandIn(name if name.isidentifier() else _describe(value), value))
+                    label = name if name.isidentifier() else f"unnamed {type(value).__name__}"
+                    made.append(StandIn(label, value))
         return made
 
     def restore(self, packed: Any, right: Any) -> Any:
@@ -117,7 +113,7 @@ def same(value: Any, right: Any) -> bool:
         return str(np.asarray(value, object).tolist()) == str(np.asarray(right, object).tolist())
     noise = 1e-12 * np.abs(expected[np.isfinite(expected)]).max(initial=0)
     same_shape = actual.shape == expected.shape
-    return same_shape and np.allclose(actual, expected, SAME, noise, equal_nan=True)
+    return same_shape and np.allclose(actual, expected, 1e-9, noise, equal_nan=True)
 
 
 def fingerprint(value: Any) -> object:
@@ -178,13 +174,6 @@ def _distance(value: Any, right: Any) -> tuple[float, float]:
 
 def _response(fit: Fit) -> str:
     return fit.formula.partition("~")[0]
-
-
-def _describe(value: Any) -> str:
-    """What to call a result that the student gave no name."""
-    if isinstance(value, Fit):
-        return f"fit of `{value.formula.replace('`', '')[:80]}`"
-    return "choice of clusters" if isinstance(value, Cluster) else "table of data"
 
 
 def _disarmed(packed: Any, known: str) -> Any:

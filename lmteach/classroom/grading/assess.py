@@ -4,9 +4,8 @@
 
 import hashlib
 import json
-import textwrap
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -27,33 +26,14 @@ from lmteach.classroom.runner.execute import Run, execute, plan
 from lmteach.classroom.runner.packing import answer_slot
 from lmteach.classroom.runner.sandbox import Launcher
 from lmteach.classroom.runner.supervisor import StoppedError, Worker
-from lmteach.classroom.submission.reading import Cell, UngradableError, other_files, read_submission
+from lmteach.classroom.submission.reading import UngradableError, other_files, read_submission
 from lmteach.classroom.submission.repair import Repaired, repair
-from lmteach.errors import LmteachError, listing
+from lmteach.errors import LmteachError
 from lmteach.files import write_atomically
 
-#: A run with one of these is not cached: a package can be installed, and Ctrl-C is not their fault.
-TEMPORARY_ERRORS = ("ModuleNotFoundError", "ImportError", "KeyboardInterrupt")
+#: A run with one of these is not cached: a package can yet be installed.
+TEMPORARY_ERRORS = ("ModuleNotFoundError", "ImportError")
 VERSIONS = [version(package) for package in ("lmteach", "numpy", "pandas", "scipy")]
-
-
-class Cache:
-    """One JSON result, for these `inputs`. With `force`, whatever is there is not read."""
-
-    def __init__(self, path: Path, inputs: list[Any], force: bool) -> None:
-        self._path, self._force = path, force
-        self._digest = hashlib.sha256(json.dumps([VERSIONS, inputs]).encode()).hexdigest()
-
-    def read(self) -> Any:
-        """The result, or None if it has to be worked out."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            saved = json.loads(self._path.read_bytes())
-            if saved["digest"] == self._digest and not self._force:
-                return saved["result"]
-        return None
-
-    def write(self, result: Any) -> None:
-        write_atomically(self._path, json.dumps({"digest": self._digest, "result": result}))
 
 
 @dataclass
@@ -82,11 +62,11 @@ class Assessment:
     def errors(self) -> list[tuple[str, str]]:
         """The first line and the error of each cell that raised. Test cells would repeat them."""
         errors = []
-        for number, raised in self.run.errors.items():
+        for number, error in self.run.errors.items():
             if not is_test(cell := self.work.notebook.cells[number - 1]):
                 lines = [line for line in cell.source.split("\n") if line.strip()]
                 first = next((line for line in lines if not line.startswith("#")), "")
-                errors.append((first[:60], f"{raised['error']}: {raised.get('message', '')}"))
+                errors.append((first[:60], error))
         return errors
 
 
@@ -112,14 +92,12 @@ class Assessor:
         except Exception as error:
             cause = f"{type(error).__name__}: {first_line(error).rstrip('.')}"
             result.notes.insert(0, f"Grading failed with {cause}.")
-            if result.marks is not None:
-                result.concerns.append("The marks were given before that, so check them.")
         return result
 
     def _fill(self, result: Assessment) -> None:
-        cells, key = self._read(result), self._key(result.student)
-        marked = {question: [test.name for test in key.tests[question]] for question in key.tests}
-        result.run = run = self._run(result, key, Outline(self._code_cells, marked).wanted())
+        self._read(result)
+        key = self._key(result.student)
+        result.run = run = self._run(result, key)
         result.notes[:0] = [f"{subject} {reason}." for subject, reason in run.stops.items()]
         if not any("value" in answer for answer in run.answers.values()):
             if run.stops:
@@ -130,27 +108,23 @@ class Assessor:
         statements = parse(*code_of(result.work.notebook))
         typed = typed_in(statements)
         marks = {slot: judge(run.answers.get(slot, {}), test) for slot, test in key.slots.items()}
-        marks |= self._follow_through(result, key, marked, marks, typed)
-        result.marks = {
-            q: [marks[answer_slot(q, n)] for n in range(len(marked[q]))] for q in marked
+        marks |= self._follow_through(result, key, marks, typed)
+        by_question = {
+            question: [marks[answer_slot(question, n)] for n in range(len(tests))]
+            for question, tests in key.tests.items()
         }
         result.copied = doubts.copied_from(self.master, statements)
-
-        cause = "Look for cells that were run out of order, a later edit, or a missing random seed."
-        if errors := result.errors():
-            error = textwrap.shorten(errors[0][1], 160, placeholder=" …").rstrip(".")
-            cause = f"It raised {error}."
-            if lost := len(marks) - len(run.answers):
-                result.lost_to_error = True
-                result.notes.append(f"Answers not found: {lost}, after {error}.")
-        if failed := [test for slot, test in key.slots.items() if marks[slot].share < 1]:
-            result.concerns += doubts.lost_in_rerun(cells, result.work, run, failed, cause)
-        result.concerns += doubts.unread_work(self.master, result.work, result.marks, bool(errors))
+        errors, lost = result.errors(), len(marks) - len(run.answers)
+        if errors and lost:
+            result.lost_to_error = True
+            result.notes.append(f"Answers not found: {lost}, after {errors[0][1]}.")
+        result.concerns += doubts.changed_in_rerun(self.master, result.work, run, by_question)
+        result.concerns += doubts.unread_work(self.master, result.work, by_question, bool(errors))
         result.concerns += doubts.unexplained(marks.values(), typed)
-        result.concerns += self._classmates(doubts.foreign_answers(cells, key, marks.values()))
+        result.marks = by_question  # It is set last, so that no marks come without their doubts.
 
-    def _read(self, result: Assessment) -> list[Cell]:
-        """Find and repair the notebook, and give its cells as they were handed in."""
+    def _read(self, result: Assessment) -> None:
+        """Find and repair the notebook."""
         name, cells, notes, doubtful = read_submission(result.folder, self.master)
         result.notes += notes
         if doubtful:
@@ -166,7 +140,6 @@ class Assessor:
             result.notes.append("It holds a master's hidden tests.")
         files = other_files(result.folder)
         result.doubts = doubts.misplaced_answers(self.master, result.work, files)
-        return cells
 
     def _key(self, student: Student) -> Key:
         name = self.master.assignment
@@ -184,70 +157,58 @@ class Assessor:
                 cells.append(CodeCell(cell.source, question, is_solution(cell), is_test(cell)))
         return cells[::-1]
 
-    @cached_property
-    def _class_answers(self) -> dict[str, set[str]]:
-        """The right answers for each id that was given data, even one that has left the roster."""
-        answers = {}
-        folder = self.course.data_file(self.master.assignment, Student("anyone")).parent
-        for path in sorted(folder.glob("*.csv")):
-            with suppress(LmteachError):
-                key = solve(self.master, 0, path.read_text("utf-8"))
-                answers[path.stem] = set(map(doubts.printed, key.slots.values()))
-        return answers
-
-    def _classmates(self, foreign: set[str]) -> Iterator[str]:
-        """A sentence for each classmate whose right answers are too many of these for chance."""
-        for classmate, answers in self._class_answers.items() if len(foreign) > 1 else ():
-            if len(shared := foreign & answers) >= max(2, len(foreign) / 3):
-                names = listing(sorted(line.partition(" = ")[0] for line in shared))
-                yield f"This seems to have been run on the data of {classmate}: see {names}."
-
-    def _run(self, result: Assessment, key: Key, wanted: dict[str, list[str]]) -> Run:
+    def _run(self, result: Assessment, key: Key) -> Run:
         """Run the notebook, unless the very same steps have already run to the end."""
-        steps = plan(result.work.notebook, key, wanted)
-        cache = self._cache(result, "run.json", [key.data, steps])
-        if saved := cache.read():
-            return Run(**saved)
-        run = execute(steps, key.data, self.launcher, self.course.limits, self.cancelled)
-        if self.cancelled.is_set():
-            raise CancelledError
-        replies = [*run.outputs.values(), *run.answers.values()]
-        # A run that was stopped is not cached, as the instructor may yet raise the limit.
-        if not run.stops and not any(reply.get("error") in TEMPORARY_ERRORS for reply in replies):
-            cache.write(asdict(run))
-        return run
+        steps = plan(result.work.notebook, key, Outline(self._code_cells, key.names).wanted())
+
+        def run_afresh() -> tuple[Any, bool]:
+            run = execute(steps, key.data, self.launcher, self.course.limits, self.cancelled)
+            errors = {each.get("error") for each in (*run.outputs.values(), *run.answers.values())}
+            # A run that was stopped is not cached, as the instructor may yet raise the limit.
+            return asdict(run), not run.stops and errors.isdisjoint(TEMPORARY_ERRORS)
+
+        return Run(**self._cached(result.student, "run.json", [key.data, steps], run_afresh))
 
     def _follow_through(
-        self, result: Assessment, key: Key, marked: object, marks: dict[str, Mark], typed: set[str]
+        self, result: Assessment, key: Key, marks: dict[str, Mark], typed: set[str]
     ) -> dict[str, Mark]:
         """The wrong answers' marks with follow-through, from the master's replay in a sandbox."""
-        answers = result.run.answers
-        wrong = {
-            s: answers[s] for s in marks if marks[s].share < 1 and "value" in answers.get(s, {})
-        }
+        given = [slot for slot in marks if "value" in result.run.answers.get(slot, {})]
+        wrong = {slot: result.run.answers[slot] for slot in given if marks[slot].share < 1}
         if not wrong:
             return {}
         seed = self.course.seed(self.master.assignment, result.student)
-        request = {"cells": self._code_cells, "marked": marked, "seed": seed, "data": key.data}
+        request = {"cells": self._code_cells, "marked": key.names, "seed": seed, "data": key.data}
         request |= {"answers": wrong, "marks": marks, "typed": sorted(typed)}
         request["results"] = result.run.results
-        cache = self._cache(result, "follow.json", [request])
+        limits = replace(self.course.limits, seconds_per_cell=self.course.limits.seconds_in_all / 2)
+
+        def replay() -> tuple[Any, bool]:
+            with Worker(self.launcher, limits, self.cancelled) as worker:
+                worker.set_up("")
+                if reply := worker.ask({"replay": request}):
+                    return reply, True
+            raise StoppedError("failed in the sandbox, which has no files but the data")
+
         try:
-            if not (reply := cache.read()):
-                cache.write(reply := self._replay(request))
+            reply = self._cached(result.student, "follow.json", request, replay)
         except StoppedError as stop:
             result.concerns.append(f"No follow-through marks were given: the master {stop}.")
             return {}
         return {slot: Mark(*reply[slot]) for slot in wrong}
 
-    def _replay(self, request: dict[str, Any]) -> dict[str, Any]:
-        limits = replace(self.course.limits, seconds_per_cell=self.course.limits.seconds_in_all / 2)
-        with Worker(self.launcher, limits, self.cancelled) as worker:
-            worker.set_up("")
-            if reply := worker.ask({"replay": request}):
-                return reply
-        raise StoppedError("failed in the sandbox, which has no files but the data")
-
-    def _cache(self, result: Assessment, name: str, inputs: list[Any]) -> Cache:
-        path = self.course.folder("autograded", self.master.assignment, result.student) / name
-        return Cache(path, [self.launcher.sandboxed, *inputs], self.force)
+    def _cached(
+        self, student: Student, name: str, inputs: object, work: Callable[[], tuple[Any, bool]]
+    ) -> Any:
+        """The JSON result for these `inputs`. `work` gives it, and says whether to keep it."""
+        path = self.course.folder("autograded", self.master.assignment, student) / name
+        text = json.dumps([VERSIONS, self.launcher.sandboxed, inputs])
+        digest = hashlib.sha256(text.encode()).hexdigest()
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            saved = json.loads(path.read_bytes())
+            if saved["digest"] == digest and not self.force:
+                return saved["result"]
+        result, is_lasting = work()
+        if is_lasting:
+            write_atomically(path, json.dumps({"digest": digest, "result": result}))
+        return result

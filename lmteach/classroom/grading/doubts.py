@@ -11,63 +11,49 @@ from collections.abc import Iterable, Iterator
 
 from nbgrader.utils import is_solution
 
-from lmteach.classroom.author import Expectation
 from lmteach.classroom.follow_through.outline import only_draws, parse
 from lmteach.classroom.grading.marking import NOT_FOUND, Mark
-from lmteach.classroom.master import Key, Master, Question, cell_name, code_of, is_test
+from lmteach.classroom.master import Master, Question, cell_name, code_of, is_test
 from lmteach.classroom.runner.execute import Run
-from lmteach.classroom.student import brief
-from lmteach.classroom.submission.reading import Cell
 from lmteach.classroom.submission.repair import MISSING, Repaired
 from lmteach.errors import listing
-from lmteach.practice.plain import plain_data
-from lmteach.practice.rounding import Agreement, agreement
 
-NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?")
+#: A decimal, less the digits that vary by processor, or a whole number that is set to a name.
+NUMBER = re.compile(r"-?\d{1,20}\.\d{1,4}|(?<== )-?\d+")
 #: Six words in a row, which in a code cell are a comment or a string.
 SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.]? ){5}\w")
-#: A number printed with no name beside it needs this many digits to be more than chance.
-FEWEST_DIGITS = 4
 #: The share of a solution, by length, that must be there word for word.
 COPIED_SHARE = 0.8
 #: Characters of code. Two people may well write a short solution alike, but not this much.
 BEYOND_CHANCE = 400
 
 
-def lost_in_rerun(
-    cells: list[Cell], work: Repaired, run: Run, failed: list[Expectation], cause: str
+def changed_in_rerun(
+    master: Master, work: Repaired, run: Run, marks: dict[str, list[Mark]]
 ) -> Iterator[str]:
-    """A sentence for each way in which the `cells`, as they were saved, did better than the run."""
-    saved = "\n".join(cell.outputs for cell in cells)
-    rerun = "\n".join(shown["text"] for shown in run.outputs.values())
-    lines = set(saved.split("\n")) - set(rerun.split("\n"))
-    numbers = [
-        float(text)
-        for text in set(NUMBER.findall(saved)) - set(NUMBER.findall(rerun))
-        if len(text.partition("e")[0].replace(".", "").lstrip("-0")) >= FEWEST_DIGITS
-    ]
-    if shown := [test.name for test in failed if _is_shown(test, lines, numbers)]:
-        yield f"The saved notebook shows a right {listing(shown)}, but the rerun does not. {cause}"
-    passed = {cell.name for cell in cells if cell.was_run and "Error: " not in cell.outputs}
-    for number, raised in run.errors.items():
-        cell = work.notebook.cells[number - 1]
-        if is_test(cell) and cell_name(cell) in passed and not shown:
-            error = f"{raised['error']}: {raised.get('message', '')[:100].rstrip('.')}"
-            yield f"The checks of {cell_name(cell)} passed when saved, and now raise {error}."
+    """A sentence if questions show other results when rerun: most of them, or one that lost marks.
 
-
-def _is_shown(test: Expectation, lines: set[str], numbers: list[float]) -> bool:
-    """Whether the right answer is there, as `show_answers` prints it or as a bare number."""
-    right = plain_data(test.value)
-    is_near = isinstance(right, float) and any(
-        agreement(number, right) >= Agreement.CLOSE for number in numbers
-    )
-    return test.args is None and (is_near or printed(test) in lines)
-
-
-def printed(test: Expectation) -> str:
-    """A right answer, as `show_answers` prints it."""
-    return f"{test.name} = {brief(plain_data(test.value))}"
+    A cell's results are the numbers that it shows, and whether it raises.
+    """
+    shown, changed = set(), {}
+    for number, cell in enumerate(work.notebook.cells, 1):
+        saved, rerun = work.saved.get(cell_name(cell)), run.outputs.get(str(number), {})
+        question = master.question_of(cell_name(cell))
+        if not (saved and question and question.name in marks) or "Error: " in saved.outputs:
+            continue
+        if numbers := set(NUMBER.findall(saved.outputs)):
+            shown.add(question)
+        newly_raises = saved.was_run and is_test(cell) and number in run.errors
+        if newly_raises or numbers.difference(NUMBER.findall(rerun.get("text", ""))):
+            changed[question] = any(mark.share < 1 for mark in marks[question.name])
+    if any(changed.values()) or len(changed) > len(shown) / 2:
+        errors = (f" It raised {error}." for error in run.errors.values())
+        yield (
+            "The saved notebook shows other results than the rerun in question "
+            f"{listing([question.number for question in changed])}. It may have been run on a "
+            "classmate's data, out of order or with no random seed, or edited afterwards."
+            + next(errors, "")
+        )
 
 
 def unread_work(
@@ -109,14 +95,6 @@ def misplaced_answers(master: Master, work: Repaired, other_files: list[str]) ->
             places.append(f"the cell that begins {cell.source.strip()[:30]!r}")
     sentence = f"The answer cell is empty, but the answer may be in {' or '.join(places[:3])}."
     return dict.fromkeys(sorted(work.blank), sentence) if places else {}
-
-
-def foreign_answers(cells: list[Cell], key: Key, marks: Iterable[Mark]) -> set[str]:
-    """The wrong answers that a notebook showed when it was saved, or gives now, as printed."""
-    starts = tuple(f"{test.name} = " for test in key.slots.values())
-    shown = {line for cell in cells for line in cell.outputs.split("\n") if line.startswith(starts)}
-    given = {f"{mark.name} = {mark.given}" for mark in marks if mark.given and not mark.share}
-    return (shown | given) - set(map(printed, key.slots.values()))
 
 
 def copied_from(master: Master, statements: list[ast.stmt]) -> list[Question]:

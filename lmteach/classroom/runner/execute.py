@@ -5,6 +5,7 @@ import builtins
 import pickle
 import threading
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
@@ -41,10 +42,10 @@ class Run:
     results: dict[str, str] = field(default_factory=dict)
 
     @property
-    def errors(self) -> dict[int, dict[str, Any]]:
+    def errors(self) -> dict[int, str]:
         """What cells raised, by number, apart from the stubs of questions that were left out."""
         return {
-            int(number): shown
+            int(number): shorten(f"{shown['error']}: {shown.get('message', '')}", 200).rstrip(".")
             for number, shown in self.outputs.items()
             if shown.get("error") not in (None, "NotImplementedError")
         }

@@ -92,16 +92,16 @@ def unpack(packed: Any) -> Any:
     raise ValueError("not a result")
 
 
-def call_fingerprint(arguments: list[Any]) -> list[float]:
-    """A few numbers that tell one call's arguments from another's."""
-    numbers: list[float] = []
-    for argument in arguments:
+def call_fingerprint(*arguments: Any, **keywords: Any) -> str:
+    """A few numbers that tell one call's arguments from another's, but not rounding errors."""
+    parts = []
+    for argument in (*arguments, *keywords.values()):
         try:
             values = np.nan_to_num(np.asarray(argument, float).ravel(), nan=np.pi)
         except (TypeError, ValueError):
             values = np.array(list(str(np.asarray(argument, object).tolist()).encode()), float)
-        numbers += [values.size, float(values @ np.cos(np.arange(values.size)))]
-    return numbers
+        parts.append(f"{values.size} {values @ np.cos(np.arange(values.size)):.8e}")
+    return " ".join(parts)
 
 
 def _column(column: "pd.Series[Any]") -> dict[str, Any]:

@@ -35,13 +35,15 @@ MISSING = "*(A picture was here, and is not in the notebook.)*"
 class Repaired:
     """The notebook to run, the written parts that were left blank, and the cells put back.
 
-    `own` lists those of its cells in which the student has written.
+    `own` lists those of its cells in which the student has written, and `saved` has each named cell
+    as it was handed in.
     """
 
     notebook: NotebookNode
     blank: set[str]
     restored: set[str]
     own: list[NotebookNode]
+    saved: dict[str, Cell]
 
 
 def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
@@ -82,7 +84,8 @@ def repair(cells: list[Cell], handout: NotebookNode) -> Repaired:
     }
     notebook = nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL})
     notebook.cells = result
-    return Repaired(notebook, blank, restored, written)
+    saved = {name: cells[position] for position, name in holders.items()}
+    return Repaired(notebook, blank, restored, written, saved)
 
 
 def _holders(cells: list[Cell], originals: dict[str, NotebookNode]) -> dict[int, str]:

@@ -34,8 +34,7 @@ def making(test, mistake, way):
 def test_each_mistake_costs_its_own_price_and_no_more(desks, name):
     """An answer that nothing depends on can cost no more, and `test_masters` checks its price."""
     desk, ways, charged_again = desks(name), cycle(WAYS), {}
-    marked = {question: [test.name for test in tests] for question, tests in desk.key.tests.items()}
-    wanted = Outline(desk.assessor._code_cells, marked).wanted()
+    wanted = Outline(desk.assessor._code_cells, desk.key.names).wanted()
     for question, tests in desk.key.tests.items():
         for position, test in enumerate(tests):
             for mistake in test.mistakes if test.name in wanted.get(question, ()) else ():

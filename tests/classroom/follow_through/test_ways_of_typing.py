@@ -137,13 +137,13 @@ def test_a_predictor_that_the_student_made_may_have_any_name(desks, edits):
     assert desk.grade(solved(desk.master, *edits)).lost == {"early_slope"}
 
 
-def test_a_fit_with_no_name_is_named_by_its_formula(desks):
+def test_a_fit_with_no_name_is_named_by_its_kind(desks):
     desk = desks(A4)
     graded = desk.grade(
         solved(desk.master, ("(additive, full).", "(lt.lm('strength ~ mix', cubes), full)."))
     )
     assert graded.lost == {"f_interaction"}
-    assert "in your fit of `strength ~ mix`." in graded.marks["f_interaction"].message
+    assert "in your unnamed Fit." in graded.marks["f_interaction"].message
 
 
 def test_a_slip_that_leaves_no_trace_goes_to_the_marker(desks):

@@ -10,7 +10,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from lmteach.classroom.grading import doubts
 from lmteach.classroom.master import solve
-from lmteach.classroom.roster import Student
 from lmteach.classroom.student import brief
 from lmteach.practice.plain import plain_data
 
@@ -18,6 +17,7 @@ from ..school import RIGHT, cell, hand_in, small_master, zipped
 from ..slips import ANN, Desk, solved
 
 PICTURE = base64.b64encode(b"\x89PNG\r\n\x1a\n a picture").decode()
+CHANGED = "The saved notebook shows other results than the rerun in question"
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()\n"
 
 
@@ -61,14 +61,13 @@ def test_a_right_answer_that_the_student_printed_in_full_counts_as_shown(desk):
     notebook = solved(desk.master, after={"mean": "mean += 1"})
     printed = f"mean = {desk.key.tests['centre'][0].value}\n"
     cell(notebook, "centre_answer").outputs = [new_output("stream", text=printed)]
-    assert "shows a right mean" in desk.grade(notebook).result.concerns[0]
+    assert f"{CHANGED} 1." in desk.grade(notebook).result.concerns[0]
 
 
-def test_a_failure_after_the_marks_were_given_reaches_the_marker(desk, monkeypatch):
+def test_marks_whose_doubts_could_not_be_found_are_not_given(desk, monkeypatch):
     monkeypatch.setattr(doubts, "unexplained", lambda *arguments: 1 / 0)
-    result = desk.grade(solved(desk.master)).result
-    assert "ZeroDivisionError" in result.notes[0]
-    assert result.concerns
+    with pytest.raises(AssertionError, match="Grading failed with ZeroDivisionError"):
+        desk.grade(solved(desk.master))
 
 
 def test_an_untouched_handout_raises_no_concern(desk):
@@ -116,7 +115,7 @@ def test_a_right_answer_that_does_not_come_back_is_listed_with_its_cause(desk, s
     notebook = solved(desk.master, ("sd = data.x.std()", source))
     graded = desk.grade(showing_right_answers(notebook, desk, "centre"))
     (concern,) = graded.result.concerns
-    assert "shows a right sd, but" in concern
+    assert f"{CHANGED} 1." in concern
     assert cause in concern
     assert graded.lost == {"sd"}
 
@@ -126,15 +125,14 @@ def test_a_function_that_passed_its_checks_and_now_fails_is_listed(desk):
     assert not desk.grade(notebook).result.concerns
     cell(notebook, "double").execution_count = 7
     (concern,) = desk.grade(notebook).result.concerns
+    assert f"{CHANGED} 2." in concern
     assert "name 'TWO' is not defined" in concern
 
 
-def test_a_printed_number_counts_as_shown_and_a_wrong_one_does_not(desk):
-    notebook = solved(desk.master, ("sd = data.x.std()", "sd = 3"))
-    right = desk.key.tests["centre"][1].value
-    notebook.cells.insert(2, new_code_cell("1", outputs=[new_output("stream", text=f"{right}")]))
-    assert desk.grade(notebook).result.concerns
-    notebook.cells[2].outputs[0].text = f"{right * 1.01}"
+def test_a_wrong_answer_that_was_wrong_when_saved_raises_no_doubt(desk):
+    notebook = solved(desk.master, ("sd = data.x.std()", "sd = 3.14159265358\nprint(sd)"))
+    cell(notebook, "centre_answer").outputs = [new_output("stream", text="3.14159265359")]
+    cell(notebook, "centre").execution_count = 3
     assert not desk.grade(notebook).result.concerns
 
 
@@ -144,7 +142,7 @@ def test_chained_assignment_that_worked_at_home_goes_to_the_marker(tmp_path):
     chained = ".loc[trees.tag == odd_tag, 'diameter']", "['diameter'][trees.tag == odd_tag]"
     graded = desk.grade(showing_right_answers(solved(desk.master, chained), desk, "mend"))
     (concern,) = graded.result.concerns
-    assert concern.startswith("The saved notebook shows a right r, rho")
+    assert concern.startswith(f"{CHANGED} 3.")
     assert graded.total == 22
 
 
@@ -190,20 +188,10 @@ def test_an_essay_may_be_in_a_new_cell_at_the_top(desk, new, is_doubted):
     assert not desk.grade(notebook).result.doubts
 
 
-def test_work_on_a_classmates_data_is_pointed_out(tmp_path):
-    desk = Desk(tmp_path, "small", small_master())
-    keys = {name: solve(desk.master, seed) for seed, name in enumerate(["bob", "cy"], 1)}
-    for name, key in keys.items():
-        path = desk.course.data_file("small", Student(name))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(key.data)
+def test_work_on_a_classmates_data_is_pointed_out(desk):
     own = showing_right_answers(solved(desk.master), desk, "centre")
     assert not desk.grade(own).result.concerns
-
-    concern = "This seems to have been run on the data of bob: see mean, sd."
-    as_bob = SimpleNamespace(key=keys["bob"])
-    graded = desk.grade(showing_right_answers(solved(desk.master), as_bob, "centre"))
-    assert (graded.total, graded.result.concerns) == (6, [concern])
-    assert "bob" not in " ".join(graded.result.notes)
-    typed = {test.name: f"{test.name} = {test.value}" for test in keys["bob"].tests["centre"]}
-    assert desk.grade(solved(desk.master, after=typed)).result.concerns == [concern]
+    classmate = SimpleNamespace(key=solve(desk.master, seed=1))
+    graded = desk.grade(showing_right_answers(solved(desk.master), classmate, "centre"))
+    assert graded.total == 6
+    assert "run on a classmate's data" in graded.result.concerns[0]
