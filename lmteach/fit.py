@@ -242,7 +242,7 @@ class Fit(Fitted, Result):
     @property
     def terms(self) -> list[str]:
         """The terms' labels, in the model's order."""
-        return self._model.terms
+        return list(self._model.terms)
 
     @property
     def term_columns(self) -> dict[str, list[str]]:

@@ -11,12 +11,12 @@ from lmteach.arrays import Floats, are_close
 from lmteach.display.page import Page, Result
 from lmteach.display.tables import variance_table
 from lmteach.errors import LmteachError, listing, require_choice, warn
+from lmteach.formula.design import Design
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
 from lmteach.inference.hypothesis import f_statistic, f_tail, selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.projection import is_nested
-from lmteach.model.submodels import Gain, directions_beyond, gain, sequential_gains
+from lmteach.model.submodels import Gain, directions_beyond, gain, is_nested, sequential_gains
 from lmteach.progress_bar import each
 
 _HEADINGS = {"df_residual": "Res.Df", "rss": "RSS", "df": "Df", "sum_sq": "Sum of Sq"}
@@ -103,27 +103,20 @@ def require_same_observations(models: Sequence[Model]) -> None:
     first = models[0]
     for number, other in enumerate(models[1:], 2):
         pair = f"Models 1 and {number}"
-        _require_same_rows(first, other, pair)
+        ours, theirs = first.source, other.source
+        if not ours.index.equals(theirs.index):
+            gaps = listing(sorted(ours.gaps().keys() ^ theirs.gaps().keys()))
+            cause = f", as rows with missing values in {gaps} were dropped" if gaps else ""
+            raise LmteachError(
+                f"{pair} were fitted to different rows ({len(ours.index)} and {len(theirs.index)} "
+                f"of them){cause}. Fit both to the same rows, in the same order; "
+                "data.dropna(subset=[...]) can help."
+            )
         if not are_close(first.y, other.y):
             raise LmteachError(
                 f"{pair} differ in the values of their response ({first.response} and "
                 f"{other.response}), so their sums of squares cannot be compared."
             )
-
-
-def _require_same_rows(first: Model, other: Model, pair: str) -> None:
-    ours, theirs = first.source, other.source
-    if ours.index.equals(theirs.index):
-        return
-    gaps = sorted(ours.gaps().keys() ^ theirs.gaps().keys())
-    cause = f", as rows with missing values in {listing(gaps)} were dropped" if gaps else ""
-    sizes = f"{len(ours.index)} and {len(theirs.index)} of them"
-    if len(ours.index) == len(theirs.index):
-        sizes = "as many, but with other labels or in another order"
-    raise LmteachError(
-        f"{pair} were fitted to different rows ({sizes}){cause}. "
-        "Fit both to the same rows, in the same order; data.dropna(subset=[...]) can help."
-    )
 
 
 _TEST = {"statistic": "F value", "p_value": "Pr(>F)"}
@@ -211,28 +204,23 @@ def anova(
 def _comparisons(model: Model, type: int) -> tuple[Model, dict[str, Gain]]:
     if type == 1:
         gains = zip(model.terms, sequential_gains(model), strict=True)
-        return model, {label: found for label, found in gains if found.df}
-    if type == 2:
-        # With no intercept, the first factor's test would depend on the others' baselines.
-        tested = model if model.design.intercept else _sum_coded(model) or model
-        terms = each(tested.design.terms, "terms")
-        return tested, {t.label: gain(tested, t, tested.design.containing(t)) for t in terms}
-    tested = _coded_for_type_3(model)
-    return tested, {term.label: gain(tested, term) for term in each(tested.design.terms, "terms")}
-
-
-def _coded_for_type_3(model: Model) -> Model:
-    if len(model.aliased):
+        return model, {label: own for label, own in gains if own.df}
+    if type == 3 and len(model.aliased):
         raise LmteachError(
             "Type III tests are not defined with empty cells or collinear columns, and "
             f"{model.aliased_names} is aliased. Use type=2, or drop the term."
         )
-    if (recoded := _sum_coded(model)) is None:
+    # With no intercept, the first factor's type II test would depend on the others' baselines.
+    recoded = model if type == 2 and model.design.intercept else _sum_coded(model)
+    if type == 3 and recoded is None:
         raise LmteachError(
             "Type III tests need sum-to-zero coding, which would change this model, because an "
             "interaction lacks one of its lower terms. Add that term, or use type=2."
         )
-    return recoded
+    tested, found = recoded or model, {}
+    for term in each(tested.design.terms, "terms"):
+        found[term.label] = gain(tested, term, tested.design.containing(term) if type == 2 else ())
+    return tested, found
 
 
 def _sum_coded(model: Model) -> Model | None:
@@ -243,6 +231,8 @@ def _sum_coded(model: Model) -> Model | None:
     treated = {name for name, kind in design.contrasts.items() if kind == "treatment"}
     if not (treated & crossed if design.intercept else treated):
         return model
-    recoded = model.recoded(dict.fromkeys(design.contrasts, "sum"))
+    design.require_whole_terms()
+    summed = Design(model.source, dict.fromkeys(design.contrasts, "sum"))
+    recoded = Model(model.source, summed, model.data_weights, model.selection)
     change = abs(recoded.residual_norm - model.residual_norm)
     return recoded if model.is_perfect or change <= 1e-8 * model.residual_norm else None

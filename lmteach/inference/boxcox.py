@@ -14,7 +14,7 @@ from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.habits import with_advice
 from lmteach.inference.hypothesis import selection_note
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.projection import weighted_residuals_of
+from lmteach.model.submodels import weighted_residuals_of
 from lmteach.progress_bar import tally
 
 LARGEST_POWER = 10.0
@@ -46,25 +46,16 @@ class BoxCox(Result):
         top = int(heights.argmax())
         bounds = _GRID[max(top - 1, 0)], _GRID[min(top + 1, len(_GRID) - 1)]
         best = optimize.minimize_scalar(
-            lambda power: -height(power),
-            bounds=bounds,
-            method="bounded",
-            options={"xatol": 1e-7},
+            lambda power: -height(power), bounds=bounds, options={"xatol": 1e-7}
         )
         self.estimate = float(best.x)
-        drop = special.chdtri(1, 1 - level) / 2
-        self.cutoff = float(-best.fun - drop)
+        self.cutoff = float(-best.fun - special.chdtri(1, 1 - level) / 2)
 
         def edge(side: int) -> float:
             outside = _GRID[(side * (_GRID - best.x) > 0) & (heights < self.cutoff)][::side]
             if not len(outside):
                 return side * np.inf
-
-            # The profile is nearly a parabola, so the root of its fall is nearly a straight line.
-            def excess(power: float) -> float:
-                return float(np.sqrt(max(-best.fun - height(power), 0)) - np.sqrt(drop))
-
-            return float(optimize.brentq(excess, best.x, outside[0], xtol=1e-7))
+            return float(optimize.brentq(lambda x: height(x) - self.cutoff, best.x, outside[0]))
 
         self.conf_low, self.conf_high = edge(-1), edge(1)
         if np.isinf([self.conf_low, self.conf_high]).any():
@@ -107,5 +98,5 @@ def boxcox(fit: Fitted, *, level: float = 0.95) -> BoxCox:
         raise LmteachError(
             "The fit is already perfect, so no power of the response can improve it."
         )
-    with tally("powers tried", "About 30 are needed") as report:
+    with tally("powers tried", "About 40 are needed") as report:
         return BoxCox(model, level, report)

@@ -87,10 +87,12 @@ class SideBySide(Result):
             lines[0] = ("Response", list(map(paper_label, lines[0][1])))
             if len(set(lines[0][1])) == 1:
                 notes.insert(0, f"Response: {lines.pop(0)[1][0]}")
+        if not all(model.source.index.equals(self.models[0].source.index) for model in self.models):
+            notes.append("The models were fitted to different rows.")
         labels, cells = zip(*lines, *facts, strict=True)
         body = [list(map(_padded, row)) for row in cells]
         table = Table([f"{x}   " for x in headings], labels, body, rules=[len(lines)])
-        return [table, "---", *notes, *self._cautions(headings)]
+        return [table, "---", *notes, *selection_note(*self.models, names=headings)]
 
     def _rows(self, digits: int | None) -> list[_Row]:
         """The coefficients in order of first appearance. `a:b` in one fit is `b:a` in another."""
@@ -132,12 +134,6 @@ class SideBySide(Result):
         if any(errors.option for errors in self.covariances):
             facts.append(("Std. errors", [str(x.option or "usual") for x in self.covariances]))
         return [(label, ["NA" if x == "nan" else x for x in cells]) for label, cells in facts]
-
-    def _cautions(self, headings: list[str]) -> list[str]:
-        first, notes = self.models[0].source.index, []
-        if not all(model.source.index.equals(first) for model in self.models):
-            notes.append("The models were fitted to different rows.")
-        return notes + selection_note(*self.models, names=headings)
 
 
 def _column_parts(model: Model, term: CodedTerm) -> list[list[tuple[str, str]]]:

@@ -1,5 +1,6 @@
 """The difference between the model's means at two settings of the predictors."""
 
+import math
 from collections.abc import Mapping
 from itertools import product
 from typing import Any
@@ -13,7 +14,7 @@ from lmteach.display.page import Page
 from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, listing, refuse_column, suggestion
 from lmteach.formula.frame import Columns
-from lmteach.formula.values import is_missing, label
+from lmteach.formula.values import Factor, Numbers, is_missing, label
 from lmteach.habits import with_advice
 from lmteach.inference.covariance import Vcov, covariance
 from lmteach.inference.hypothesis import (
@@ -37,16 +38,14 @@ class Contrast(HypothesisResult):
         super().__init__(hypothesis)
         self.level, self.multiplier = level, t_multiplier(level, self.estimates.df)
         self.limits = self.estimates.interval(self.multiplier)
+        self._table = self.estimates.table(df=self.estimates.df, **self.limits)
 
     def tidy(self) -> pd.DataFrame:
         warn_of_selection(self.model)
-        return self._table()
-
-    def _table(self) -> pd.DataFrame:
-        return self.estimates.table(df=self.estimates.df, **self.limits)
+        return self._table.copy()
 
     def page(self) -> Page:
-        tidy = self._table().round({"statistic": 2})
+        tidy = self._table.round({"statistic": 2})
         columns = {heading: tidy[name] for name, heading in _HEADINGS.items()}
         table = plain_table(self.estimates.labels, columns)
         return ["lm model parameter contrast", "", table, *self.footnotes]
@@ -71,11 +70,7 @@ def contrast(
     first, second = ({name: x * (size // len(x)) for name, x in s.items()} for s in (first, second))
     if unpaired := first.keys() ^ second.keys():
         raise LmteachError(f"Give {listing(sorted(unpaired))} a value in both settings.")
-    columns = {
-        name: model.source.conform(name, pd.Series(first[name] + second[name])) for name in first
-    }
-    if missing := [name for name, value in columns.items() if is_missing(value).any()]:
-        raise LmteachError(f"The settings have missing values in {listing(missing)}.")
+    columns = {x: conformed(model, x, pd.Series(first[x] + second[x])) for x in first}
     changed = [name for name in first if first[name] != second[name]]
     matrix, offset = _difference(model, columns, changed, size)
     labels = [_label(first, second, row) for row in range(size)]
@@ -85,21 +80,33 @@ def contrast(
 
 def _expand(model: Model, setting: Setting, order: list[str]) -> dict[str, list[Any]]:
     """Every combination of a setting's values, with the first column varying fastest."""
-    if not (isinstance(setting, Mapping) and setting):
-        raise LmteachError(f'A setting is a dict, such as {{"leg": "L2"}}, not {setting!r}.')
-    choices = {source_column(model, key): as_list(x) for key, x in setting.items()}
-    if any(is_list_like(value) for values in choices.values() for value in values):
-        raise LmteachError("A setting's values must be single values, or flat lists of them.")
+    choices = read_setting(model, setting)
     names = sorted(choices, key=lambda name: [*order, name].index(name))
-    if not 0 < np.prod([float(len(values)) for values in choices.values()]) <= MAX_SETTINGS:
+    if not choices or math.prod(map(len, choices.values())) > MAX_SETTINGS:
         raise LmteachError(f"A setting must give from 1 to {MAX_SETTINGS:,} rows.")
     rows = list(product(*(choices[name] for name in reversed(names))))
     return {name: [row[-1 - i] for row in rows] for i, name in enumerate(names)}
 
 
-def as_list(given: Any) -> list[Any]:
-    """The values that a user gave for one predictor, whether as one value or as several."""
-    return list(given) if is_list_like(given) and np.iterable(given) else [given]
+def read_setting(model: Model, setting: Setting) -> dict[str, list[Any]]:
+    """The values that a user gave for each predictor, whether as one value or as several."""
+    if not isinstance(setting, Mapping):
+        raise LmteachError(f'Give the values in a dict, such as {{"dose": 2}}, not {setting!r}.')
+    choices = {}
+    for key, given in setting.items():
+        values = list(given) if is_list_like(given) and np.iterable(given) else [given]
+        if not values or any(map(is_list_like, values)):
+            raise LmteachError(f"Give {key} a single value, or a flat list of one or more.")
+        choices[source_column(model, key)] = values
+    return choices
+
+
+def conformed(model: Model, name: str, values: "pd.Series[Any]") -> Numbers | Factor:
+    """A predictor's chosen values, as numbers or levels like the fitted ones."""
+    column = model.source.conform(name, values)
+    if is_missing(column).any():
+        raise LmteachError(f"There is a missing value among those given for {name}.")
+    return column
 
 
 def source_column(model: Model, key: object) -> str:
@@ -108,13 +115,9 @@ def source_column(model: Model, key: object) -> str:
         return key
     refuse_column(key, model.source.predictors)
     formula = model.source.formula
-    for variable in model.design.contrasts:
-        name, *others = formula.sources[variable]
-        if (
-            variable == str(key)
-            and not others
-            and (name in formula.as_groups or variable == f"`{name}`")
-        ):
+    if str(key) in model.design.contrasts:
+        name, *others = formula.sources[str(key)]
+        if not others and (name in formula.as_groups or key == f"`{name}`"):
             return name
     advice = suggestion(key, model.source.predictors, "predictors")
     raise LmteachError(f"{key!r} is not a column that the model's predictors use. {advice}")
@@ -125,13 +128,12 @@ def _difference(
 ) -> tuple[Floats, Floats]:
     """The contrast vectors and the change in the offset. `columns` holds a's rows, then b's."""
     formula, given = model.source.formula, columns.keys()
-    needs = {variable: set(model.source.columns_of(variable)) for variable in formula.variables}
-    known = [v for v in formula.inputs if needs[v] <= given]
+    known = [x for x in formula.inputs if given >= set(model.source.columns_of(x))]
     row_numbers = pd.RangeIndex(size).append(pd.RangeIndex(size))
     values = model.source.evaluate_new(known, columns, row_numbers)[0]
     matrix, offset = np.zeros((len(model.design.names), size)), np.zeros(size)
     for term in model.design.terms + model.design.offsets:
-        used = set().union(*(needs[variable] for variable in term.codings))
+        used = formula.sources_of(term.codings) & model.source.columns.keys()
         if used.isdisjoint(changed):
             continue
         if not used <= given:

@@ -13,8 +13,7 @@ from lmteach.habits import with_advice
 from lmteach.inference.durbin_watson import durbin_watson_below
 from lmteach.inference.hypothesis import selection_note, t_tails
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.projection import unweighted_r_squared
-from lmteach.model.submodels import variance_inflation
+from lmteach.model.submodels import unweighted_r_squared, variance_inflation
 from lmteach.progress_bar import tally
 
 
@@ -60,7 +59,7 @@ class Inflation(Result):
     """What `vif` returns: each term's variance inflation, and its number of columns."""
 
     def __init__(self, model: Model) -> None:
-        self.terms, self.vif = model.terms, variance_inflation(model)
+        self.terms, self.vif = list(model.terms), variance_inflation(model)
         self.df = np.array([term.width for term in model.design.terms])
 
     def tidy(self) -> pd.DataFrame:

@@ -52,7 +52,6 @@ def durbin_watson_below(d: float, basis: Floats, report: Callable[[int], None]) 
     least = optimize.minimize_scalar(
         lambda x: log_mgf(-math.exp(x)).real - x,
         bounds=(math.log(min(0.01 / math.sqrt(n), pole / 4)), math.log(0.98 * pole)),
-        method="bounded",
         options={"xatol": 0.02},
     )
     crossing = -math.exp(least.x)

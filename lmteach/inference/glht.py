@@ -107,13 +107,6 @@ def _equations(hypothesis: LinearHypothesis, sign: str) -> list[str]:
     return [f"{text} {sign} {format_number(value, 7)}" for text, value in pairs]
 
 
-def _hypothesis(fit: Fitted, hypotheses: Any, rhs: Any, vcov: Vcov) -> LinearHypothesis:
-    model = model_of(fit)
-    matrix, null, labels = read_hypotheses(hypotheses, rhs, model.design.names)
-    errors = covariance(model, vcov)
-    return LinearHypothesis(model, matrix, labels, errors, null).require_estimable()
-
-
 @with_advice
 def glht(
     fit: Fitted, hypotheses: Any, rhs: Any = 0, adjust: str = "single-step", *, vcov: Vcov = None
@@ -137,11 +130,10 @@ def f_test(fit: Fitted, hypotheses: Any, rhs: Any = 0, *, vcov: Vcov = None) -> 
     return JointTest(_hypothesis(fit, hypotheses, rhs, vcov))
 
 
-def read_hypotheses(
-    hypotheses: Any, rhs: Any, names: list[str]
-) -> tuple[Floats, Floats, list[str]]:
-    """L, the right-hand sides, and a label for each row."""
-    labels = None
+def _hypothesis(fit: Fitted, hypotheses: Any, rhs: Any, vcov: Vcov) -> LinearHypothesis:
+    """What the user wrote, as L, its right-hand sides, and a label for each row."""
+    model = model_of(fit)
+    names, labels = model.design.names, None
     items = [hypotheses] if isinstance(hypotheses, str) else hypotheses
     if isinstance(items, list | tuple) and items and all(isinstance(item, str) for item in items):
         rows = np.array([_read_statement(text, names) for text in items])
@@ -159,7 +151,8 @@ def read_hypotheses(
         raise LmteachError(f"rhs has {len(values)} values, for {len(matrix)} hypotheses.")
     if not (is_used := matrix.any(axis=1)).all():
         raise LmteachError(f"Hypothesis {is_used.argmin() + 1} gives every coefficient weight 0.")
-    return matrix, stated + values, labels or [describe(row, names) for row in matrix]
+    labels, errors = labels or [describe(row, names) for row in matrix], covariance(model, vcov)
+    return LinearHypothesis(model, matrix, labels, errors, stated + values).require_estimable()
 
 
 def describe(row: Floats, names: list[str]) -> str:

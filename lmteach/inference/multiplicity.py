@@ -15,7 +15,7 @@ from scipy import special
 
 from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, require_level
-from lmteach.inference.hypothesis import Estimates, t_multiplier
+from lmteach.inference.hypothesis import Estimates, t_multiplier, t_tails
 from lmteach.progress_bar import batches, each
 
 Tail = Callable[[Floats], Floats]
@@ -34,17 +34,14 @@ MAX_SINGLE_STEP = 500
 
 
 def critical_t(tail: Tail, level: float, tests: int, df: float) -> float:
-    """Invert `tail` on ever finer grids, between the unadjusted and Bonferroni's value."""
+    """Invert `tail`. The answer lies between the unadjusted value and Bonferroni's."""
+    from scipy.optimize import brentq
+
     low, high = -special.stdtrit(df, (1 - level) / np.array([2, 2 * tests]))
-    for _ in range(4):
-        grid = np.geomspace(low, high, 16)
-        coverage = 1 - tail(grid)
-        above = np.searchsorted(coverage[1:-1], level) + 1
-        low, high = grid[above - 1], grid[above]
-    return float(np.interp(level, coverage, grid))
+    return float(brentq(lambda t: tail(np.array(t)) - (1 - level), low / 2, 2 * high))
 
 
-def max_t_tail(factor: Floats, df: float) -> Tail:
+def max_t_tail(factor: Floats, df: int) -> Tail:
     """The function P(max |T| ≥ |t|), which gives the single-step p-values of R's `multcomp`.
 
     T is multivariate t with correlation `factor @ factor.T`, which may be singular. In r
@@ -58,15 +55,14 @@ def max_t_tail(factor: Floats, df: float) -> Tail:
     axes = _distinct_axes(factor)
     k, r = axes.shape
     if r == 1:
-        angles, mass = np.zeros(1), np.ones(1)
-    else:
-        angles, mass = _plane_angles(axes) if r == 2 else _nearest_angles(axes)
+        return partial(t_tails, df=df)
+    angles, mass = _plane_angles(axes) if r == 2 else _nearest_angles(axes)
     return partial(_tail, k, r, df, angles, mass)
 
 
-def _tail(k: int, r: int, df: float, angles: Floats, mass: Floats, t: Floats) -> Floats:
+def _tail(k: int, r: int, df: int, angles: Floats, mass: Floats, t: Floats) -> Floats:
     t = np.minimum(np.abs(t), 1e100)  # Its square must not overflow.
-    raw = 2 * special.stdtr(df, -t)
+    raw = t_tails(t, df)
     p = special.fdtrc(r, df, (t[..., None] / np.cos(angles)) ** 2 / r) @ mass
     return np.asarray(np.clip(p, raw, np.minimum(k * raw, 1)))
 
@@ -141,8 +137,7 @@ def _border_angles(axes: Floats, j: int, z: Floats) -> Floats:
     across = z - np.outer(axes[j], axes[j] @ z)
     gain, correlation = others @ across, (others @ axes[j])[:, None]
     steepest = np.maximum(gain / (1 - correlation), -gain / (1 + correlation)).max(axis=0)
-    angles: Floats = np.arctan2(np.linalg.norm(across, axis=0), steepest)
-    return angles
+    return np.asarray(np.arctan2(np.linalg.norm(across, axis=0), steepest))
 
 
 @lru_cache(maxsize=32)

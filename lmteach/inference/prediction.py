@@ -58,11 +58,8 @@ def _own_error(model: Model, table: pd.DataFrame, new: Data | None, weights: Any
     """The standard deviation of each new row's own error."""
     if isinstance(weights, int | float | np.number):
         weights = np.full(len(table), weights)
-    if new is None and isinstance(weights, str) and weights == model.weights.column:
-        weights = None
-    theirs = Weights.read(weights, table)
-    if not theirs.are_given and new is None:
-        theirs = model.weights
+    is_own = weights is None or (isinstance(weights, str) and weights == model.weights.column)
+    theirs = model.weights if new is None and is_own else Weights.read(weights, table)
     if model.weights.are_given and not theirs.are_given:
         raise LmteachError(
             "A prediction interval from a weighted fit depends on the new rows' weights. "

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 
 from lmteach.arrays import Floats, Integers
 from lmteach.errors import LmteachError, listing
@@ -20,11 +19,10 @@ from lmteach.formula.values import (
     Numbers,
     as_factor,
     entries,
-    is_missing,
     take_rows,
     with_levels,
 )
-from lmteach.inference.contrast import MAX_SETTINGS, as_list, source_column
+from lmteach.inference.contrast import MAX_SETTINGS, conformed, read_setting
 from lmteach.model import Model
 
 MAX_MEANS = 2000
@@ -40,16 +38,16 @@ class ReferenceGrid:
     """
 
     def __init__(self, model: Model, at: Mapping[str, Any] | None) -> None:
-        if not isinstance(at, Mapping | None):
-            raise LmteachError(f'at must be a dict, such as {{"dose": 2}}, not {at!r}.')
         self.model = model
         self.values = {name: _usual_values(model, name) for name in model.source.predictors}
         self.factors = [name for name in self.values if self._is_factor(name)]
         self.nesting = find_nesting(model, self.factors)
-        chosen = {source_column(model, key): value for key, value in (at or {}).items()}
+        chosen = read_setting(model, {} if at is None else at)
         self.fixed = list(chosen)
-        self.values |= {name: _chosen_values(model, name, x) for name, x in chosen.items()}
-        self.levels = {name: _labels(values) for name, values in self.values.items()}
+        for name, values in chosen.items():
+            self.values[name] = conformed(model, name, pd.Series(values).drop_duplicates())
+        factors = {name: as_factor(values) for name, values in self.values.items()}
+        self.levels = {name: [x.levels[k] for k in x.codes.tolist()] for name, x in factors.items()}
 
     def _is_factor(self, name: str) -> bool:
         values = self.values[name]
@@ -120,9 +118,8 @@ class ReferenceGrid:
             points = {x: places[parent] for x, places in points.items()} | {name: place}
             if name in nested:
                 linked = [x for x in (*self.nesting.get(name, ()), name) if x in points]
-                exists = np.isin(
-                    self._cells(points, linked), self._cells(codes, linked)[is_in_grid]
-                )
+                seen = self._cells(codes, linked)[is_in_grid]
+                exists = np.isin(self._cells(points, linked), seen)
                 parent, points = parent[exists], {x: places[exists] for x, places in points.items()}
             weights = weights[parent] / np.bincount(parent)[parent]
         return points, weights
@@ -140,21 +137,6 @@ def _usual_values(model: Model, name: str) -> Numbers | Factor:
     if name in source.formula.sources_of(factors) or len(distinct) <= 2:
         return column._replace(array=distinct)
     return column._replace(array=values.mean(keepdims=True), logical=False)
-
-
-def _chosen_values(model: Model, name: str, given: Any) -> Numbers | Factor:
-    listed = as_list(given)
-    if not 0 < len(listed) <= MAX_MEANS or any(map(is_list_like, listed)):
-        raise LmteachError(f"at needs from 1 to {MAX_MEANS:,} single values for {name}.")
-    values = model.source.conform(name, pd.Series(listed).drop_duplicates())
-    if is_missing(values).any():
-        raise LmteachError(f"at has a missing value for {name}.")
-    return values
-
-
-def _labels(values: Numbers | Factor) -> list[str]:
-    factor = as_factor(values)
-    return [factor.levels[code] for code in factor.codes.tolist()]
 
 
 def find_nesting(model: Model, factors: list[str]) -> Nesting:

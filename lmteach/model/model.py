@@ -18,9 +18,8 @@ from lmteach.formula.syntax import quote_name
 from lmteach.formula.terms import require_formula_text
 from lmteach.formula.values import Factor, Value, used_levels
 from lmteach.model.rank_rule import ALIASING_TOLERANCE, Precision, Triangle
-from lmteach.model.refinement import needs_refinement, refine
 from lmteach.model.rows import Blocks, Rows
-from lmteach.model.solution import Solution
+from lmteach.model.solution import Solution, needs_refinement, refine
 from lmteach.model.weights import Weights
 from lmteach.progress_bar import batches
 
@@ -60,8 +59,8 @@ class Model:
         refines: bool = True,
     ) -> None:
         self.source, self.design, self.selection = source, design, selection
-        self.formula, self.was_selected = source.formula.text, selection is not None
-        self.data_weights = data_weights
+        self.formula, self.terms = source.formula.text, list(source.formula.labels)
+        self.data_weights, self.was_selected = data_weights, selection is not None
         self.weights = weights = data_weights.take(source.complete)
         if source.formula.response is None:
             raise LmteachError(f"{source.formula.text} has no response. Name it before the ~.")
@@ -89,6 +88,8 @@ class Model:
         self.nobs, self.rank = weights.count, len(self.kept)
         self.df_residual = self.nobs - self.rank
         self.residual_norm = solution.residual_norm if self.df_residual else 0.0
+        self.rss = self.residual_norm**2
+        self.sigma = self.residual_norm / math.sqrt(self.df_residual or math.nan)
 
     @classmethod
     def from_data(
@@ -99,11 +100,6 @@ class Model:
         given = Weights.read(weights, table)
         source = Frame(formula, table, given.missing, matrices_in(data))
         return cls(source, Design(source, contrasts), given)
-
-    def recoded(self, contrasts: Mapping[str, str]) -> "Model":
-        """The same formula on the same rows, with other contrasts."""
-        self.design.require_whole_terms()
-        return Model(self.source, Design(self.source, contrasts), self.data_weights, self.selection)
 
     def reweighted(self, weights: Floats) -> "Model":
         """The same model, with these weights for its complete rows."""
@@ -120,10 +116,6 @@ class Model:
                 f"{self.formula} has values that are too large or too small to compute with. "
                 "Rescale the extreme columns or weights, as with other units."
             )
-
-    @property
-    def terms(self) -> list[str]:
-        return list(self.source.formula.labels)
 
     # The coefficients
 
@@ -171,8 +163,7 @@ class Model:
         if rows is None:
             return np.hstack([block for _, block in self.basis_blocks()]).T
         X = self.design.matrix(self.source.variables, len(rows), rows)
-        shifted = (X - self.solution.triangle.shift[:-1])[:, self.kept]
-        return self.weights.scale(times_triangle(shifted, self.solution.inverse).T, rows).T
+        return self.weights.scale(self.combine(X).whitened.T, rows).T
 
     @cached_property
     def hat(self) -> Floats:
@@ -220,14 +211,6 @@ class Model:
         return np.ravel(lapack.dormqr("L", "T", reflections, scales, y[:, None], 64)[0])
 
     # How well it fits
-
-    @property
-    def rss(self) -> float:
-        return self.residual_norm**2
-
-    @property
-    def sigma(self) -> float:
-        return self.residual_norm / math.sqrt(self.df_residual) if self.df_residual else math.nan
 
     @cached_property
     def explained(self) -> float:

@@ -17,7 +17,7 @@ from lmteach.fit import Fit
 from lmteach.habits import with_advice
 from lmteach.inference.boxcox import boxcox as estimate_power
 from lmteach.model import model_of
-from lmteach.model.projection import weighted_residuals_of
+from lmteach.model.submodels import weighted_residuals_of
 from lmteach.plot import marks, style
 from lmteach.plot.marks import label_rows, lowess
 from lmteach.plot.style import BLUE, GREY, GUIDE, INK, RED, as_label, axes, dots, side_legend

@@ -10,7 +10,7 @@ from lmteach.arrays import Floats
 from lmteach.fit import Fit, lm
 from lmteach.inference.boxcox import boxcox as estimate_power
 from lmteach.model import model_of
-from lmteach.model.projection import weighted_residuals_of
+from lmteach.model.submodels import weighted_residuals_of
 from lmteach.plot.diagnostics import cook_contours, normal_scores, require_spread
 from lmteach.plot.marks import lowess, sticks
 from lmteach.plot.sliders.scene import Scene, Slider, diamonds, headline, points, signed
