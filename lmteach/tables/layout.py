@@ -120,7 +120,7 @@ def _misfit(grid: Grid, header: Header, row: int) -> str:
 
 def _second_header(grid: Grid, header: Header, rows: list[int]) -> int | None:
     """A row that repeats the header, or that is set apart and names the numbers below."""
-    names, spacing = header.names, min(np.diff(rows), default=1)
+    names, spacing = header.names, int(np.diff(rows).min(initial=len(grid.rows)))
     for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
         cells = grid.rows[row]
         is_apart = row - above > spacing or (len(names) > 1 and not any(grid.rows[above][1:]))

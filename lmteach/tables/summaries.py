@@ -108,11 +108,11 @@ def _chance(value: float, above: NDArray[Any]) -> float:
     above = above[np.isfinite(above)]
     if not (math.isfinite(value) and len(above)):
         return 1
-    step = max(min(_step([value]), _step(above)), 1e-9 * abs(value))
-    is_sum, is_mean = (abs(value - x) <= 0.51 * step for x in (above.sum(), above.mean()))
-    if not (is_sum or is_mean):
+    error = min(abs(value - above.sum()), abs(value - above.mean())) - 1e-9 * abs(value)
+    # Most numbers are too far out for their digits to matter, and those are slow to count.
+    if error > 0.51 or error > 0.51 * (step := min(_step([value]), _step(above))):
         return math.inf
-    if is_sum and abs(value) > np.abs(above).max():
+    if abs(value) > np.abs(above).max():  # Only a sum can be so large.
         # A few small counts often add up to another.
         return 5e-4 if abs(value) >= 10 * step and np.count_nonzero(above) > 2 else 0.05
     if _step([value]) < _step(above):

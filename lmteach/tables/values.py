@@ -68,7 +68,6 @@ FORMS = {
     form: re.compile(form + TIME, re.IGNORECASE | re.ASCII)
     for form in [*UNAMBIGUOUS, DAY_FIRST, MONTH_FIRST, DOTTED_MONTH_FIRST]
 }
-HAS_DATE_SHAPE = re.compile(r"\s*\w+[-/. ]\w+,?[-/. ]\d")
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d)?", re.ASCII)
 
 
@@ -81,8 +80,7 @@ def is_number(cell: str) -> bool:
 
 def looks_like_date(text: str) -> bool:
     """Whether text is written as a date, with the day and the month in either order."""
-    forms = FORMS.values() if HAS_DATE_SHAPE.match(text) else ()
-    return any(form.fullmatch(text.strip()) for form in forms)
+    return any(form.fullmatch(text.strip()) for form in FORMS.values())
 
 
 def is_value(cell: str) -> bool:
