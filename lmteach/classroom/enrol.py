@@ -92,21 +92,23 @@ def require_own_ids(
     course: Course, students: list[Student], excepted: Sequence[Student] = ()
 ) -> None:
     """Refuse a roster that would give one student the data, work and marks of another."""
-    register, submitted = course.students, course.step("submitted")
+    register, doubted = course.students, {}
     for student in students:
-        holder = register.holder(student)
-        if holder and holder.id != student.id and holder.id in (other.id for other in students):
+        if (holder := register.holder(student)) is None:
+            continue
+        if holder.id != student.id and holder.id in (other.id for other in students):
             raise LmteachError(
                 f"The roster lists both {holder.id} and their former id, {student.id}. If these "
                 f"are two people, run `{_command('rename', '--undo', student.id, holder.id)}`."
             )
-    handed_on = register.handed_on(students, lambda folder: (submitted / folder).is_dir())
-    if doubted := {s.id: holder for s, holder in handed_on.items() if s not in excepted}:
-        holders = [f"{key} ({holder.name or holder.email})" for key, holder in doubted.items()]
+        has_work = (course.step("submitted") / student.folder).is_dir()
+        if student not in excepted and register.is_another(holder, student, students, has_work):
+            doubted[student.id] = f"{student.id} ({holder.name or holder.email})"
+    if doubted:
         raise LmteachError(
-            f"The roster gives other people the ids {listing(holders)}. Data, work and marks go by "
-            "id, so give everyone their own id back. If it is the names that were wrong, run "
-            f"`{_command('confirm', *doubted)}`."
+            f"The roster gives other people the ids {listing(doubted.values())}. Data, work and "
+            "marks go by id, so give everyone their own id back. If it is the names that were "
+            f"wrong, run `{_command('confirm', *doubted)}`."
         )
 
 
@@ -140,12 +142,12 @@ def _start_records(course: Course, gradebook: Gradebook, students: list[Student]
         Student(by_folder.get(s.id, s.id), s.first_name or "", s.last_name or "", s.email or "")
         for s in gradebook.students
     ]
-    course.students.update(known)
     for name in course.assignments():
         for student in [*known, *students]:
             kept = course.data_file(name, student)
             if not kept.exists() and (data := _handed_out(course, name, student)):
                 write_atomically(kept, data)
+    course.students.update(known)  # This comes last, as its file says that the rest is done.
 
 
 def _handed_out(course: Course, assignment: str, student: Student) -> bytes | None:

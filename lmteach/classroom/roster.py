@@ -242,30 +242,19 @@ class Register:
         earlier = (p for p in self.people.values() if key in map(identity, p.former_ids))
         return self.people.get(key) or next(earlier, None)
 
-    def handed_on(
-        self, students: list[Student], has_work: Callable[[str], bool]
-    ) -> dict[Student, Person]:
-        """The students whose id was somebody else's, as when two are swapped, and whose it was.
+    def is_another(self, holder: Person, row: Student, rows: list[Student], has_work: bool) -> bool:
+        """Whether the student in a row is somebody else than the `holder` of their id.
 
         A name or an email may be corrected. It is somebody else if either person is known under
         another id, or if an id that `has_work` gets both a new name and a new email.
         """
-        # An email that serves as the id moves with the id, and so says nothing of its holder.
-        described = {s: replace(s, email="") if s.email == s.id else s for s in students}
-        found = {}
-        for row, student in described.items():
-            holder = self.holder(student)
-            if not (holder and (holder.name or holder.email)) or _is_described_by(holder, student):
-                continue
-            known_otherwise = any(_is_described_by(p, student) for p in self.people.values())
-            listed_otherwise = any(_is_described_by(holder, s) for s in described.values())
-            details = [(holder.email, student.email), (holder.name, student.name)]
-            is_stranger = all(
-                old and new and _letters(old) != _letters(new) for old, new in details
-            )
-            if known_otherwise or listed_otherwise or (is_stranger and has_work(student.folder)):
-                found[row] = holder
-        return found
+        if not (holder.name or holder.email) or _is_described_by(holder, row):
+            return False
+        details = [(holder.email, row.email), (holder.name, row.name)]
+        is_stranger = all(old and new and _letters(old) != _letters(new) for old, new in details)
+        known_otherwise = any(_is_described_by(person, row) for person in self.people.values())
+        listed_otherwise = any(_is_described_by(holder, other) for other in rows)
+        return known_otherwise or listed_otherwise or (is_stranger and has_work)
 
     def update(self, students: list[Student], confirmed: Collection[Student] = ()) -> None:
         """Take in today's roster. Unless `confirmed`, a newcomer may be somebody who has left."""
@@ -313,12 +302,14 @@ class Register:
 
 
 def _shares_a_detail(person: Person, student: Student) -> bool:
-    return _is_described_by(person, student) or _is_described_by(replace(person, email=""), student)
+    pairs = [(person.email, student.email), (person.name, student.name)]
+    return any(old and _letters(old) == _letters(new) for old, new in pairs)
 
 
 def _is_described_by(person: Person, student: Student) -> bool:
     """Whether the emails match. As people share names, a name counts only if an email is absent."""
-    if person.email and student.email:
+    # An email that serves as the id moves with the id, and so says nothing of its holder.
+    if person.email and student.email not in ("", student.id):
         return identity(person.email) == identity(student.email)
     return bool(_letters(person.name)) and _letters(person.name) == _letters(student.name)
 

@@ -79,9 +79,9 @@ def test_the_exchange_and_export(course, quick, nbgrader, tmp_path, monkeypatch,
         assert my_data().equals(data_of(course, login))
     nbformat.write(answered(course), desk / "small/small.ipynb")
     nbgrader(f"{desk}|submit small", f"{course}|collect small")
-    hand_in(course, "_3D1_2B1", answered(course, essay="Sent by email."))
+    hand_in(course, "_3D1_2B1", answered(course, essay=""))
     main(GRADE)
-    assert "no work from =1+1" in capsys.readouterr().out
+    assert "feedback yourself to =1+1" in capsys.readouterr().out
     nbgrader(f"{course}|release_feedback small", f"{desk}|fetch_feedback small", f"{course}|export")
 
     (fetched,) = desk.glob("small/feedback/*/small.html")

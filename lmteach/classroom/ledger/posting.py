@@ -110,11 +110,7 @@ class Bookkeeper:
             replace(mark, answer=UNKNOWN) if mark.slot in changed else mark
             for mark in account.marks
         ]
-        account.reported = {
-            grade.name: round(grade.score, 2)
-            for grade in notebook.grades
-            if (grade.manual_score, grade.auto_score) != (None, None)
-        }
+        account.reported = entry_of(account, self.master).scores
 
     def take_from_formgrader(self, account: Account) -> None:
         """Add to the ledger whatever a marker has changed or resolved since it was posted."""

@@ -22,7 +22,7 @@ from lmteach.classroom.ledger.accounts import (
 from lmteach.classroom.ledger.posting import Bookkeeper
 from lmteach.classroom.ledger.results import Row
 from lmteach.classroom.master import MADE_UP_ID, Master
-from lmteach.classroom.roster import Cells
+from lmteach.classroom.roster import Cells, Platform
 from lmteach.classroom.spreadsheet import (
     WORKBOOKS,
     as_text,
@@ -48,6 +48,8 @@ OWN_COLUMNS = (
     TO_CONFIRM,
     VERSION,
 )
+#: The names beside grades.csv that are taken for a marker's copy. The platforms' files are ours.
+COPY = re.compile(rf"(?i).*grades.*|(?!{'|'.join(Platform)}).*(\.csv|{'|'.join(WORKBOOKS)})")
 #: What a spreadsheet leaves of a long number, or of letters that its encoding lacks.
 MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+|.*\?.*", re.IGNORECASE)
 
@@ -173,7 +175,7 @@ class SheetEdits:
             if not versions or table != versions[-1]["rows"]:
                 _keep_copy(self.path, self.last_read)
         for path in sorted(self.path.parent.glob("[!.~]*")):
-            if path != self.path and _is_a_copy(path):
+            if path != self.path and path.is_file() and COPY.fullmatch(path.name):
                 self._take_table(path.name, _read_table(path, path.read_bytes()), versions)
 
     def _take_table(self, file: str, table: list[Cells], versions: list[Version]) -> None:
@@ -200,7 +202,7 @@ class SheetEdits:
             unread = f"{file} has a column called {heading!r}, which is not read."
             if lost:
                 raise LmteachError(
-                    f"{unread} It lacks {listing(lost)}. Restore the heading, or delete the column."
+                    f"{unread} It lacks {listing(lost)}. Restore the heading, or move the file."
                 )
             self._tell(f"{unread} An edited grades.csv is kept in edited/.")
 
@@ -286,23 +288,11 @@ class SheetEdits:
             hidden.unlink()
 
 
-def _is_a_copy(path: Path) -> bool:
-    """Whether a file beside grades.csv is a marker's copy of it, going by its name or headings."""
-    if not path.is_file() or "grades" in path.name.lower():
-        return path.is_file()
-    if path.suffix.lower() not in (".csv", *WORKBOOKS):
-        return False
-    try:
-        return VERSION in read_cells(path.name, path.read_bytes(), [VERSION])[0]
-    except LmteachError:
-        return False
-
-
 def _read_table(path: Path, content: bytes) -> list[Cells]:
     header, *rows = read_cells(path.name, content, OWN_COLUMNS)
     header = [heading or f"column {place}" for place, heading in enumerate(header, 1)]
     if "id" not in header:
-        raise LmteachError(f"{path} has lost its id column. Restore it, or delete the file.")
+        raise LmteachError(f"{path} has no id column. Restore it, or move the file away.")
     if twice := [heading for heading in header if header.count(heading) > 1]:
         raise LmteachError(f"{path.name} has two columns called {twice[0]}. Rename or delete one.")
     return [dict(zip(header, row, strict=True)) for row in rows]

@@ -20,7 +20,6 @@ from lmteach.classroom.submission.reading import (
     TIMESTAMP_FORMAT,
     handed_in,
 )
-from lmteach.errors import listing
 from lmteach.files import write_atomically
 
 PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
@@ -71,31 +70,23 @@ automatic {{ entry.automatic[name] | number }}.</p>
 def write_feedback(course: Course, master: Master, rows: list[Row]) -> list[str]:
     """Write a page for everyone who handed in, and return lines on how to deliver the pages."""
     final = {}
-    by_exchange: list[str] = []
-    by_hand: list[str] = []
     for row in rows:
         if (result := row.assessment) is None:
             continue
         folder = course.folder("feedback", master.assignment, row.student)
-        receipts = _receipts(result.folder)
-        for name, content in receipts.items():
-            write_atomically(
-                course.folder("autograded", master.assignment, row.student) / name, content
-            )
+        reviewed = course.folder("autograded", master.assignment, row.student)
         # `nbgrader release_feedback` stops at the first page that lacks either receipt.
-        for name, content in (_stand_in_receipts(result.folder) | receipts).items():
+        for name, content in _stand_in_receipts(result.folder).items():
             write_atomically(folder / name, content)
+        for path in handed_in(result.folder):
+            if path.name in RECEIPTS and path.parent == result.folder:
+                shutil.copyfile(path, folder / path.name)
+                shutil.copyfile(path, reviewed / path.name)
         feedback = _feedback(row, result, master)
         write_atomically(folder / f"{master.path.stem}.html", feedback.page)
         if row.final_total is not None:
             final[row.student] = (result.folder, row.final_total, feedback)
-        (by_exchange if EXCHANGE_SECRET in receipts else by_hand).append(row.student.id)
-    lines = write_bulk_feedback(course, master.assignment, final)
-    if by_exchange and by_hand:
-        lines += [
-            f"The exchange has no work from {listing(by_hand)}: send their feedback yourself."
-        ]
-    return lines
+    return write_bulk_feedback(course, master.assignment, final)
 
 
 def clear_feedback(course: Course, master: Master, student: str) -> None:
@@ -128,15 +119,7 @@ def _feedback(row: Row, result: Assessment, master: Master) -> Feedback:
     return Feedback(PAGE.render(values, keep_latex=False), fragment)
 
 
-def _receipts(folder: Path) -> dict[str, bytes]:
-    return {
-        path.name: path.read_bytes()
-        for path in handed_in(folder)
-        if path.name in RECEIPTS and path.parent == folder and path.stat().st_size < 1000
-    }
-
-
-def _stand_in_receipts(folder: Path) -> dict[str, bytes]:
+def _stand_in_receipts(folder: Path) -> dict[str, str]:
     """Receipts for work that has none. The secret names the page, so it must be unguessable."""
     placed = datetime.fromtimestamp(folder.stat().st_mtime, UTC).strftime(TIMESTAMP_FORMAT)
-    return {TIMESTAMP: placed.encode(), EXCHANGE_SECRET: secrets.token_hex(32).encode()}
+    return {TIMESTAMP: placed, EXCHANGE_SECRET: secrets.token_hex(32)}

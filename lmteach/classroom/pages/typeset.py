@@ -10,7 +10,6 @@ from typing import Any
 
 from jinja2 import DictLoader, Environment, StrictUndefined
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -18,8 +17,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from lmteach.classroom.spreadsheet import number
 
-#: Maths between \( and \), or \[ and \]. In Jupyter, people type the backslashes twice.
-BRACKETED = re.compile(r"\\\\?\((?P<inline>.+?)\\\\?\)|\\\\?\[(?P<block>.+?)\\\\?\]", re.DOTALL)
+#: Maths between \( and \), or \[ and \], outside code. In Jupyter, the backslashes are doubled.
+BRACKETED = re.compile(r"(?s)`.+?`|\\\\?\((?P<inline>.+?)\\\\?\)|\\\\?\[(?P<block>.+?)\\\\?\]")
 BASE = """<!doctype html>
 <html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -59,21 +58,15 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         return f"<code>{escape(latex)}</code>"
 
 
-def _dollars(latex: str, options: dict[str, Any]) -> str:
+def _latex(latex: str, options: dict[str, Any]) -> str:
     """A formula as it is typed in Jupyter, with no sign that could begin an HTML tag."""
     sign = "$$" if options["display_mode"] else "$"
     return sign + latex.strip().replace("<", r"\lt ").replace(">", r"\gt ") + sign
 
 
-def _bracketed_maths(state: StateInline, silent: bool) -> bool:
-    """A rule for markdown-it, which would otherwise drop the backslash of \\(."""
-    if not (match := BRACKETED.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        token = state.push("math_inline" if match["inline"] else "math_inline_double", "math", 0)
-        token.content = match["inline"] or match["block"]
-    state.pos = match.end()
-    return True
+def _with_dollars(match: re.Match[str]) -> str:
+    sign = "$" if match["inline"] else "$$"
+    return sign + match[match.lastgroup] + sign if match.lastgroup else match[0]
 
 
 def _markdown(maths: Callable[[str, dict[str, Any]], str]) -> MarkdownIt:
@@ -86,12 +79,10 @@ def _markdown(maths: Callable[[str, dict[str, Any]], str]) -> MarkdownIt:
         allow_digits=False,
         double_inline=True,
     )
-    parser.use(amsmath_plugin, renderer=lambda latex: maths(latex, {"display_mode": True}))
-    parser.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
-    return parser
+    return parser.use(amsmath_plugin, renderer=lambda latex: maths(latex, {"display_mode": True}))
 
 
-_WITH_MATHML, _WITH_LATEX = _markdown(_mathml), _markdown(_dollars)
+_WITH_MATHML, _WITH_LATEX = _markdown(_mathml), _markdown(_latex)
 _BACKTICKS = MarkdownIt("zero").enable("backticks")
 
 
@@ -101,6 +92,7 @@ def typeset(markdown: str, keep_latex: bool = False) -> Markup:
     >>> print(typeset("**Good**: <b> costs $5 or $6"))
     <p><strong>Good</strong>: &lt;b&gt; costs $5 or $6</p>
     """
+    markdown = BRACKETED.sub(_with_dollars, markdown)
     return Markup((_WITH_LATEX if keep_latex else _WITH_MATHML).render(markdown).strip())
 
 

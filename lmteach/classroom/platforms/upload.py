@@ -7,15 +7,16 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from nbformat import v4
 
 from lmteach.classroom.course import Course
-from lmteach.classroom.platforms.download import Item, Owners, items_in, unpack
+from lmteach.classroom.platforms.download import Item, Owners, items_in
 from lmteach.classroom.roster import Platform, Roster, Student, load_roster
 from lmteach.classroom.spreadsheet import FORMULA_STARTS, csv_text, number_or_text, plain_heading
+from lmteach.classroom.submission.reading import EXCHANGE_SECRET
 from lmteach.errors import listing
 from lmteach.files import write_atomically
 
@@ -48,14 +49,6 @@ class Feedback(NamedTuple):
     fragment: str
 
 
-class Column(NamedTuple):
-    """A platform's column of marks. The export may not give its `points`."""
-
-    title: str
-    heading: str
-    points: str = ""
-
-
 def clear_uploads(course: Course, assignment: str) -> None:
     """Delete what was written for any platform, so that nothing out of date is sent."""
     for platform in Platform:
@@ -74,8 +67,8 @@ def write_upload(
     if (platform := roster.platform) is None:
         return []
     marks = {student: [f"{total:g}"] for student, total in totals.items() if total is not None}
-    column = _own_column(roster, platform, assignment)
-    table = _table(roster, platform, [column.heading], marks)
+    heading, points = _column(roster, platform, assignment)
+    table = _table(roster, platform, [heading], marks)
     marked = len(table) - 1
     if platform is Platform.CANVAS:
         table.insert(1, ["Points Possible", *[""] * (len(table[0]) - 2), f"{out_of:g}"])
@@ -87,17 +80,15 @@ def write_upload(
     ]
     if not marked:
         lines = [f"No total is final yet, so there is nothing to import into {platform}."]
-    columns = _columns(roster, platform)
-    if platform is not Platform.MOODLE and column not in columns:
-        others = f", only {listing([column.title for column in columns])}" if columns else ""
+    if points is None and platform is not Platform.MOODLE:  # Moodle asks what a column is for.
         lines.append(
-            f"The roster from {platform} has no one column called {assignment}{others}. To fill "
-            "your own column, give it that name and export the roster again."
+            f"The roster from {platform} has no one column called {assignment}. To fill your own "
+            "column, give it that name and export the roster again."
         )
         if platform is Platform.BLACKBOARD:
             lines.append("A column that Blackboard adds counts for nothing until it has points.")
-    if column.points and number_or_text(column.points) != out_of:
-        lines.append(f"{platform} has it out of {column.points}. Set that to {out_of:g} first.")
+    if points and number_or_text(points) != out_of:
+        lines.append(f"{platform} has it out of {points}. Set that to {out_of:g} first.")
     return lines
 
 
@@ -105,24 +96,23 @@ def write_bulk_feedback(
     course: Course, assignment: str, final: dict[Student, tuple[Path, float, Feedback]]
 ) -> list[str]:
     """Write the feedback as each platform takes it. `final` has each folder of work and total."""
-    roster, paths, reached = load_roster(course.root), {}, set()
+    roster, paths = load_roster(course.root), {}
+    reached = {s for s, (folder, _, _) in final.items() if (folder / EXCHANGE_SECRET).exists()}
     owners = Owners(roster, assignment)
     zips = defaultdict[Platform, dict[str, bytes]](dict)
     for student, (folder, _, feedback) in final.items():
         # A platform delivers by the item's name, so one that names a classmate must not be used.
-        items = [item for item in items_in(unpack(folder, folder)) if item.label]
-        items = [item for item in items if owners.of(item) == ([student], True)]
+        items = [item for item in items_in(folder) if owners.of(item) == {student}]
         for item in sorted(items, key=lambda item: not item.holds_a_notebook):
-            if item.label and (reply := _reply(item, f"{assignment}_feedback.html", feedback)):
-                zips[item.label.platform].update(reply)
+            if item.platform and (reply := _reply(item, f"{assignment}_feedback.html", feedback)):
+                zips[item.platform].update(reply)
                 reached.add(student)
                 break
     for platform, files in zips.items():
         paths[platform] = _path(course, assignment, platform, "-feedback.zip")
         write_atomically(paths[platform], zipped(files))
     if (own := roster.platform) is Platform.BLACKBOARD and final:
-        headings = [_own_column(roster, own, assignment).heading]
-        headings += ["Feedback to Learner", "Feedback Format"]
+        headings = [_column(roster, own, assignment)[0], "Feedback to Learner", "Feedback Format"]
         cells = {s: [f"{total:g}", text.fragment, "HTML"] for s, (_, total, text) in final.items()}
         paths[own], reached = _path(course, assignment, own, "-feedback.csv"), set(final)
         write_atomically(paths[own], csv_text(_table(roster, own, headings, cells), quote_all=True))
@@ -130,29 +120,27 @@ def write_bulk_feedback(
         f"To return the feedback, give {path.relative_to(course.root)} to {FEEDBACK_ROUTE[where]}."
         for where, path in paths.items()
     ]
-    if (lines or own) and (missed := [student.id for student in final if student not in reached]):
+    if (reached or own) and (missed := [student.id for student in final if student not in reached]):
         lines.append(f"Send their feedback yourself to {listing(missed, 50)}: it is in feedback/.")
     return lines
 
 
 def _reply(item: Item, name: str, feedback: Feedback) -> dict[str, bytes]:
     """The file that a platform will deliver to whoever sent `item`, if there is one."""
-    label, page = item.label, feedback.page.encode(errors="replace")
-    if label is None or label.platform is Platform.BLACKBOARD:
+    page = feedback.page.encode(errors="replace")
+    if item.platform is Platform.BLACKBOARD:
         return {}
-    if label.platform is Platform.MOODLE:  # It takes what follows the first _ for the number.
-        return {
-            f"{label.name.replace('_', ' ')}_{label.sender}_assignsubmission_file_/{name}": page
-        }
-    if label.platform is Platform.BRIGHTSPACE:
-        is_file = PurePosixPath(item.name) in item.files
-        return {f"{item.stem} {name}" if is_file else f"{item.name}/{name}": page}
+    if item.platform is Platform.MOODLE:  # It takes what follows the first _ for the number.
+        folder = f"{item.author.replace('_', ' ')}_{item.sender}_assignsubmission_file_"
+        return {f"{folder}/{name}": page}
+    if item.platform is Platform.BRIGHTSPACE:
+        return {f"{item.stem}/{name}" if item.path.is_dir() else f"{item.stem} {name}": page}
     # Canvas shows the file under the name of the student's own upload, so it must be of that type.
-    if item.name.lower().endswith(".zip"):
-        return {item.name: zipped({name: page})}
+    if item.path.suffix.lower() == ".zip":
+        return {item.path.name: zipped({name: page})}
     if item.holds_a_notebook:
         cell = v4.new_markdown_cell(feedback.fragment, id="feedback")
-        return {item.name: v4.writes(v4.new_notebook(cells=[cell])).encode(errors="replace")}
+        return {item.path.name: v4.writes(v4.new_notebook(cells=[cell])).encode(errors="replace")}
     return {}
 
 
@@ -188,25 +176,20 @@ def _table(
     return table
 
 
-def _columns(roster: Roster, platform: Platform) -> list[Column]:
-    """The export's columns of marks. Moodle needs none, as it asks which item a column is for."""
-    pattern, columns = MARKS_HEADING.get(platform), []
-    for heading in roster.headings:
-        if pattern and (match := re.fullmatch(pattern, heading)):
-            points = match.groupdict().get("points")
-            points = points or roster.points_possible.get(plain_heading(heading), "")
-            if platform is Platform.BRIGHTSPACE:
-                heading = f"{match['title']} Points Grade"
-            columns.append(Column(match["title"], heading, points))
-    return columns
+def _column(roster: Roster, platform: Platform, assignment: str) -> tuple[str, str | None]:
+    """The heading of the column that has the assignment's name, and any points that it shows.
 
-
-def _own_column(roster: Roster, platform: Platform, assignment: str) -> Column:
-    """The one column that is named as the assignment is, apart from punctuation, or a new one."""
-    name = plain_heading(assignment)
-    found = [c for c in _columns(roster, platform) if plain_heading(c.title) == name]
-    heading = f"{assignment} Points Grade" if platform is Platform.BRIGHTSPACE else assignment
-    return found[0] if len(found) == 1 else Column(assignment, heading)
+    If the export has no one such column, the heading is that of a new one, and the points are None.
+    """
+    pattern = MARKS_HEADING.get(platform)
+    matches = [re.fullmatch(pattern, heading) for heading in roster.headings if pattern]
+    own = [m for m in matches if m and plain_heading(m["title"]) == plain_heading(assignment)]
+    ending = " Points Grade" if platform is Platform.BRIGHTSPACE else ""
+    if len(own) != 1:
+        return assignment + ending, None
+    heading, points = own[0].string, own[0].groupdict().get("points")
+    points = points or roster.points_possible.get(plain_heading(heading), "")
+    return own[0]["title"] + ending if ending else heading, points
 
 
 def _names(student: Student) -> dict[str, str]:

@@ -54,7 +54,7 @@ def handed_in(folder: Path) -> list[Path]:
     ]
 
 
-def member_name(member: zipfile.ZipInfo) -> str:
+def _member_name(member: zipfile.ZipInfo) -> str:
     """A zip member's name, with forward slashes and its accents as they were written."""
     name = member.filename.replace("\\", "/")
     is_marked_utf8 = member.flag_bits & 0x800
@@ -68,13 +68,14 @@ def names_within(name: str, path: Path) -> list[str]:
     """The names in a zip, each after the zip's `name`. Any other file has only its own."""
     if name.lower().endswith(".zip"):
         with suppress(Exception), zipfile.ZipFile(path) as archive:  # It may be damaged in any way.
-            return [f"{name}/{inner}" for inner, _ in _members(archive)]
+            return [f"{name}/{inner}" for inner, _ in members(archive)]
     return [name]
 
 
-def _members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
-    named = [(member_name(member), member) for member in archive.infolist() if not member.is_dir()]
-    return [(name, member) for name, member in named if not is_litter(PurePath(name))]
+def members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    """The files in a zip, each with its name, but for the litter."""
+    named = [(_member_name(member), member) for member in archive.infolist()]
+    return [(n, member) for n, member in named if not (n.endswith("/") or is_litter(PurePath(n)))]
 
 
 def is_notebook(name: str) -> bool:
@@ -225,7 +226,7 @@ def _candidates(folder: Path, faults: list[str]) -> Iterator[tuple[str, bytes]]:
         if path.suffix.lower() == ".zip":
             try:
                 with zipfile.ZipFile(path) as archive:
-                    for inner, member in _members(archive):
+                    for inner, member in members(archive):
                         if is_notebook(inner):
                             with archive.open(member) as file:
                                 yield f"{name}/{inner}", file.read(MOST_BYTES + 1)

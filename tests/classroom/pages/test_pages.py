@@ -116,3 +116,7 @@ def test_a_comment_runs_and_fetches_nothing(text):
 )
 def test_maths_as_jupyter_takes_it(text):
     assert "<mfrac>" in typeset(text)
+
+
+def test_brackets_in_code_are_not_maths():
+    assert typeset(r"`\(x\)`") == r"<p><code>\(x\)</code></p>"

@@ -13,7 +13,7 @@ import nbformat
 import pandas as pd
 import pytest
 
-from lmteach.classroom.collect import collect
+from lmteach.classroom.collect import collect, left_out
 from lmteach.classroom.course import Course
 from lmteach.classroom.master import Master
 from lmteach.classroom.platforms.download import read_time
@@ -203,7 +203,7 @@ def test_moodle_goes_by_the_whole_name(desk):
 def test_namesakes_on_moodle_are_told_apart_only_by_its_worksheet(desk):
     files = {f"Rob Kim_{n}_assignsubmission_file/small.ipynb": f"by {n}" for n in (12, 13)}
     desk.enrol(MOODLE)
-    assert "several people who match rob@example.edu" in desk.collect(files)
+    assert "may or may not be by rob@example.edu" in desk.collect(files)
     assert (desk.essays(), len(desk.unplaced())) == ({}, 2)
     desk.enrol(
         "Identifier,Full name,Email address,Status,Grade\n"
@@ -371,15 +371,17 @@ def test_an_id_among_other_words_counts_unless_they_name_somebody_else(desk, nam
     assert desk.essays() == ({owner: "work"} if owner else {})
 
 
-def test_grade_reports_what_was_left_out_until_it_is_collected(desk, quick, capsys):
+def test_grade_reports_what_was_left_out_until_it_is_deleted(desk, quick, capsys):
     desk.collect({"mine.ipynb": "whose"})
     main(GRADE)
-    assert (
-        "unplaced/small holds work that nobody is graded on: mine.ipynb" in capsys.readouterr().out
-    )
-    desk.collect({"ann.ipynb": (desk.root / "unplaced/small/mine.ipynb").read_bytes()})
-    main(GRADE)
-    assert "unplaced" not in capsys.readouterr().out
+    assert "unplaced/small holds mine.ipynb" in capsys.readouterr().out
+    (desk.root / "unplaced/small/mine.ipynb").unlink()
+    assert left_out(Course(desk.root), "small") == ""
+
+
+def test_a_download_that_is_not_there(desk):
+    with pytest.raises(LmteachError, match=r"nowhere\.zip is no folder, and cannot be unpacked"):
+        collect(Course(desk.root), "small", desk.root / "nowhere.zip")
 
 
 def test_a_folder_of_several_peoples_work_is_not_one_students(desk):
@@ -410,6 +412,16 @@ def test_what_was_left_out_is_collected_once_renamed(desk):
     collect(Course(desk.root), "small", folder)
     assert desk.essays() == {"2": "first"}
     assert len(desk.unplaced()) == 2
+
+
+def test_no_name_in_a_zip_leaves_the_students_folder_or_loses_a_file(desk):
+    with pytest.warns(UserWarning, match="Duplicate"), zipfile.ZipFile("d.zip", "w") as archive:
+        for number, name in enumerate(["../ann/a?.txt", "/ann/b.txt", "ann/b.txt", "ann/b.txt"]):
+            archive.writestr(name, str(number))
+    collect(Course(desk.root), "small", desk.root / "d.zip")
+    filed = handed_in(desk.root / "submitted/ann/small/ann")
+    assert sorted(path.read_text() for path in filed) == ["0", "1", "2", "3"]
+    assert "a_.txt" in [path.name for path in filed]
 
 
 def test_accents_that_a_zip_does_not_mark_as_utf8(desk):
@@ -460,7 +472,7 @@ def test_a_column_with_other_points_is_reported(desk, export):
 @pytest.mark.parametrize("export", [CANVAS, BLACKBOARD, BRIGHTSPACE], ids=["c", "b", "d2l"])
 def test_a_column_with_another_name_is_reported(desk, export):
     desk.enrol(export.replace("Small", "Week 1").replace("small", "Week 1"))
-    assert "no one column called small, only Week 1" in desk.upload(1, 2, 3)[1]
+    assert "no one column called small." in desk.upload(1, 2, 3)[1]
 
 
 def returned(desk):
