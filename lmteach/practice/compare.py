@@ -134,16 +134,20 @@ class Rule:
         alone = Rule(right[place], [x for x in slips if x[0] != right[place]], self.tolerance)
         values = [right[place], *(value for value, _ in slips)]
 
-        def levels(piece: Range) -> list[Agreement]:
-            return [agreement(piece.middle, value, self.tolerance) for value in values]
+        def levels(piece: Range) -> tuple[Agreement, ...]:
+            middle = piece.middle
+            return tuple(agreement(middle, value, self.tolerance) for value in values)
+
+        def judge(number: float) -> Verdict:
+            whole = self.judge([*right[:place], number, *right[place + 1 :]])
+            return whole if whole.status == "correct" or len(right) == 1 else alone.judge(number)
 
         found: list[tuple[Range, Verdict]] = []
         # Numbers that agree equally well with every value get the same verdict.
+        verdicts: dict[tuple[Agreement, ...], Verdict] = {}
         for level, (first, *rest) in groupby(pieces(values, self.tolerance), levels):
             if max(level) >= Agreement.CLOSE:
-                verdict = self.judge([*right[:place], first.middle, *right[place + 1 :]])
-                if verdict.status != "correct" and len(right) > 1:
-                    verdict = alone.judge(first.middle)
+                verdict = verdicts[level] = verdicts.get(level) or judge(first.middle)
                 is_joined = found and (found[-1][0].high, found[-1][1]) == (first.low, verdict)
                 low = found.pop()[0].low if is_joined else first.low
                 found.append((Range(low, [first, *rest][-1].high), verdict))
@@ -305,6 +309,4 @@ def _describe(value: Plain) -> str:
         return f"{len(items)} rows of {shape[0]} values"
     if all(isinstance(item, int | float) and not isinstance(item, bool) for item in items):
         return f"{len(items)} numbers"
-    if len(items) <= 4:
-        return f"{len(items)} values ({'; '.join(map(_describe, items))})"
     return f"{len(items)} values"

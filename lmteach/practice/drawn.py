@@ -143,6 +143,8 @@ class DrawnValue(Exercise):
 
     def suits_hand_working(self) -> bool:
         """Whether the band for the solver's own route is narrow, and reaches no mistake."""
+        if self.options or self.scheme:
+            return True
         return by_hand.is_narrow(self.right_answer(), self._margins) and all(
             self._stays_apart(self.wrong_answer(mistake)) for mistake in self.mistakes
         )
@@ -193,8 +195,6 @@ class DrawnWritten(DrawnValue):
     def is_sound(self) -> bool:
         return True
 
-    suits_hand_working = is_sound
-
     def worked_solution(self) -> Page:
         return [*self.model_answer(), *self.mark_scheme()]
 
@@ -234,9 +234,6 @@ class DrawnChoice(DrawnValue, Choice):
     def is_sound(self) -> bool:
         shown = {cell_text(remark(text, maths=True)) for text in self._texts}
         return len(shown) == len(self._texts) > 1
-
-    def suits_hand_working(self) -> bool:
-        return True
 
     def _widened(self, answer: object) -> object:
         return answer

@@ -57,6 +57,7 @@ def _png(draw: "Callable[[Figure], object]", size: tuple[float, float]) -> bytes
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
     from matplotlib.ticker import AutoLocator
+    from matplotlib.transforms import Bbox
 
     from lmteach.plot.style import STYLE
 
@@ -73,8 +74,13 @@ def _png(draw: "Callable[[Figure], object]", size: tuple[float, float]) -> bytes
                     locator.set_params(nbins=min(5, max(1, axis.get_tick_space())))
                     low, high = sorted(axis.get_view_interval())
                     axis.set_ticks([x for x in locator() if low <= x <= high])
-        if len(canvas.get_children()) == 2:  # One plot on the background needs only one pass.
-            canvas.set_layout_engine("tight", pad=0.4)
+        # A lone plot is measured once, where the layout engine would do it twice.
+        if len(canvas.axes) == 1 and canvas.get_children() == [canvas.patch, axes]:
+            canvas.set_layout_engine("none")
+            whole = axes.get_tightbbox(for_layout_only=True) or axes.bbox
+            room = canvas.bbox.padded(-canvas.dpi / 18).get_points()
+            corners = room + axes.bbox.get_points() - whole.get_points()
+            axes.set_position(Bbox(corners / canvas.bbox.size))
         agg.print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
         return file.getvalue()
 

@@ -16,7 +16,7 @@ from lmteach.habits import with_advice
 from lmteach.practice.editions import EARLIER, Lesson, lessons, printed, read_notebook
 from lmteach.practice.ids import Chapter, chapter_in
 
-Entry = tuple[int, str, str]  # The time in seconds, the question's id, and the outcome.
+Event = tuple[int, str, str]  # The time in seconds, the question's id, and the outcome.
 
 FILE = "lmteach-progress.txt"
 ID = r"D?(?:\d{1,2}|[A-Z])\.\d+(?:-\d+)?"
@@ -45,7 +45,7 @@ def begin_record(folder: Path) -> bool:
     return _append(folder, [entry for entry in _saved(folder) if entry[1:] not in known])
 
 
-def _append(folder: Path, entries: list[Entry]) -> bool:
+def _append(folder: Path, entries: list[Event]) -> bool:
     if (folder / FILE).is_symlink():  # In someone else's folder, it could lead to any file.
         return False
     # Kernels only append, so none undoes another's work. A line begins with its line break, so
@@ -58,12 +58,12 @@ def _append(folder: Path, entries: list[Entry]) -> bool:
     return True
 
 
-def _recorded(folder: Path) -> list[Entry]:
+def _recorded(folder: Path) -> list[Event]:
     text = (folder / FILE).read_text("utf-8", "replace") if (folder / FILE).is_file() else ""
     return [(int(when), id, outcome) for when, id, outcome in LINE.findall(text)]
 
 
-def _saved(folder: Path) -> list[Entry]:
+def _saved(folder: Path) -> list[Event]:
     """The verdicts in saved outputs, which are all that 0.1.0 and 0.2.0 kept."""
     return [
         (int(path.stat().st_mtime), id, "correct" if said == "correct" else "incorrect")

@@ -71,24 +71,21 @@ def agreement(given: float, expected: float, tolerance: float = 0.0) -> Agreemen
     return Agreement.WRONG
 
 
-def ranges(expected: float, tolerance: float = 0.0) -> Iterator[Graded]:
+def ranges(expected: float, tolerance: float = 0.0) -> list[Graded]:
     """The ends and the agreement of each range, best first. The first to hold a number decides."""
     size, entry = abs(expected), expected if isinstance(expected, Entry) else _ALONE
     if size <= min(1e-12 * entry.largest, ZERO) or size < entry.margin * SAME:
-        yield -ZERO, ZERO, Agreement.EXACT
-        yield -entry.margin, entry.margin, Agreement.CLOSE
-        return
+        return [(-ZERO, ZERO, Agreement.EXACT), (-entry.margin, entry.margin, Agreement.CLOSE)]
     is_count = isinstance(expected, int)
-    exact = max(SAME, tolerance * size) if is_count else max(SAME, tolerance) * size
-    yield expected - exact, expected + exact, Agreement.EXACT
-    reach = max(BAND * size, entry.margin, exact)
+    slack = max(SAME, tolerance * size) if is_count else max(SAME, tolerance) * size
+    exact = (expected - slack, expected + slack, Agreement.EXACT)
     if is_count:
-        return
+        return [exact]
+    reach = max(BAND * size, entry.margin, slack)
     if not entry.margin and 0.5 < size < LARGEST_COUNT and abs(size - round(size)) < 1e-10:
         # Degrees of freedom may come as a float, so no other whole number passes: 200 is not 198.
-        yield expected - min(reach, 0.49), expected + min(reach, 0.49), Agreement.CLOSE
-    else:
-        yield from _inexact(float(expected), reach, entry.typical)
+        return [exact, (expected - min(reach, 0.49), expected + min(reach, 0.49), Agreement.CLOSE)]
+    return [exact, *_inexact(float(expected), reach, entry.typical)]
 
 
 def pieces(values: Iterable[float], tolerance: float = 0.0) -> list[Range]:

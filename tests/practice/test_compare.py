@@ -135,7 +135,7 @@ def test_unanswered(answer):
         ([1, 2], R, "Expected a single number, but got 2 numbers."),
         (R, COEF, "Expected 3 numbers, but got a single number."),
         ("high", LIMITS, "Expected 2 rows of 2 values, but got text."),
-        (1, ("a", R), "Expected 2 values (text; a single number), but got a single number."),
+        (1, ("a", R), "Expected 2 values, but got a single number."),
     ],
 )
 def test_names_the_shape_and_not_the_value(answer, expected, message):

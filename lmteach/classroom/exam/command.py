@@ -23,6 +23,7 @@ from lmteach.files import shipped_folder
 from lmteach.practice.ids import Chapter
 
 Mark = Callable[[Question], str]
+POINTS_FOR_A_BOX = 2
 USUAL_VARIANTS = 30
 MOST_VARIANTS = 500
 _asked, _answered = attrgetter("asked"), attrgetter("answered")
@@ -90,7 +91,9 @@ class _Run:
             raise self._other_options()
         first = self._draw("trial")
         if self.is_new:
-            record.points = [question.usual_points for question in first]
+            record.points = [
+                x.drawn.points or POINTS_FOR_A_BOX * (len(x.values) or 1) for x in first
+            ]
         self.trial = self._draw("trial")
         for kind, one, other in zip(self.kinds, first, self.trial, strict=True):
             if one.answered != other.answered:

@@ -1,6 +1,7 @@
 """Pools of variants as a file for Moodle, or one for Canvas. Each is XML that holds HTML."""
 
 import base64
+import functools
 import hashlib
 import io
 import math
@@ -351,6 +352,7 @@ def html(page: Page, figures: Figures, address: str = "") -> str:
     return "\n".join(pieces).replace('<p style="margin:.3em 0 0">', "<p>")
 
 
+@functools.lru_cache(256)
 def sentence(text: str) -> str:
     """A paragraph of plain text as HTML."""
     return html([remark(text)], {})

@@ -16,7 +16,6 @@ from lmteach.errors import LmteachError
 from lmteach.practice.drawn import DrawnValue, DrawnWritten, Kind
 from lmteach.practice.plain import parts_of
 
-POINTS_FOR_A_BOX = 2
 _RULES = (
     "Its draw must return a dict. Its solver needs a docstring, and must end by returning a "
     "number, a tuple of numbers or an option's text. A mistake may name only their variables."
@@ -45,11 +44,6 @@ class Question:
             self.values = [] if self.options or self.scheme else _numbers(drawn.right_answer())
             wrong = drawn.rule.mistakes if self.values else []
             self.slips = [(_numbers(answer), feedback) for answer, feedback in wrong]
-
-    @property
-    def usual_points(self) -> int:
-        """What a new exam gives for it: the scheme's total, or the same for each box."""
-        return self.drawn.points or POINTS_FOR_A_BOX * (len(self.values) or 1)
 
     def box_titles(self) -> list[str]:
         """What goes in each number's box, with its points if there are several boxes."""
