@@ -1,6 +1,5 @@
 """Finding a task by its id. Ids are written in learners' notebooks, so they never change."""
 
-import functools
 import importlib
 from pathlib import Path
 from typing import TypeVar
@@ -14,19 +13,16 @@ from lmteach.practice.ids import ID, Chapter, chapter_of
 Sort = TypeVar("Sort", bound=Task)
 
 
-@functools.cache
 def exercises(chapter: Chapter) -> tuple[Exercise, ...]:
     """A chapter's exercises, in the order of their definitions."""
     return _defined_in("exercises", chapter, Exercise)
 
 
-@functools.cache
 def problems(chapter: Chapter) -> tuple[Problem, ...]:
     """A chapter's written problems, in the order of their definitions."""
     return _defined_in("problems", chapter, Problem)
 
 
-@functools.cache
 def kinds(chapter: Chapter) -> tuple[Kind, ...]:
     """A chapter's kinds of drawn question that are checked, in the order of their definitions."""
     return _defined_in("drills", chapter, Kind)

@@ -47,7 +47,6 @@ def example(tmp_path, monkeypatch):
     monkeypatch.setattr(rules, "PATHS", [path])
     yield path
     del sys.modules["lmteach.answers.ch91"], sys.modules["lmteach.answers.ch91.exercises"]
-    catalogue.exercises.cache_clear()
 
 
 def test_the_examples_obey_the_rules(example):
