@@ -3,7 +3,7 @@
 import math
 from functools import cache
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ _TITLES = {
 }
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 _Pairs = tuple[tuple[str, str], Floats, Floats]  # two names, and their complete pairs
+_Tails = tuple[SupportsFloat, SupportsFloat]  # the p-values for "less" and "greater"
 
 
 class PairCounts(NamedTuple):
@@ -48,7 +49,7 @@ class CorrelationTest(Result):
 
     `x` and `y` are the complete pairs. `exact` says whether the p-value comes from the
     distribution over orderings, counted or by its series. Only Pearson's test has `df` and, from
-    four pairs on, an interval. Each method's test gives the p-values for "less" and "greater".
+    four pairs on, an interval.
     """
 
     df: int | None = None
@@ -66,7 +67,7 @@ class CorrelationTest(Result):
         one_sided = {"less": less, "greater": greater}
         self.p_value = one_sided.get(alternative, min(2 * less, 2 * greater, 1.0))
 
-    def _pearson(self, n: int) -> tuple[float, float]:
+    def _pearson(self, n: int) -> _Tails:
         r, t = _correlation(self.x, self.y)
         self.estimate, self.statistic, self.df = r, t, n - 2
         if n > 3:  # Fisher's atanh(r) is nearly normal, with variance 1 / (n − 3).
@@ -77,7 +78,7 @@ class CorrelationTest(Result):
             self.conf_high = 1.0 if self.alternative == "greater" else math.tanh(z + margin)
         return special.stdtr(n - 2, t), special.stdtr(n - 2, -t)
 
-    def _spearman(self, n: int) -> tuple[float, float]:
+    def _spearman(self, n: int) -> _Tails:
         """The statistic S is, without ties, the sum of squared differences between the ranks."""
         from scipy.stats import rankdata  # It takes long to import.
 
@@ -91,7 +92,7 @@ class CorrelationTest(Result):
         self.statistic = float(s)
         return _s_at_least(s, n), _s_at_least(largest - s, n)
 
-    def _kendall(self, n: int) -> tuple[float, float]:
+    def _kendall(self, n: int) -> _Tails:
         """Tau-b. The statistic is T, the count of concordant pairs, if exact, and otherwise z."""
         from scipy.stats import kendalltau
 
@@ -231,7 +232,7 @@ def _complete_pairs(x: Any, y: Any, data: Data | None) -> _Pairs:
 
 
 def _name(values: Any, default: str) -> str:
-    name = values.name if isinstance(values, pd.Series) else None
+    name = getattr(values, "name", None)
     return default if name is None else str(name)
 
 

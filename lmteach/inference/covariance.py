@@ -147,22 +147,18 @@ def covariance(model: Model, vcov: Vcov) -> Covariance:
         return usual._replace(root=np.full((model.rank, model.rank), math.nan))
     if isinstance(vcov, Cluster):
         return _clustered(model, vcov)
-    _check_exact_rows(model, str(vcov))
-    if isinstance(vcov, NeweyWest):
-        return usual._replace(root=_newey_west_root(model, vcov.lag))
-    return usual._replace(root=_robust_root(model, vcov))
-
-
-def _check_exact_rows(model: Model, kind: str) -> None:
     if (is_exact := model.hat == 1).any():
         problem = (
             "The fit passes exactly through these rows (leverage 1): "
             f"{listing(model.source.index[is_exact])}. "
             "Their residuals say nothing of their variance"
         )
-        if kind in ("HC2", "HC3"):
-            raise LmteachError(f"{problem}, so {kind} is undefined. Is each alone in its level?")
-        warn(f"{problem}, so {kind} understates the standard errors that depend on them.")
+        if vcov in ("HC2", "HC3"):
+            raise LmteachError(f"{problem}, so {vcov} is undefined. Is each alone in its level?")
+        warn(f"{problem}, so {vcov} understates the standard errors that depend on them.")
+    if isinstance(vcov, NeweyWest):
+        return usual._replace(root=_newey_west_root(model, vcov.lag))
+    return usual._replace(root=_robust_root(model, vcov))
 
 
 def _robust_root(model: Model, kind: str) -> Floats:

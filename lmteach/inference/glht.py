@@ -81,9 +81,8 @@ class JointTest(HypothesisResult):
         return self._one_row("df", "df_residual", "statistic", "p_value")
 
     def page(self) -> Page:
-        columns = {
-            name: np.array([np.nan, getattr(self, name)]) for name in ("df", "statistic", "p_value")
-        }
+        tested = ("df", "statistic", "p_value")
+        columns = {name: np.array([np.nan, getattr(self, name)]) for name in tested}
         columns["df_residual"] = self.df_residual + np.array([self.df, 0.0])
         if self.errors.option is None:
             extra = self.statistic * self.df * self.model.sigma**2

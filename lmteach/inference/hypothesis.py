@@ -20,6 +20,7 @@ from lmteach.display.tables import plain_table
 from lmteach.errors import LmteachError, listing, require_level, warn
 from lmteach.inference.covariance import Covariance
 from lmteach.model import Model
+from lmteach.model.model import Combination
 from lmteach.model.rank_rule import independent_columns
 from lmteach.model.submodels import wald
 
@@ -107,10 +108,10 @@ def coefficient_estimates(model: Model, errors: Covariance) -> Estimates:
     return Estimates(model.design.names, model.with_aliased(model.coef), std_error, errors.df)
 
 
-class LinearHypothesis:
+class LinearHypothesis(Combination):
     """Rows of L, their labels, and the values `null` that they are tested against.
 
-    `offset` is added to each estimate. `whitened` is LR⁻¹.
+    `offset` is added to each estimate.
     """
 
     def __init__(
@@ -122,11 +123,10 @@ class LinearHypothesis:
         null: Floats | float = 0.0,
         offset: Floats | float = 0.0,
     ) -> None:
-        self.model, self.matrix, self.labels, self.errors = model, matrix, list(labels), errors
+        super().__init__(model, matrix)
+        self.matrix, self.labels, self.errors = matrix, list(labels), errors
         self.null, self.offset = np.zeros(len(matrix)) + null, np.zeros(len(matrix)) + offset
-        found = model.combine(matrix)
-        self.whitened, self.estimable = found.whitened, found.estimable
-        self.estimate = np.where(self.estimable, found.estimate + offset, np.nan)
+        self.estimate = np.where(self.estimable, self.estimate + offset, np.nan)
 
     def inestimable(self) -> str | None:
         """A sentence that names the rows that the data cannot answer, if there are any."""
@@ -181,18 +181,12 @@ class HypothesisResult(Result):
         return pd.DataFrame(hypothesis.matrix + 0.0, hypothesis.labels, self.model.design.names)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Intervals(Result):
     """What `confint` returns: each estimate, plus and minus `multiplier` standard errors."""
 
-    model: Model
-    estimates: Estimates
-    level: float
-    multiplier: float
-
-    @property
-    def limits(self) -> dict[str, Floats]:
-        return self.estimates.interval(self.multiplier)
+    def __init__(self, model: Model, estimates: Estimates, level: float, multiplier: float) -> None:
+        self.model, self.estimates, self.level = model, estimates, level
+        self.limits = estimates.interval(multiplier)
 
     def tidy(self) -> pd.DataFrame:
         return pd.DataFrame({"term": self.estimates.labels, **self.limits})

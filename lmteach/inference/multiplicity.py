@@ -38,7 +38,7 @@ def critical_t(tail: Tail, level: float, tests: int, df: float) -> float:
     from scipy.optimize import brentq
 
     low, high = -special.stdtrit(df, (1 - level) / np.array([2, 2 * tests]))
-    return float(brentq(lambda t: tail(np.array(t)) - (1 - level), low / 2, 2 * high))
+    return float(brentq(lambda t: 1 - level - float(tail(np.array(t))), low / 2, 2 * high))
 
 
 def max_t_tail(factor: Floats, df: int) -> Tail:

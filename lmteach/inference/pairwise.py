@@ -120,9 +120,8 @@ class PairwiseDifferences(Result):
     def page(self) -> Page:
         means, count = self.means, self.most_tests
         table = self.table()
-        page: Page = [
-            emmeans_table(table[:MAX_PRINTED], "ratio" if means.is_undone else "estimate")
-        ]
+        heading = "ratio" if means.is_undone else "estimate"
+        page: Page = [emmeans_table(table[:MAX_PRINTED], heading)]
         if len(table) > MAX_PRINTED:
             page.append(f"The first {MAX_PRINTED:,} of {len(table):,} rows. .tidy() has them all.")
         page += ["", *means.notes()]

@@ -145,8 +145,6 @@ def find_nesting(model: Model, factors: list[str]) -> Nesting:
     A factor lies within another if every term that holds it holds the other too, as in `g / s`, or
     if each of its levels occurs with only one level of the other.
     """
-    if len(factors) < 2:
-        return {}
     terms = [model.source.formula.sources_of(term.codings) for term in model.design.terms]
     terms_with = {name: {k for k, term in enumerate(terms) if name in term} for name in factors}
     # Nesting in the data leaves aliased columns, so a design of full rank need not be searched.

@@ -27,6 +27,7 @@ from lmteach.habits import with_advice
 from lmteach.inference.hypothesis import selection_note, warn_of_selection
 from lmteach.model import Fitted, Model, model_of
 from lmteach.model.submodels import directions_beyond, gain
+from lmteach.model.update import reweighted
 from lmteach.progress_bar import batches
 
 MAX_DRAWS = 10_000_000
@@ -49,9 +50,7 @@ class Sampler:
     def __init__(self, model: Model, n: int, seed: Seed) -> None:
         require_count("n", n, 1, min(MAX_DRAWS, MAX_STORED // (2 * model.rank + 1)))
         if not (model.df_residual and model.rank):
-            raise LmteachError(
-                "Resampling needs a fit with coefficients and residual degrees of freedom."
-            )
+            raise LmteachError("Resampling needs coefficients, and residual degrees of freedom.")
         self.random = generator(seed)
         model.warn_if_perfect()
         self.model, self.n, self.size = model, int(n), model.nobs
@@ -103,7 +102,7 @@ class Sampler:
         """One refit from the rows themselves, or NaN if the rank rule drops a column from it."""
         model, weights = self.model, self.model.weights.array.copy()
         weights[model.weights.used] *= counts
-        refit = model.reweighted(weights)
+        refit = reweighted(model, weights, model.source)
         if not np.array_equal(refit.kept, model.kept):
             return math.nan
         sigma = refit.residual_norm / math.sqrt(model.df_residual)

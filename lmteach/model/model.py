@@ -101,12 +101,6 @@ class Model:
         source = Frame(formula, table, given.missing, matrices_in(data))
         return cls(source, Design(source, contrasts), given)
 
-    def reweighted(self, weights: Floats) -> "Model":
-        """The same model, with these weights for its complete rows."""
-        given = self.data_weights.array.copy()
-        given[slice(None) if self.source.complete is None else self.source.complete] = weights
-        return Model(self.source, self.design, Weights(len(given), given), refines=False)
-
     def _refuse_extreme_scales(self) -> None:
         """Sums of squares and coefficients have to fit in a double."""
         size = math.hypot(*self.solution.triangle.R[:, -1].tolist()) or 1  # NaN after an overflow

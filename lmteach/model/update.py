@@ -1,12 +1,14 @@
-"""A model made from another one: with a changed formula, or with some of its terms."""
+"""A model made from another one: with a changed formula, some of its terms, or other weights."""
 
 import copy
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from lmteach.arrays import Floats
 from lmteach.errors import LmteachError, listing, suggestion, warn
 from lmteach.formula.columns import Data, as_table
 from lmteach.formula.design import Design
@@ -26,7 +28,9 @@ def update(model: Model, change: str, data: Data | None) -> Model:
     """The model of a changed formula, with the same weights and contrasts. R's `update`."""
     text = updated(model.source.formula, change)
     if data is None:
-        table, matrices, weights = _own_table(model), model.source.matrices, model.data_weights
+        old, weights = model.source, model.data_weights
+        named = {} if weights.column is None else {weights.column: weights.array}
+        table, matrices = pd.DataFrame(named | old.originals, old.all_rows), old.matrices
         _require_columns(model, text, table)
     else:
         table, matrices = as_table(data), matrices_in(data)
@@ -54,6 +58,14 @@ def with_some_columns(model: Model, places: list[int], selection: Selection) -> 
     return Model(source, model.design.cut_down(picks, source), model.data_weights, selection)
 
 
+def reweighted(model: Model, weights: Floats, source: Frame) -> Model:
+    """A refit with these weights for the complete rows. Its last digits are not refined."""
+    given = model.data_weights.array.copy()
+    given[slice(None) if source.complete is None else source.complete] = weights
+    design = model.design if source is model.source else design_like(model, source)
+    return Model(source, design, replace(model.data_weights, given=given), refines=False)
+
+
 def design_like(model: Model, source: Frame) -> Design:
     """The design of another frame, in which the model's factors keep their contrasts."""
     model.design.require_whole_terms()
@@ -63,13 +75,6 @@ def design_like(model: Model, source: Frame) -> Design:
         if name in model.design.contrasts and isinstance(source.variables[name], Factor)
     }
     return Design(source, contrasts)
-
-
-def _own_table(model: Model) -> pd.DataFrame:
-    """The columns that the fit read, on all the data's rows."""
-    source, weights = model.source, model.data_weights
-    named = {} if weights.column is None else {weights.column: weights.array}
-    return pd.DataFrame(named | source.originals, source.all_rows, copy=False)
 
 
 def _require_columns(model: Model, text: str, table: pd.DataFrame) -> None:
@@ -118,9 +123,7 @@ def updated(old: Formula, change: str) -> str:
     require_formula_text(change)
     tree = parse(change)
     if not has_one_tilde(tree):
-        problem = (
-            'The change needs exactly one ~, with a dot for what was there, as in ". ~ . - x".'
-        )
+        problem = 'The change needs exactly one ~, with a dot for what was there: ". ~ . - x".'
         raise formula_error(problem, change, 0)
     *left, right = tree.children
     response = str(old.response)

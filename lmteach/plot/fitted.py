@@ -226,10 +226,10 @@ def averages(
             averaged = [x for x in grid.levels if len(grid.levels[x]) > 1 and x not in columns]
             if not averaged or grid.with_outer_factors(columns) != columns:
                 return None
-            parts.append(grid.averages(columns))
+            parts.append(grid.averages(columns)[1:])
         except LmteachError:  # The grid is too large, or a predictor has no levels or mean.
             return None
-    matrix, offset = np.vstack([x.matrix for x in parts]), np.hstack([x.offset for x in parts])
+    matrix, offset = map(np.concatenate, zip(*parts, strict=True))
     labels = [""] * len(matrix)
     means = LinearHypothesis(model, matrix, labels, covariance(model, vcov), offset=offset)
     return (means, averaged) if len(matrix) == len(shown) and means.estimable.all() else None

@@ -11,7 +11,6 @@ Variables that learn from the data, such as splines, therefore learn again in ea
 import copy
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ from lmteach.inference.anova import numbered_models, require_same_observations
 from lmteach.inference.covariance import group_numbers
 from lmteach.inference.resampling import Seed, generator
 from lmteach.model import Fitted, Model, model_of
-from lmteach.model.update import design_like
+from lmteach.model.update import design_like, reweighted
 from lmteach.progress_bar import each
 
 
@@ -207,14 +206,8 @@ def _by_folds(model: Model, folds: Integers) -> Floats:
 
 def _without_rows(model: Model, held: Flags, learners: list[str]) -> Model:
     """A refit in which the held rows have the weight 0. Its last digits do not matter."""
-    source, design = model.source, model.design
-    if learners:
-        source = relearnt(source, learners, ~held)
-        design = design_like(model, source)
-    weights = model.data_weights.array.copy()
-    complete = np.arange(len(weights)) if source.complete is None else source.complete.nonzero()[0]
-    weights[complete[held]] = 0
-    return Model(source, design, replace(model.data_weights, given=weights), refines=False)
+    source = relearnt(model.source, learners, ~held) if learners else model.source
+    return reweighted(model, np.where(held, 0, model.weights.array), source)
 
 
 def _refuse_too_many_refits(model: Model, count: int) -> None:
