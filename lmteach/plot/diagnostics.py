@@ -157,7 +157,9 @@ def cook_contours(ax: Axes, rank: int) -> None:
     distance = r**2 * hat / (rank * (1 - hat))
     curves = ax.contour(hat, r, distance, [0.5, 1], colors=GREY, linestyles=[":", "--"])
     curves.set(linewidth=0.9, gid="cook")
-    ax.clabel(curves, fmt="D = %g", fontsize="small", colors="#555555")
+    for share, parts in zip((0.6, 0.85), curves.allsegs, strict=True):  # The names stand apart.
+        spots = [xy[np.abs(xy[:, 0] - share * right).argmin()] for xy in parts if len(xy) > 30]
+        ax.clabel(curves, manual=spots, fmt="D = %g", fontsize="small", colors="#555555")
 
 
 def require_spread(fit: Fit) -> None:

@@ -58,7 +58,9 @@ def coefficients(
     names = chosen_names(fit, terms, omit, intercept)
     limits = fit.confint(level=level, vcov=vcov).tidy().assign(estimate=fit.coef.to_numpy())
     table = limits.set_index("term").loc[names]
+    quantity = "Estimate"
     if response.is_transformed:
+        quantity = f"Ratio of {as_label(unquoted(response.original), 24)}"
         if not response.log_base:
             raise LmteachError(
                 f"A coefficient of {response.transformed} has no one size on the response's "
@@ -69,11 +71,6 @@ def coefficients(
     ax = named_rows(ax, [unquoted(name) for name in names])
     draw_intervals(ax, table)
     mark_no_effect(ax, ratios=response.is_transformed)
-    quantity = (
-        f"Ratio of {as_label(unquoted(response.original), 24)}"
-        if response.is_transformed
-        else "Estimate"
-    )
     ax.set(xlabel=with_interval(quantity, level), ylabel="Coefficient")
     footnote(ax, *interval_notes(model_of(fit), table, vcov))
     return ax

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
+from matplotlib.ticker import AutoLocator
 
 from lmteach.errors import LmteachError
 
@@ -122,7 +123,7 @@ def new_panels(size: tuple[float, float], count: int, columns: int, **shared: An
     for unused in figure.axes[count:]:
         unused.remove()
     for ax in figure.axes:
-        axes(ax).locator_params(axis="x", nbins=max(8 - columns, 3))  # Long numbers need room.
+        axes(ax)
     return figure
 
 
@@ -136,6 +137,8 @@ def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -
             "After fig, axes = plt.subplots(1, 2), pass ax=axes[0]."
         )
     ax.spines[["top", "right"]].set_visible(False)
+    if type(ax.xaxis.get_major_locator()) is AutoLocator:  # Its own ticks crowd long numbers.
+        ax.locator_params(axis="x", nbins=int(np.clip(letters_across(ax) / 7, 3, 9)))
     return ax
 
 
@@ -192,18 +195,6 @@ def name_ticks(ax: Axes, labels: Sequence[str]) -> None:
 def footnote(ax: Axes, *notes: str) -> None:
     """Small print under the x label."""
     width = max(int(1.15 * letters_across(ax)), 24)
-    text = "\n".join(textwrap.fill(note, width) for note in notes if note)
-    if not text:
-        return
-    ax.annotate(
-        text,
-        (0.5, 0),
-        xycoords=ax.xaxis.label,
-        xytext=(0, -4),
-        textcoords="offset points",
-        ha="center",
-        va="top",
-        fontsize="small",
-        color="#555555",
-        annotation_clip=False,
-    )
+    if text := "\n".join(textwrap.fill(note, width) for note in notes if note):
+        small_print = ax.annotate(text, (0.5, 0), (0, -4), ax.xaxis.label, "offset points")
+        small_print.set(ha="center", va="top", size="small", color="#555555")

@@ -78,7 +78,8 @@ def test_leverage_and_cooks_contours(cars_fit, drawn):
     hat, r = curves.get_paths()[0].vertices.T
     assert_allclose(r**2 * hat / (2 * (1 - hat)), 0.5, rtol=1e-3)
     assert list(curves.levels) == [0.5, 1]
-    assert "D = 0.5" in [text.get_text() for text in ax.texts]
+    davis = lt.plot.leverage(lt.lm("weight ~ height", lt.load("davis")))
+    assert {"D = 0.5", "D = 1"} < {text.get_text() for text in davis.texts}
 
 
 def test_diagnostics_are_the_four_plots(cars_fit, drawn):

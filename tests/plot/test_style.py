@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
@@ -109,3 +110,17 @@ def test_every_diamond_is_drawn_in_a_small_file(drawn):
     ax = lt.plot.fit(lt.lm("log(price) ~ log(carat) + clarity", lt.load("diamonds")))
     assert sum(map(len, drawn(ax, "data"))) == 53_940
     assert len(png(ax)) < 130_000
+
+
+@pytest.mark.parametrize("width", [2.6, 3.2])
+@pytest.mark.parametrize("ends", [(10_000, 90_000), (0, 26_000), (20_000, 180_000)])
+def test_long_numbers_do_not_collide_in_the_users_narrow_panel(ends, width):
+    fit = lt.lm("y ~ x", {"x": np.linspace(*ends, 5), "y": [1, 3, 2, 5, 4]})
+    figure = plt.figure(figsize=(2 * width, 2))
+    ax = lt.plot.fit(fit, ax=figure.add_axes((0.25, 0.3, 0.5, 0.6)))
+    figure.canvas.draw()
+    low, high = ax.get_xlim()
+    labels = [text for text in ax.get_xticklabels() if low <= text.get_position()[0] <= high]
+    boxes = [label.get_window_extent() for label in labels]
+    assert len(boxes) > 1
+    assert all(left.x1 + 2 < right.x0 for left, right in pairwise(boxes))
