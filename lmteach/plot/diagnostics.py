@@ -157,8 +157,9 @@ def cook_contours(ax: Axes, rank: int) -> None:
     distance = r**2 * hat / (rank * (1 - hat))
     curves = ax.contour(hat, r, distance, [0.5, 1], colors=GREY, linestyles=[":", "--"])
     curves.set(linewidth=0.9, gid="cook")
-    for share, parts in zip((0.6, 0.85), curves.allsegs, strict=True):  # The names stand apart.
-        spots = [xy[np.abs(xy[:, 0] - share * right).argmin()] for xy in parts if len(xy) > 30]
+    for share, parts in zip((0.6, 0.8), curves.allsegs, strict=True):  # The names stand apart.
+        # A short stretch of a curve has no room for a name.
+        spots = [xy[xy[:, 0].argsort()[int(share * len(xy))]] for xy in parts if len(xy) > 50]
         ax.clabel(curves, manual=spots, fmt="D = %g", fontsize="small", colors="#555555")
 
 

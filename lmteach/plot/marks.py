@@ -155,19 +155,22 @@ def label_rows(
     panel = ax.bbox.transformed(to_points)
     taken = [Bbox([place - DOT_RADIUS, place + DOT_RADIUS]) for place in places[rows]]
     taken += [text.get_window_extent().transformed(to_points) for text in ax.texts]
+    strokes = (line for line in ax.lines if line.get_linestyle() != "None")
+    lines = [line.get_path().transformed(line.get_transform() + to_points) for line in strokes]
     # Rounded and without repeats, the points are few, however many rows there are.
     others = pd.unique(places.round() @ [1, 1j]).view(float).reshape(-1, 2)
 
     def cost(box: Bbox, height: float) -> float:
-        """Worst is to cover a label or a ring, or to leave the panel. Next is to hide a point."""
+        """Worst is to cover a label or a ring, or to leave the panel. Next is to hide a mark."""
         clashes = box.count_overlaps(taken) + (panel.count_contains(box.get_points()) < 2)
         hidden = box.padded(DOT_RADIUS).count_contains(others)
-        return float(1000 * clashes + 12 * min(hidden, 3) + abs(box.y0 + size / 2 - height))
+        hidden += sum(line.intersects_bbox(box, filled=False) for line in lines)
+        return float(1000 * clashes + 30 * min(hidden, 3) + abs(box.y0 + size / 2 - height))
 
     for row in rows:
         text, place = as_label(names[row], 20), places[row]
         half = np.array([style.LETTER_WIDTH * len(text), 1]) * size / 2
-        reach, rises = half[0] + DOT_RADIUS + 1, size * np.arange(-count, count + 1)
+        reach, rises = half[0] + DOT_RADIUS + 1, size * np.arange(-count - 3, count + 4)
         shifts = list(product((-reach, reach), rises))
         boxes = [Bbox([place + shift - half, place + shift + half]) for shift in shifts]
         best = int(np.argmin([cost(box, place[1]) for box in boxes]))
@@ -175,7 +178,7 @@ def label_rows(
         tie = TIE if shifts[best][1] else None
         label = ax.annotate(text, (x[row], y[row]), shifts[best], "data", "offset points", tie)
         label.set(ha="center", va="center_baseline", size="small", gid="row", in_layout=False)
-        label.set_bbox({"pad": 0.5, "facecolor": "white", "alpha": 0.7, "linewidth": 0})
+        label.set_bbox({"pad": 0.5, "facecolor": "none", "linewidth": 0})  # The tie stops here.
 
 
 def lowess(x: Floats, y: Floats, span: float = 2 / 3) -> tuple[Floats, Floats]:

@@ -138,7 +138,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = STYLE["figure.figsize"]) -
         )
     ax.spines[["top", "right"]].set_visible(False)
     if type(ax.xaxis.get_major_locator()) is AutoLocator:  # Its own ticks crowd long numbers.
-        ax.locator_params(axis="x", nbins=int(np.clip(letters_across(ax) / 7, 3, 9)))
+        ax.locator_params(axis="x", nbins=int(np.clip(letters_across(ax) / 6, 3, 9)))
     return ax
 
 

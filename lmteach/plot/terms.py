@@ -68,7 +68,7 @@ def terms(
     multiplier = t_multiplier(level, errors.df)
     effects = [Effect(fit, name, scale == "response", errors, multiplier) for name in chosen]
     columns = 2 if len(chosen) == 4 else min(len(chosen), 3)
-    size = 2.2 + 2.4 * columns, 0.5 + 3 * math.ceil(len(chosen) / columns)
+    size = 2.2 + 2.4 * columns, 0.4 + 2.8 * math.ceil(len(chosen) / columns)
     grid = new_panels(size, len(chosen), columns, sharey=True).axes if columns > 1 else [axes(ax)]
     for number, (effect, panel) in enumerate(zip(effects, grid, strict=True)):
         draw_effect(panel, effect, response, residuals, smooth)

@@ -144,3 +144,15 @@ def test_reveal_marks_the_real_panel_and_changes_no_point(cars_fit, drawn):
 
 def test_the_real_panel_can_be_anywhere(cars_fit):
     assert {lt.plot.real_panel(cars_fit, seed=seed) for seed in range(200)} == set(range(1, 13))
+
+
+def test_a_long_label_hides_no_point_and_no_line(drawn):
+    fit = lt.lm("mpg ~ wt + hp", lt.load("mtcars").set_index("model"))
+    figure = lt.plot.diagnostics(fit, labels=1)
+    figure.draw_without_rendering()
+    for ax in figure.axes:
+        (box,) = (Text.get_window_extent(x).padded(-1) for x in ax.texts if x.get_gid() == "row")
+        assert not box.count_contains(ax.transData.transform(drawn(ax, "data")[0]))
+        lines = [line for line in ax.lines if line.get_linestyle() != "None"]
+        paths = [line.get_transform().transform_path(line.get_path()) for line in lines]
+        assert not any(path.intersects_bbox(box, filled=False) for path in paths)
