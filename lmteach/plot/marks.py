@@ -157,6 +157,8 @@ def label_rows(
     taken += [text.get_window_extent().transformed(to_points) for text in ax.texts]
     strokes = (line for line in ax.lines if line.get_linestyle() != "None")
     lines = [line.get_path().transformed(line.get_transform() + to_points) for line in strokes]
+    contours = (path for x in ax.collections if x.get_gid() == "cook" for path in x.get_paths())
+    lines += [path.transformed(ax.transData + to_points) for path in contours]
     # Rounded and without repeats, the points are few, however many rows there are.
     others = pd.unique(places.round() @ [1, 1j]).view(float).reshape(-1, 2)
 
