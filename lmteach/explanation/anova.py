@@ -9,7 +9,7 @@ from lmteach.display.blocks import Equation
 from lmteach.display.markup import name
 from lmteach.explanation import exact_zeros, t_and_f
 from lmteach.explanation.least_squares import fitting_code
-from lmteach.explanation.program import comment, data_code
+from lmteach.explanation.program import comment, data_code, every_column
 from lmteach.explanation.t_and_f import covariance_step
 from lmteach.explanation.working import Working, fraction, freedom, glossary, number, p_value, table
 from lmteach.inference.anova import AnovaTable, ModelComparison
@@ -140,9 +140,9 @@ def sums_of_squares_step(
     work.code(
         lambda: data_code(model),
         lambda: _pairs_code(by_term),
-        """
+        f"""
         # The triangle of [X y] has the same sums of squares and products, in far fewer rows.
-        T = np.linalg.qr(np.column_stack([X_all, y]), "r")
+        T = np.linalg.qr(np.column_stack([{every_column(model)}, y]), "r")
         sum_sq = np.array([rss_of(T[:, a], T[:, -1]) - rss_of(T[:, b], T[:, -1]) for a, b in pairs])
         rss, df_residual = rss_of(X, y), n - p
         """,
@@ -169,7 +169,7 @@ def _wald_steps(work: Working, result: AnovaTable, rule: str) -> None:
         table(["$df$", "$F$", "p-value"], labels, df, F, map(p_value, p)),
     )
     work.code(f"""
-        columns, effects = Q.T @ X_all, R @ beta
+        columns, effects = Q.T @ {every_column(model)}, R @ beta
         statistic = np.full(len(pairs), np.nan)
         for i in {np.flatnonzero(np.isfinite(F)).tolist()}:  # the terms that have a test
             a, b = pairs[i]

@@ -8,8 +8,6 @@ cannot move separately, no simple reading is true, and none is given.
 """
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,31 +15,28 @@ from lmteach.arrays import Floats
 from lmteach.display.markup import name, prose
 from lmteach.display.text import cell_text
 from lmteach.explanation import exact_zeros
+from lmteach.explanation.variables import (
+    Comparison,
+    Logarithm,
+    basis_kind,
+    level_comparison,
+    level_weights,
+    logarithm,
+    power,
+    shape,
+    slope_comparison,
+    title,
+    where_zero,
+)
 from lmteach.explanation.working import MOST_ROWS, Working, glossary, joined, names, number, ratio
 from lmteach.formula.design import CodedTerm
 from lmteach.formula.frame import Frame
-from lmteach.formula.syntax import Call, Chain, Constant, Name, Node
 from lmteach.formula.terms import bare
-from lmteach.formula.values import Basis, Factor, Numbers, entries
+from lmteach.formula.values import Basis, Factor
 from lmteach.model import Model
 from lmteach.model.submodels import tied_columns
 
 TOGETHER = "Read them together, from predictions at chosen values."
-_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0}
-
-
-class Comparison(NamedTuple):
-    """A way to compare fitted means."""
-
-    noun: str  # with {} for the thing compared
-    clause: str = ""  # follows "is 2 higher"; a weighted sum has none
-
-
-class Logarithm(NamedTuple):
-    """What a variable is the logarithm of, as markup, and to which base."""
-
-    of: str
-    base: float
 
 
 @np.errstate(all="ignore")
@@ -54,14 +49,12 @@ def meanings_step(work: Working, model: Model) -> None:
     labels, reader = model.design.names, Reader(model)
     if not labels:
         return
-    readings = glossary((name(x), reader.read(j)) for j, x in enumerate(labels[:MOST_ROWS]))
-    text = "These compare fitted means. They describe association, and do not show cause."
-    if reader.log:
-        text += (
-            f" Undoing the logarithm turns a mean into a geometric mean of {reader.log.of}, and a "
-            "difference into a ratio."
-        )
-    work.step("What the coefficients mean", text, readings)
+    # When there are too many to show, each term's first column comes before any second.
+    columns = range(len(labels))
+    turns = [turn for term in reader.terms for turn in enumerate(columns[term.columns])]
+    shown = sorted(j for _, j in sorted(turns)[:MOST_ROWS])
+    entries = glossary((name(labels[j]), reader.read(j)) for j in shown)
+    work.step("What the coefficients mean", reader.preface(), entries)
     if len(labels) > MOST_ROWS:
         work.more(f"The explanation's {name('.meanings')} has all {len(labels):,} readings.")
 
@@ -76,10 +69,27 @@ class Reader:
         if model.design.intercept:
             self.terms.insert(0, CodedTerm("", {}, slice(0, 1)))
         self.columns = {v: set(self.frame.columns_of(v)) for v in self.formula.variables}
-        response = self.formula.variables[model.response]
-        self.subject, self.log = f"the fitted mean of {title(response)}", logarithm(response)
-        if self.formula.offsets:
-            self.subject, self.log = f"{self.subject} less the offset", None
+        self.subject = f"the fitted mean of {title(self.frame, model.response)}"
+        self.log = logarithm(self.formula.variables[model.response])
+        self.fixed_offset = bool(self.formula.offsets)
+        if any(self._relatives(offset) for offset in self.formula.offsets):
+            # This offset moves with a predictor, so it cannot be held fixed.
+            self.subject += " less the offset"
+            self.log, self.fixed_offset = None, False
+
+    def preface(self) -> str:
+        text = "These compare fitted means. They describe association, and do not show cause."
+        if self.log:
+            return text + (
+                f" Undoing the logarithm turns a mean into a geometric mean of {self.log.of}, and "
+                "a difference into a ratio."
+            )
+        response = self.model.response
+        is_raw = power(self.formula.variables[response]) in [
+            (column, 1) for column in self.columns[response]
+        ]
+        scale = f" They are on the scale of {title(self.frame, response)}, not of the raw data."
+        return text + ("" if is_raw else scale)
 
     def read(self, j: int) -> str:
         """The meaning of coefficient j."""
@@ -94,47 +104,31 @@ class Reader:
             return f"No simple reading, as only some columns of the terms were chosen. {TOGETHER}"
         term = next(term for term in self.terms if term.holds(j))
         for variable in term.codings:
-            value = self.frame.variables[variable]
-            is_curve = isinstance(value, Basis) and value.kind != "matrix" and len(value.array) > 1
-            if is_curve or self._relatives(variable, self.formula.predictors):
-                return (
-                    f"The weight, {number(self.coef[j])}, of one of several columns that are made "
-                    f"from {self._sources(variable)}. In general they move together, and cannot be "
-                    f"held fixed one at a time. {TOGETHER}"
-                )
-            if isinstance(value, Basis) and len(value.array) > 1:
-                change = f"{higher(self.coef[j])} for each extra unit of its column"
-                return f"With every other column held fixed, {self.subject} is {change}."
+            value, relatives = self.frame.variables[variable], self._relatives(variable)
+            if relatives or (isinstance(value, Basis) and len(value.array) > 1):
+                family, k = [variable, *relatives], j - term.columns.start
+                return read_curve(self.frame, family, k, self.coef[j], self.subject)
         return self._comparison(term, j)
 
-    def _sources(self, variable: str) -> str:
-        return names(sorted(self.columns[variable]))
-
-    def _relatives(self, variable: str, among: Iterable[str]) -> list[str]:
-        """The other variables that are made from the same data."""
-        return [v for v in among if v != variable and self.columns[variable] & self.columns[v]]
-
-    def _exponents(self, family: list[str]) -> list[float]:
-        """The variables' exponents, if they are all whole powers of the same thing."""
-        bases, powers = zip(*(power(self.formula.variables[v]) for v in family), strict=True)
-        is_plain = all(isinstance(self.frame.variables[v], Numbers) for v in family)
-        is_plain &= len(set(bases)) == 1 and all(k >= 1 and not k % 1 for k in powers)
-        return list(powers) if is_plain else []
+    def _relatives(self, variable: str) -> list[str]:
+        """The other predictors that are made from the same data."""
+        own = self.columns[variable]
+        return [v for v in self.formula.predictors if v != variable and own & self.columns[v]]
 
     def _comparison(self, term: CodedTerm, j: int) -> str:
         comparisons: list[Comparison] = []
         places, weights, position = [], {}, j - term.columns.start
         for variable, coding in term.codings.items():
-            value, label = self.frame.variables[variable], title(self.formula.variables[variable])
+            value, label = self.frame.variables[variable], title(self.frame, variable)
             if coding is None or not isinstance(value, Factor):
                 comparisons.insert(0, slope_comparison(self.frame, variable))
                 continue
             position, k = divmod(position, len(coding.suffixes))
-            weights[variable] = on_levels = level_weights(coding.kind, coding.matrix, k)
+            weights[variable] = level_weights(coding.kind, coding.matrix, k)
             if coding.kind == "indicator":
                 places.append(f"{label} is {name(value.levels[k])}")
             else:
-                comparisons.append(level_comparison(label, value.levels, coding.kind, on_levels))
+                comparisons.append(level_comparison(label, value.levels, coding, k))
         partners = self._partners(term, weights)
         setting = None if partners is None else self._setting(places, partners)
         if partners is None or setting is None:
@@ -146,7 +140,11 @@ class Reader:
         busy = {column for v in partners for column in self.columns[v]}
         fixed = list(dict.fromkeys(c for v in held for c in sorted(self.columns[v] - busy)))
         phrases = [name(c) for c in fixed] if len(fixed) <= 3 else ["the other predictors"]
-        if comparisons and phrases:
+        if self.fixed_offset:
+            phrases.append("the offset")
+        if self.fixed_offset and not comparisons:
+            setting += ", before the offset is added"
+        elif comparisons and phrases:
             setting += f", with {joined(phrases)} held fixed"
         comparisons.sort(key=lambda comparison: bool(comparison.clause))
         slopes = [v for v, coding in term.codings.items() if coding is None]
@@ -184,24 +182,25 @@ class Reader:
         return partners
 
     def _setting(self, places: list[str], partners: dict[str, str]) -> str | None:
-        """Where the partners' columns are all zero, if there is such a place."""
-        averaged = []
-        for variable, kind in partners.items():
-            tree, value = self.formula.variables[variable], self.frame.variables[variable]
-            if relatives := self._relatives(variable, partners):
-                powers = self._exponents([variable, *relatives])
-                if 1 not in powers:
-                    return None
-                if powers[0] > 1:  # It is zero where the first power is.
-                    continue
-            if isinstance(value, Factor) and kind == "treatment":
-                places = [*places, f"{title(tree)} is {name(value.levels[0])}"]
-            elif isinstance(value, Factor):
-                averaged.append(f"equally over the levels of {title(tree)}")
-            elif is_orthogonal(self.frame, variable):
-                averaged.append(f"over the data's values of {self._sources(variable)}")
+        averaged, left = [], list(partners)
+        while left:
+            group = [v for v in left if v == left[0] or self.columns[v] & self.columns[left[0]]]
+            left = [v for v in left if v not in group]
+            if any(self.columns[a] & self.columns[b] for a in group for b in left):
+                return None
+            first, label = group[0], title(self.frame, group[0])
+            value = self.frame.variables[first]
+            if len(group) == 1 and isinstance(value, Factor):
+                if partners[first] == "treatment":
+                    places = [*places, f"{label} is {name(value.levels[0])}"]
+                else:
+                    averaged.append(f"equally over the levels of {label}")
+            elif len(group) == 1 and basis_kind(self.frame, first) == "orthogonal":
+                averaged.append(f"over the data's values of {names(sorted(self.columns[first]))}")
+            elif place := where_zero(self.frame, group):
+                places = [*places, place]
             else:
-                places = [*places, where_zero(self.frame, variable)]
+                return None
         where = f", where {joined(places)}" if places else ""
         return where + (f", averaged {joined(averaged)}" if averaged else "")
 
@@ -215,11 +214,14 @@ def higher(change: float, unit: str = "") -> str:
 
 def sentence(subject: str, comparisons: list[Comparison], setting: str, b: float) -> str:
     """What coefficient b says of the subject, with each comparison made inside the next."""
+    multiple = math.prod(comparison.multiple for comparison in comparisons)
     last = comparisons[-1].clause if comparisons else ""
     for comparison in comparisons[:-1] if last else comparisons:
         subject = comparison.noun.format(subject)
-    claim = f"{higher(b)} {last}" if last else number(b)
+    claim = f"{higher(b * multiple)} {last}" if last else number(b * multiple)
     text = f"{subject[0].upper()}{subject[1:]} is {claim}{setting}."
+    if multiple > 1:
+        text += f" Helmert coding divides that by {multiple}, giving {number(b)}."
     if len(comparisons) > 1 and all(comparison.clause for comparison in comparisons):
         is_slope = comparisons[0].noun.startswith("the change")
         text = f"A difference of {'slopes' if is_slope else 'differences'}. {text}"
@@ -230,8 +232,9 @@ def in_proportion(
     comparisons: list[Comparison], b: float, log_x: Logarithm | None, log_y: Logarithm | None
 ) -> str:
     """The same reading in proportions, if the predictor or the response is a logarithm."""
-    if len(comparisons) > 1 or not all(comparison.clause for comparison in comparisons):
+    if not all(comparison.clause for comparison in comparisons):
         return ""
+    b *= math.prod(comparison.multiple for comparison in comparisons)
     if log_x:
         b *= math.log(1.01, log_x.base)
     if not log_y:
@@ -244,89 +247,73 @@ def in_proportion(
         return f" So the {mean} is {percent} where {log_x.of} is 1% higher."
     if not comparisons:
         return f" So the {mean} there is {number(math.exp(exponent))}."
-    return f" That is a factor of {ratio(math.exp(exponent))} in the {mean}: {percent}."
+    factor = ratio(math.exp(exponent))
+    if 0 < abs(exponent) < 1e-7:
+        factor = f"1 {'+' if exponent > 0 else '-'} {number(abs(exponent))}"
+    if len(comparisons) > 1:
+        ratios = " of ".join("ratios" for _ in comparisons[1:])
+        return f" For the {mean}, that is a ratio of {ratios} of {factor}."
+    return f" That is a factor of {factor} in the {mean}: {percent}."
 
 
-# One variable in words
+# Coefficients whose columns cannot move separately, such as those of x and x²
 
 
-def title(node: Node) -> str:
-    node = bare(node)
-    return name(node.name if isinstance(node, Name) else node.text)
+def read_curve(frame: Frame, family: list[str], k: int, b: float, subject: str) -> str:
+    """The reading of b, the coefficient of column k of the first variable in `family`.
+
+    The other variables there are made from the same data as the first.
+    """
+    variable, *relatives = family
+    shared = {column for other in relatives or family for column in frame.columns_of(other)}
+    source = names([column for column in frame.columns_of(variable) if column in shared])
+    is_additive = all(len(term) == 1 for term in frame.formula.terms if set(term) & set(family))
+    kind = None if relatives else basis_kind(frame, variable)
+    if kind == "spline":
+        return (
+            f"The weight, {number(b)}, of one piece of a spline in {source}. The pieces overlap, "
+            f"so this is not a change per unit of {source}. Read the curve from predictions."
+        )
+    if is_additive and kind == "matrix":
+        return (
+            f"{subject[0].upper()}{subject[1:]} is {higher(b)} for each extra unit of column "
+            f"{k + 1} of {name(variable)}, with every other column held fixed."
+        )
+    if is_additive and kind == "orthogonal":
+        return (
+            f"The weight, {number(b)}, of the {shape(k + 1)} part of a curve in {source}. Its "
+            "column is an orthogonal polynomial scaled to length 1, so this is not a change per "
+            f"unit of {source}. Read the curve from predictions."
+        )
+    if is_additive and (powers := _powers(frame, family)):
+        base, degree = name(powers[k][0]), powers[k][1]
+        caution = f"One power of {base} cannot move while another is held fixed."
+        if degree == 1:
+            return (
+                f"The slope of {subject} against {base} is {number(b)} at the point where {base} "
+                f"is 0. {caution}"
+            )
+        if degree == 2 == max(exponent for _, exponent in powers):
+            return (
+                f"The curvature: the slope against {base} is {higher(2 * b)} (twice this "
+                f"coefficient) for each extra unit of {base}. {caution}"
+            )
+    others = names(relatives) if relatives else f"the other columns of {name(variable)}"
+    return (
+        f"No reading of its own. Like {others}, its column is made from {source}, so in general "
+        f"they move together, and cannot be held fixed one at a time. {TOGETHER}"
+    )
 
 
-def call_of_one(node: Node) -> tuple[str, str]:
-    """The function and the title of its argument, if an expression is a call with just one."""
-    node = bare(node)
-    if isinstance(node, Call) and len(node.children) == 1:
-        return node.short_name, title(node.children[0])
-    return "", ""
-
-
-def logarithm(node: Node) -> Logarithm | None:
-    function, inner = call_of_one(node)
-    return Logarithm(inner, _BASES[function]) if function in _BASES else None
-
-
-def power(node: Node) -> tuple[str, float]:
-    """The title of what is raised, and the power."""
-    match bare(node):
-        case Chain(operators=("^",), children=(base, Constant(value=float(exponent)))):
-            return title(base), exponent
-    return title(node), 1
-
-
-def is_orthogonal(frame: Frame, variable: str) -> bool:
-    """Whether a variable is poly() without raw, which is the polynomial that learns from data."""
-    value, text = frame.variables[variable], bare(frame.formula.variables[variable]).text
-    return isinstance(value, Basis) and value.kind == "polynomial" and text in frame.learnt
-
-
-def level_weights(kind: str, columns: Floats, k: int) -> Floats:
-    """The weights on a factor's level means that give the coefficient of its column k."""
-    column: Floats = columns[k]
-    if kind == "treatment":
-        return column - np.eye(1, len(column)).ravel()
-    if kind == "sum":
-        return np.eye(1, len(column), k).ravel() - 1 / len(column)
-    return column / float(column @ column)  # the other codings have orthogonal columns
-
-
-def level_comparison(factor: str, levels: list[str], kind: str, weights: Floats) -> Comparison:
-    """The comparison of a factor's levels that has these weights."""
-    if kind not in ("treatment", "sum"):
-        listed = joined([number(weight, 3) for weight in exact_zeros.zap(weights, 1e-13)])
-        what = "trend" if kind == "poly" else "contrast"
-        return Comparison(f"the {what} across {factor} (its levels' weights are {listed}) in {{}}")
-    level, other = name(levels[weights.argmax()]), f"the baseline {name(levels[0])}"
-    if kind == "sum":
-        other = f"the unweighted average of all {len(levels)} levels"
-    noun = f"the difference in {{}} between {factor} = {level} and {other}"
-    return Comparison(noun, f"for {factor} = {level} than for {other}")
-
-
-def slope_comparison(frame: Frame, variable: str) -> Comparison:
-    """The change in the data that raises a numeric column by 1."""
-    node = bare(frame.formula.variables[variable])
-    function, inner = call_of_one(node)
-    change = f"extra unit of {title(node)}"
-    if function in _BASES:
-        base = "$e = 2.718$" if function == "log" else number(_BASES[function])
-        change = f"multiplication of {inner} by {base}"
-    elif function == "scale":
-        change = f"extra standard deviation ({number(frame.learnt[node.text][1])}) of {inner}"
-    elif isinstance(node, Name) and frame.originals[node.name].dtype.kind in "mM":
-        change = f"extra day of {title(node)}"
-    return Comparison(f"the change in {{}} for each {change}", f"for each {change}")
-
-
-def where_zero(frame: Frame, variable: str) -> str:
-    """The place in the data at which a numeric variable is 0."""
-    node, values = frame.formula.variables[variable], entries(frame.variables[variable])
-    if values.ndim > 1:
-        return f"every column of {title(node)} is 0"
-    function, inner = call_of_one(node)
-    if function == "scale":
-        return f"{inner} is at its mean"
-    place = f"{inner} is 1" if function in _BASES else f"{title(node)} is 0"
-    return place + ("" if values.min() <= 0 <= values.max() else " (outside the data)")
+def _powers(frame: Frame, family: list[str]) -> list[tuple[str, float]]:
+    """Each column's base and exponent, if they make up one plain polynomial."""
+    trees, value = [frame.formula.variables[v] for v in family], frame.variables[family[0]]
+    if basis_kind(frame, family[0]) in ("spline", "matrix"):
+        return []
+    if isinstance(value, Basis):
+        base, exponent = power(bare(trees[0]).children[0])
+        is_plain = len(family) == 1 and exponent == 1
+        return [(base, k + 1) for k in range(len(value.array))] if is_plain else []
+    powers = [power(tree) for tree in trees]
+    is_plain = all(base == powers[0][0] and k >= 1 and not k % 1 for base, k in powers)
+    return powers if is_plain else []

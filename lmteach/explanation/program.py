@@ -2,13 +2,15 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from lmteach.display.markup import printable
+from lmteach.formula.design import CodedTerm
+from lmteach.formula.values import Basis, Factor, Value, entries
 from lmteach.model import Model
 
 # A paragraph that holds data is a function, so that it is written only if `.code` is asked for.
@@ -70,26 +72,55 @@ def array(values: NDArray[Any]) -> str:
 
 def data_code(model: Model) -> str:
     """Code that sets X, y and n for ordinary least squares, with no offset or weights left over."""
-    used = model.weights.used
-    X = model.design.matrix(model.source.variables, len(model.y))[used]
-    pairs = zip(model.design.names, X.T, strict=True)
-    columns = "".join(f"{comment(label)}\n{array(column)},\n" for label, column in pairs)
-    stacked = f"np.column_stack([\n{textwrap.indent(columns, '    ')}])"
-    lines = [
-        comment(f"The response and the design matrix of {model.formula}"),
-        f"y = {array(model.y[used])}",
-        f"X_all = {stacked if columns else array(X)}",
-    ]
-    if model.design.offsets:
-        lines.append(f"y = y - {array(np.asarray(model.offset)[used])}  # the offset")
+    used, variables = model.weights.used, model.source.variables
+    lines = [comment(f"The data of {model.formula}"), f"y = {array(model.y[used])}", "data = {}"]
+    for variable in model.source.formula.inputs:
+        value = variables[variable]
+        if isinstance(value, Factor):
+            legend = ", ".join(f"{k} is {level}" for k, level in enumerate(value.levels))
+            lines += map(comment, textwrap.wrap(printable(legend), 82))
+        lines.append(f"data[{variable!r}] = {array(entries(value)[..., used])}")
+    columns = ["np.ones(len(y))"] if model.design.intercept else []
+    columns += [column for term in model.design.terms for column in _columns(term, variables)]
+    pairs = zip(columns, model.design.names, strict=True)
+    listed = "".join(f"    {column},  {comment(label)}\n" for column, label in pairs)
+    matrix = f"np.column_stack([\n{listed}]).astype(float)" if columns else "np.empty((len(y), 0))"
+    lines += ["", f"X = {matrix}"]
+    lines += [f"y = y - data[{offset!r}]" for offset in model.source.formula.offsets]
     if model.weights.are_given:
         lines += [
             "# Scaling each row by the root of its weight leaves an unweighted problem.",
             f"w = {array(model.weights.array[used])}",
-            "X_all, y = np.sqrt(w)[:, None] * X_all, np.sqrt(w) * y",
+            "X, y = np.sqrt(w)[:, None] * X, np.sqrt(w) * y",
         ]
-    lines.append(f"X = np.delete(X_all, {model.aliased.tolist()}, axis=1)  # any aliased columns")
+    if len(model.aliased):
+        lines += [
+            "# An aliased column is a combination of earlier ones, and is left out.",
+            f"X_all, X = X, np.delete(X, {model.aliased.tolist()}, axis=1)",
+        ]
     return "\n".join([*lines, "n, p = X.shape"])
+
+
+def _columns(term: CodedTerm, variables: Mapping[str, Value]) -> list[str]:
+    """An expression for each of a term's columns. The first variable varies fastest."""
+    choices = []
+    for variable, coding in term.codings.items():
+        value, x = variables[variable], f"data[{variable!r}]"
+        if isinstance(value, Basis):
+            choices.append([f"{x}[{k}]" for k in range(len(value.array))])
+        elif coding is None:
+            choices.append([x])
+        elif coding.kind in ("treatment", "indicator"):
+            choices.append([f"({x} == {k})" for k in coding.matrix.argmax(axis=1)])
+        else:
+            choices.append([f"{array(row)}[{x}]" for row in coding.matrix])
+    columns = [" * ".join(parts[::-1]) for parts in product(*choices[::-1])]
+    return columns if term.picked is None else [columns[k] for k in term.picked]
+
+
+def every_column(model: Model) -> str:
+    """The program's name for the design matrix with any aliased columns still in it."""
+    return "X_all" if len(model.aliased) else "X"
 
 
 def root_weights(model: Model) -> str:

@@ -8,7 +8,7 @@ from lmteach.display.markup import name
 from lmteach.explanation import t_and_f
 from lmteach.explanation.anova import f_test_steps, models_code, sums_of_squares_step
 from lmteach.explanation.exact_zeros import zap
-from lmteach.explanation.program import array, comment, data_code, root_weights
+from lmteach.explanation.program import array, comment, data_code, every_column, root_weights
 from lmteach.explanation.working import (
     MOST_ROWS,
     Working,
@@ -101,8 +101,8 @@ def explain_best_subsets(work: Working, result: Subsets) -> None:
     chosen = "".join(f"    {[*range(first), *places]},\n" for places in result.places.values())
     work.code(lambda: data_code(model), f"chosen = [\n{chosen}]  # the columns of each size")
     work.code(f"""
-        rss = np.array([rss_of(X_all[:, places], y) for places in chosen])
-        tss = rss_of(X_all[:, :{first}], y)
+        rss = np.array([rss_of({every_column(model)}[:, places], y) for places in chosen])
+        tss = rss_of({every_column(model)}[:, :{first}], y)
         r_squared = 1 - rss / tss
     """)
     if not t_and_f.can_test(work, model):

@@ -282,6 +282,7 @@ def test_a_long_column_takes_one_line():
     explanation = lt.explain(summary)
     assert len(str(explanation).splitlines()) < 130
     assert len(explanation.code.splitlines()) < 100
+    assert explanation.code.count("np.fromstring") == 3  # price, carat and cut, and no dummy
     agree(run(summary), summary.tidy(), atol=1e-200)
 
 

@@ -39,7 +39,7 @@ def stated(text, pattern=r" is (-?\d[\d.e+-]*\d|\d)( higher| lower)?"):
 
 
 SUM = {"a1": 2 / 3, "a2": -1 / 3, "a3": -1 / 3}
-HELMERT = {"a1": -1 / 6, "a2": -1 / 6, "a3": 1 / 3}
+HELMERT = {"a1": -0.5, "a2": -0.5, "a3": 1}
 LINEAR = {"a1": -(0.5**0.5), "a3": 0.5**0.5}
 A2, B2, STEP = minus("a2", "a1"), minus("b2", "b1"), minus(4, 3)
 # fmt: off
@@ -54,10 +54,10 @@ READINGS = [
     ("a * b", "sum", "bb2", "averaged equally over the levels of a", {"a": average(A), "b": B2}),
     ("a * b", "sum", "a1", "average of all 3 levels, where b is b1", {"a": SUM, "b": at("b1")}),
     ("a * b", "sum", "a1:bb2", "between a = a1 and the unweighted", {"a": SUM, "b": B2}),
-    ("a + b", "helmert", "a2", "are -0.167, -0.167 and 0.333", {"a": HELMERT}),
-    ("a * x", "helmert", "a2:x", "contrast across a", {"a": HELMERT, "x": STEP}),
-    ("a * x", "poly", "a.L", "are -0.707, 0 and 0.707", {"a": LINEAR, "x": at(0)}),
-    ("a * x", "poly", "a.L:x", "trend across a", {"a": LINEAR, "x": STEP}),
+    ("a + b", "helmert", "a2", "average of a1 and a2", {"a": HELMERT}),
+    ("a * x", "helmert", "a2:x", "divides that by 3", {"a": HELMERT, "x": STEP}),
+    ("a * x", "poly", "a.L", "weights -0.707, 0 and 0.707", {"a": LINEAR, "x": at(0)}),
+    ("a * x", "poly", "a.L:x", "linear trend", {"a": LINEAR, "x": STEP}),
     ("a * x", None, "x", "where a is a1", {"a": at("a1"), "x": STEP}),
     ("a * x", None, "aa2:x", "difference of slopes", {"a": A2, "x": STEP}),
     ("a / x", None, "aa2:x", "unit of x, where a is a2", {"a": at("a2"), "x": STEP}),
@@ -67,17 +67,20 @@ READINGS = [
     ("a * b * x", None, "aa2:bb2", "where x is 0", {"a": A2, "b": B2, "x": at(0)}),
     ("a * b * x", None, "aa2:bb2:x", "unit of x", {"a": A2, "b": B2, "x": STEP}),
     ("a * log(x)", None, "aa2", "where x is 1", {"a": A2, "x": at(1)}),
-    ("log2(x)", None, "log2(x)", "multiplication of x by 2", {"x": minus(6, 3)}),
+    ("log2(x)", None, "log2(x)", "doubling of x", {"x": minus(6, 3)}),
     ("log10(x)", None, "log10(x)", "of x by 10", {"x": minus(30, 3)}),
-    ("log(x, 3)", None, "log(x, 3)", "unit of log(x, 3)", {"x": minus(6, 2)}),
-    ("log1p(x)", None, "log1p(x)", "unit of log1p(x)", {"x": minus(math.e - 1, 0)}),
+    ("log(x, 3)", None, "log(x, 3)", "of x by 3", {"x": minus(6, 2)}),
+    ("log1p(x)", None, "log1p(x)", "of 1 + x by e", {"x": minus(math.e - 1, 0)}),
     ("sqrt(x)", None, "sqrt(x)", "unit of sqrt(x)", {"x": minus(9, 4)}),
-    ("I(x/10)", None, "I(x/10)", "unit of x/10", {"x": minus(13, 3)}),
-    ("I(5 - x)", None, "I(5 - x)", "unit of 5 - x", {"x": minus(3, 4)}),
-    ("a * I(x - 5)", None, "aa2", "where x - 5 is 0", {"a": A2, "x": at(5)}),
+    ("I(x/10)", None, "I(x/10)", "10 units of x", {"x": minus(13, 3)}),
+    ("I(5 - x)", None, "I(5 - x)", "each unit less of x", {"x": minus(3, 4)}),
+    ("a * I(x - 5)", None, "aa2", "where x is 5", {"a": A2, "x": at(5)}),
     ("a * (x + I(x^2))", None, "aa2", "where x is 0", {"a": A2, "x": at(0)}),
-    ("x + offset(z)", None, "x", "y less the offset", {"x": STEP}),
-    ("x + offset(z)", None, "(Intercept)", "less the offset", {"x": at(0), "z": at(0)}),
+    ("x + I(x^2)", None, "x", "where x is 0", {"x": {1e-4: 5e3, -1e-4: -5e3}}),
+    ("x + I(x^2)", None, "I(x^2)", "twice this coefficient", {"x": {2: 1, 3: -2, 4: 1}}),
+    ("poly(x, 2, raw = TRUE)", None, 2, "twice this coefficient", {"x": {2: 1, 3: -2, 4: 1}}),
+    ("x + offset(z)", None, "x", "with the offset held fixed", {"x": STEP}),
+    ("x + offset(z)", None, "(Intercept)", "before the offset", {"x": at(0), "z": at(0)}),
     ("a * h", None, "aa3", "where h is h1", {"a": minus("a3", "a1"), "h": at("h1")}),
 ]
 # fmt: on
@@ -86,7 +89,7 @@ READINGS = [
 @pytest.mark.parametrize(("terms", "coding", "label", "words", "weights"), READINGS)
 def test_reading(data, terms, coding, label, words, weights):
     fit = lt.lm(f"y ~ {terms}", data, contrasts=coding and {"a": coding}, weights="w")
-    text = lt.explain(fit).meanings[label]
+    text = lt.explain(fit).meanings[fit.coef.index[label] if label == 2 else label]
     assert words in text
     assert compare(fit, **weights) == stated(text)
 
@@ -94,7 +97,7 @@ def test_reading(data, terms, coding, label, words, weights):
 def test_scaled_and_polynomial_partners(data):
     fit = lt.lm("y ~ a * scale(x)", data)
     meanings, mean, sd = lt.explain(fit).meanings, data.x.mean(), data.x.std()
-    assert "x is at its mean" in meanings["aa2"]
+    assert f"x is at its mean ({mean:.4g})" in meanings["aa2"]
     assert compare(fit, a=A2, x=at(mean)) == stated(meanings["aa2"])
     assert f"standard deviation ({sd:.4g})" in meanings["scale(x)"]
     assert compare(fit, a=at("a1"), x=minus(sd, 0)) == stated(meanings["scale(x)"])
@@ -106,18 +109,18 @@ def test_scaled_and_polynomial_partners(data):
 
 @pytest.mark.parametrize(("log", "base"), [("log", math.e), ("log10", 10), ("np.log2", 2)])
 def test_percentages(data, log, base):
-    fit = lt.lm(f"{log}(y) ~ a + log10(x) + z", data)
+    fit = lt.lm(f"{log}(y) ~ a + log10(x) + z", data, contrasts={"a": "helmert"})
     meanings, percent = lt.explain(fit).meanings, r"([\d.e-]+)%( higher| lower)"
-    moves = {"aa2": {"a": A2}, "z": {"z": STEP}, "log10(x)": {"x": minus(2.02, 2)}}
+    moves = {"a2": {"a": HELMERT}, "z": {"z": STEP}, "log10(x)": {"x": minus(2.02, 2)}}
     for label, weights in moves.items():
         assert 100 * (base ** compare(fit, **weights) - 1) == stated(meanings[label], percent)
 
 
-@pytest.mark.parametrize("unit", [1e2, -1e4, 1e6])
+@pytest.mark.parametrize("unit", [1e2, -1e4, 1e6, 1e12])
 def test_a_small_coefficient_on_a_log_response_is_not_a_factor_of_one(data, unit):
     fit = lt.lm("log(y) ~ x", data.assign(x=data.x * unit))
     factor = re.search("a factor of (.*?) in", lt.explain(fit).meanings["x"])[1]
-    excess = float(factor) - 1
+    excess = float(factor[1:].replace(" ", "")) if " " in factor else float(factor) - 1
     assert excess == pytest.approx(math.expm1(fit.coef["x"]), rel=0.01, abs=0)
 
 
@@ -134,16 +137,14 @@ def test_one_percent_of_a_logged_predictor(data):
         ("x + twice", "x", "cannot separate it from twice"),
         ("x + I(x + 1)", "(Intercept)", "cannot separate"),
         ("a:b", "aa1:bb1", "cannot separate"),
-        ("x + log(x)", "x", "several columns that are made from x"),
+        ("x + log(x)", "x", "Like log(x), its column is made from x"),
         ("x + log(x)", "(Intercept)", "No simple reading"),
         ("x + I(x * z)", "x", "cannot be held fixed"),
         ("x + I(x > 4)", "I(x > 4)TRUE", "cannot be held fixed"),
-        ("x + I(x^2)", "x", "cannot be held fixed"),
-        ("poly(x, 2, raw = TRUE)", "poly(x, 2, raw = TRUE)2", "cannot be held fixed"),
-        ("I(x^2) + I(x^3)", "(Intercept)", "No simple reading"),
-        ("poly(x, 2)", "poly(x, 2)1", "cannot be held fixed"),
-        ("bs(x, df = 4)", "bs(x, df = 4)1", "cannot be held fixed"),
-        ("a * ns(x, df = 2)", "ns(x, df = 2)2", "cannot be held fixed"),
+        ("x + I(x^2) + I(x^3)", "I(x^2)", "cannot be held fixed"),
+        ("poly(x, 2)", "poly(x, 2)1", "not a change per unit"),
+        ("bs(x, df = 4)", "bs(x, df = 4)1", "one piece of a spline"),
+        ("a * ns(x, df = 2)", "ns(x, df = 2)2", "one piece of a spline"),
         ("x + offset(2 * x)", "x", "less the offset"),
     ],
 )
@@ -158,10 +159,10 @@ def test_an_aliased_column_spoils_only_its_relatives(data):
 
 
 @pytest.mark.parametrize("spline", ["bs(x, df = 4)", "ns(x, df = 3)"])
-def test_a_spline_partner_is_read_where_its_columns_are_zero(data, spline):
+def test_a_spline_partner_is_read_at_its_smallest_value(data, spline):
     fit = lt.lm(f"y ~ a * {spline}", data)
     text = lt.explain(fit).meanings["aa2"]
-    assert f"where every column of {spline} is 0" in text
+    assert f"where x is {data.x.min():.4g}" in text
     assert compare(fit, a=A2, x=at(data.x.min())) == stated(text)
     assert "polynomial" not in str(lt.explain(fit))
 
@@ -169,7 +170,7 @@ def test_a_spline_partner_is_read_where_its_columns_are_zero(data, spline):
 def test_a_matrix_is_read_column_by_column(data):
     fit = lt.lm("y ~ M", {"y": data.y, "M": data[["x", "z"]].to_numpy()})
     explanation, found = lt.explain(fit), {}
-    assert "each extra unit of its column" in explanation.meanings["M2"]
+    assert "unit of column 2 of M" in explanation.meanings["M2"]
     assert fit.coef["M2"] == stated(explanation.meanings["M2"])
     assert "every column of M is 0" in explanation.meanings["(Intercept)"]
     exec(explanation.code, found)
