@@ -62,9 +62,10 @@ def _read_settings(path: Path) -> tuple[Limits, float]:
     if not (isinstance(percent, int | float) and 0 <= percent <= 100):
         raise LmteachError(f"pass_percent in {path.name} must be from 0 to 100, not {percent!r}.")
     limits, known = settings.pop("limits", {}), [limit.name for limit in fields(Limits)]
-    if settings or not isinstance(limits, dict) or limits.keys() - known:
+    if unknown := [*settings, *(limits.keys() - known if isinstance(limits, dict) else ["limits"])]:
         raise LmteachError(
-            f"{path.name} holds only format, pass_percent and then [limits], with {listing(known)}."
+            f"{path.name} cannot have {unknown[0]!r} there. It holds only 'format', "
+            f"'pass_percent' and then [limits], with {listing(list(map(repr, known)))}."
         )
     for name, value in limits.items():
         if not (isinstance(value, int | float) and 0 < value < 1e9):

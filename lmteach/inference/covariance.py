@@ -169,8 +169,8 @@ def _robust_root(model: Model, kind: str) -> Floats:
     elif kind != "HC0":
         residuals = residuals / (1 - model.hat) ** (0.5 if kind == "HC2" else 1)
     triangle = np.zeros((0, model.rank))
-    for stretch, Q in model.basis_blocks():
-        triangle = triangle_of(np.vstack([triangle, (Q * residuals[stretch]).T]))
+    for _, scores in model.scores(residuals):
+        triangle = triangle_of(np.vstack([triangle, scores.T]))
     return triangle.T
 
 
@@ -230,9 +230,9 @@ def _clustered(model: Model, option: Cluster) -> Covariance:
             f"There are only {count} clusters. With fewer than about {FEW_CLUSTERS}, clustered "
             "standard errors tend to be too small."
         )
-    sums, residuals = np.zeros((model.rank, count)), model.weighted_residuals
-    for stretch, Q in model.basis_blocks():
-        for total, scores in zip(sums, Q * residuals[stretch], strict=True):
+    sums = np.zeros((model.rank, count))
+    for stretch, block in model.scores(model.weighted_residuals):
+        for total, scores in zip(sums, block, strict=True):
             np.add.at(total, clusters[stretch], scores)
     adjustment = math.sqrt(count / (count - 1) * (model.nobs - 1) / model.df_residual)
     root = triangle_of(sums.T).T * adjustment

@@ -58,7 +58,7 @@ def _own_error(model: Model, table: pd.DataFrame, new: Data | None, weights: Any
     """The standard deviation of each new row's own error."""
     if isinstance(weights, int | float | np.number):
         weights = np.full(len(table), weights)
-    is_own = weights is None or (isinstance(weights, str) and weights == model.weights.column)
+    is_own = isinstance(weights, str | None) and weights in (None, model.weights.column)
     theirs = model.weights if new is None and is_own else Weights.read(weights, table)
     if model.weights.are_given and not theirs.are_given:
         raise LmteachError(

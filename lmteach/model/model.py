@@ -152,6 +152,10 @@ class Model:
         for stretch, X in self.solution.blocks(self.rows):
             yield stretch, self.weights.scale(times_triangle(X.T, self.solution.inverse).T, stretch)
 
+    def scores(self, residuals: Floats) -> Blocks:
+        """Blocks of the rows' scores: each row of Q, times its residual."""
+        return ((stretch, Q * residuals[stretch]) for stretch, Q in self.basis_blocks())
+
     def basis(self, rows: Integers | None = None) -> Floats:
         """Q, an orthonormal basis of the weighted columns: all of its rows, or some."""
         if rows is None:

@@ -81,7 +81,7 @@ def test_the_exchange_and_export(course, quick, nbgrader, tmp_path, monkeypatch,
     nbgrader(f"{desk}|submit small", f"{course}|collect small")
     hand_in(course, "_3D1_2B1", answered(course, essay=""))
     main(GRADE)
-    assert "feedback yourself to =1+1" in capsys.readouterr().out
+    assert "no work from =1+1: send their feedback yourself" in capsys.readouterr().out
     nbgrader(f"{course}|release_feedback small", f"{desk}|fetch_feedback small", f"{course}|export")
 
     (fetched,) = desk.glob("small/feedback/*/small.html")

@@ -31,8 +31,8 @@ from lmteach.classroom.submission.repair import Repaired, repair
 from lmteach.errors import LmteachError
 from lmteach.files import write_atomically
 
-#: A run with one of these is not cached: a package can yet be installed.
-TEMPORARY_ERRORS = ("ModuleNotFoundError", "ImportError")
+#: A run with one of these is not cached: a package can be installed, and Ctrl-C is no error.
+TEMPORARY_ERRORS = ("ModuleNotFoundError", "ImportError", "KeyboardInterrupt")
 VERSIONS = [version(package) for package in ("lmteach", "numpy", "pandas", "scipy")]
 
 

@@ -20,6 +20,7 @@ from lmteach.classroom.submission.reading import (
     TIMESTAMP_FORMAT,
     handed_in,
 )
+from lmteach.errors import listing
 from lmteach.files import write_atomically
 
 PAGE = TEMPLATES.from_string("""{% extends "base" %}{% block body %}
@@ -69,7 +70,7 @@ automatic {{ entry.automatic[name] | number }}.</p>
 
 def write_feedback(course: Course, master: Master, rows: list[Row]) -> list[str]:
     """Write a page for everyone who handed in, and return lines on how to deliver the pages."""
-    final = {}
+    final, by_exchange = {}, {}
     for row in rows:
         if (result := row.assessment) is None:
             continue
@@ -86,7 +87,12 @@ def write_feedback(course: Course, master: Master, rows: list[Row]) -> list[str]
         write_atomically(folder / f"{master.path.stem}.html", feedback.page)
         if row.final_total is not None:
             final[row.student] = (result.folder, row.final_total, feedback)
-    return write_bulk_feedback(course, master.assignment, final)
+        by_exchange[row.student.id] = (result.folder / EXCHANGE_SECRET).exists()
+    lines = write_bulk_feedback(course, master.assignment, final)
+    if any(by_exchange.values()) and not all(by_exchange.values()):
+        missed = listing([student for student, is_there in by_exchange.items() if not is_there], 50)
+        lines.append(f"The exchange has no work from {missed}: send their feedback yourself.")
+    return lines
 
 
 def clear_feedback(course: Course, master: Master, student: str) -> None:
