@@ -118,7 +118,12 @@ class Assessor:
         if errors and lost:
             result.lost_to_error = True
             result.notes.append(f"Answers not found: {lost}, after {errors[0][1]}.")
-        result.concerns += doubts.changed_in_rerun(self.master, result.work, run, by_question)
+        changed = list(doubts.changed_in_rerun(self.master, result.work, run, by_question))
+        result.concerns += changed
+        # The class's answers take a run of the master for each student, so they need a cause.
+        if changed or sum(mark.name in typed and not mark.share for mark in marks.values()) > 1:
+            others = self._class_answers
+            result.concerns += doubts.classmates_answers(result.work, key, marks.values(), others)
         result.concerns += doubts.unread_work(self.master, result.work, by_question, bool(errors))
         result.concerns += doubts.unexplained(marks.values(), typed)
         result.marks = by_question  # It is set last, so that no marks come without their doubts.
@@ -145,6 +150,17 @@ class Assessor:
         name = self.master.assignment
         given = self.course.released_data(name, student)
         return solve(self.master, self.course.seed(name, student), given)
+
+    @cached_property
+    def _class_answers(self) -> dict[str, set[str]]:
+        """The right answers for each id that was given data, even one that has left the roster."""
+        answers = {}
+        folder = self.course.data_file(self.master.assignment, Student("anyone")).parent
+        for path in sorted(folder.glob("*.csv")):
+            with suppress(LmteachError):
+                key = solve(self.master, 0, path.read_text("utf-8"))
+                answers[path.stem] = doubts.printed_answers(key)
+        return answers
 
     @cached_property
     def _code_cells(self) -> list[CodeCell]:

@@ -13,10 +13,12 @@ from nbgrader.utils import is_solution
 
 from lmteach.classroom.follow_through.outline import only_draws, parse
 from lmteach.classroom.grading.marking import NOT_FOUND, Mark
-from lmteach.classroom.master import Master, Question, cell_name, code_of, is_test
+from lmteach.classroom.master import Key, Master, Question, cell_name, code_of, is_test
 from lmteach.classroom.runner.execute import Run
+from lmteach.classroom.student import brief
 from lmteach.classroom.submission.repair import MISSING, Repaired
 from lmteach.errors import listing
+from lmteach.practice.plain import plain_data
 
 #: A decimal, less the digits that vary by processor, or a whole number that is set to a name.
 NUMBER = re.compile(r"-?\d{1,20}\.\d{1,4}|(?<== )-?\d+")
@@ -54,6 +56,29 @@ def changed_in_rerun(
             "classmate's data, out of order or with no random seed, or edited afterwards."
             + next(errors, "")
         )
+
+
+def printed_answers(key: Key) -> set[str]:
+    """The right answers, as `show_answers` prints them."""
+    tests = [test for test in key.slots.values() if test.args is None]
+    return {f"{test.name} = {brief(plain_data(test.value))}" for test in tests}
+
+
+def classmates_answers(
+    work: Repaired, key: Key, marks: Iterable[Mark], class_answers: dict[str, set[str]]
+) -> Iterator[str]:
+    """A sentence for each classmate whose right answers are too many of the wrong ones for chance.
+
+    The wrong answers are those that the notebook showed when it was saved, or gives now.
+    """
+    shown = {line for cell in work.saved.values() for line in cell.outputs.split("\n")}
+    shown |= {f"{mark.name} = {mark.given}" for mark in marks if mark.given and not mark.share}
+    names = {test.name for test in key.slots.values()}
+    wrong = {line for line in shown if line.partition(" = ")[0] in names} - printed_answers(key)
+    for classmate, answers in class_answers.items():
+        shared = sorted(line.partition(" = ")[0] for line in wrong & answers)
+        if len(shared) >= max(2, len(wrong) / 3):
+            yield f"These are the right answers for the data of {classmate}: {listing(shared)}."
 
 
 def unread_work(

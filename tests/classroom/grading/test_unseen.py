@@ -10,7 +10,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from lmteach.classroom.grading import doubts
 from lmteach.classroom.master import solve
+from lmteach.classroom.roster import Student
 from lmteach.classroom.student import brief
+from lmteach.files import write_atomically
 from lmteach.practice.plain import plain_data
 
 from ..school import RIGHT, cell, hand_in, small_master, zipped
@@ -188,10 +190,24 @@ def test_an_essay_may_be_in_a_new_cell_at_the_top(desk, new, is_doubted):
     assert not desk.grade(notebook).result.doubts
 
 
-def test_work_on_a_classmates_data_is_pointed_out(desk):
+def test_work_on_a_classmates_data_is_pointed_out(tmp_path):
+    desk = Desk(tmp_path, "small", small_master())
+    keys = {name: solve(desk.master, seed) for seed, name in enumerate(["bob", "cy"], 1)}
+    for name, key in keys.items():
+        write_atomically(desk.course.data_file("small", Student(name)), key.data)
     own = showing_right_answers(solved(desk.master), desk, "centre")
     assert not desk.grade(own).result.concerns
-    classmate = SimpleNamespace(key=solve(desk.master, seed=1))
-    graded = desk.grade(showing_right_answers(solved(desk.master), classmate, "centre"))
+    assert "_class_answers" not in vars(desk.assessor)
+
+    named = "These are the right answers for the data of bob: mean, sd."
+    as_bob = SimpleNamespace(key=keys["bob"])
+    graded = desk.grade(showing_right_answers(solved(desk.master), as_bob, "centre"))
     assert graded.total == 6
     assert "run on a classmate's data" in graded.result.concerns[0]
+    assert graded.result.concerns[1:] == [named]
+    assert "bob" not in " ".join(graded.result.notes)
+
+    typed = {test.name: f"{test.name} = {test.value}" for test in keys["bob"].tests["centre"]}
+    assert desk.grade(solved(desk.master, after=typed)).result.concerns == [named]
+    guessed = {"mean": "mean = 1.5", "sd": "sd = 2.5"}
+    assert not desk.grade(solved(desk.master, after=guessed)).result.concerns
