@@ -177,8 +177,9 @@ def read_submission(folder: Path, master: Master) -> Submission:
 
 
 def other_files(folder: Path) -> list[str]:
-    """What was handed in, loose or zipped, besides notebooks and the files that we gave out."""
-    paths = {path.relative_to(folder).as_posix(): path for path in handed_in(folder)}
+    """What any attempt held, loose or zipped, besides notebooks and the files that we gave out."""
+    files = [*handed_in(folder), *handed_in(folder / EARLIER)]
+    paths = {path.relative_to(folder).as_posix(): path for path in files}
     names = [inner for name, path in paths.items() for inner in names_within(name, path)]
     return [name for name in names if not (is_notebook(name) or NOT_WORK.search(name))]
 

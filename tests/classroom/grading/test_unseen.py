@@ -159,11 +159,12 @@ def test_a_statsmodels_answer_scores_in_the_sandbox(sandbox, tmp_path):
     [
         ("essay.pdf", b"%PDF", "essay.pdf"),
         ("all.zip", zipped({"small/data.csv": "x", "small/a.docx": "x"}), "all.zip/small/a.docx"),
+        (".earlier/essay.pdf", b"%PDF", ".earlier/essay.pdf"),
         ("data.csv", b"x", None),
         ("timestamp.txt", b"2030-01-01", None),
         ("all.zip", zipped({"small/class_data.json": "{}", "small/.my_id": "ann"}), None),
     ],
-    ids=["pdf", "zipped", "data", "receipt", "handout"],
+    ids=["pdf", "zipped", "earlier attempt", "data", "receipt", "handout"],
 )
 def test_an_essay_may_be_in_a_file_beside_the_notebook(desk, name, content, place):
     path = hand_in(desk.course.root, ANN.id, content, name)
