@@ -48,8 +48,9 @@ OWN_COLUMNS = (
     TO_CONFIRM,
     VERSION,
 )
-#: The names beside grades.csv that are taken for a marker's copy. The platforms' files are ours.
-COPY = re.compile(rf"(?i).*grades.*|(?!{'|'.join(Platform)}).*(\.csv|{'|'.join(WORKBOOKS)})")
+#: The names beside grades.csv that are taken for a marker's copy, unless `grade` wrote the file.
+COPY = re.compile(rf"(?i).*grades.*|.*(\.csv|{'|'.join(WORKBOOKS)})")
+OWN_FILES = re.compile(rf"grades\.csv|({'|'.join(Platform).lower()})(-feedback)?\.csv")
 #: What a spreadsheet leaves of a long number, or of letters that its encoding lacks.
 MANGLED_ID = re.compile(r"\d[.,]?\d*E\+\d+|.*\?.*", re.IGNORECASE)
 
@@ -163,6 +164,8 @@ class SheetEdits:
         self.points = keeper.master.points_of | {TOTAL: 0, PENALTY: keeper.master.points}
         self.taken = 0
         self.last_read: bytes | None = None
+        #: The standing entries, by source and slot, that grades.csv was saved without.
+        self._unshown: set[tuple[str, str]] = set()
 
     def take(self) -> None:
         """Add the edits to the ledger. If one is refused, the ledger must not be saved."""
@@ -175,8 +178,13 @@ class SheetEdits:
             if not versions or table != versions[-1]["rows"]:
                 _keep_copy(self.path, self.last_read)
         for path in sorted(self.path.parent.glob("[!.~]*")):
-            if path != self.path and path.is_file() and COPY.fullmatch(path.name):
+            if path.is_file() and COPY.fullmatch(path.name) and not OWN_FILES.fullmatch(path.name):
                 self._take_table(path.name, _read_table(path, path.read_bytes()), versions)
+        if self._unshown:
+            self._tell(
+                "Entries from an earlier save stay, though grades.csv was saved without them. "
+                "To change one, open the sheet afresh."
+            )
 
     def _take_table(self, file: str, table: list[Cells], versions: list[Version]) -> None:
         seen = set()
@@ -219,14 +227,12 @@ class SheetEdits:
             kept = account.standing(slot)
             if slot in edited:
                 self._enter(row, slot, account)
+                self._unshown.discard((row.source, slot))  # It is the entry of a marker's copy.
             elif heading in confirmed:
                 if all(mark.serial <= row.serial for mark in account.history(slot)):
                     self.keeper.confirm(account, slot, row.work)
             elif kept and kept.source == row.source and row.file == self.path.name:
-                self._tell(
-                    "Entries from an earlier save stay, though grades.csv was saved without them. "
-                    "To change one, open the sheet afresh."
-                )
+                self._unshown.add((row.source, slot))
 
     def _enter(self, row: SavedRow, slot: str, account: Account) -> None:
         """Add a typed mark. It is disputed if its typist may not have seen the one that counts."""

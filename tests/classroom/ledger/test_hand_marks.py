@@ -121,6 +121,13 @@ def test_two_markers_copies_of_one_sheet(course, capsys):
     assert "Entries from an earlier save stay" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("name", ["jo.csv", "Canvas marks.csv", "moodle_jo.csv"])
+def test_a_markers_copy_may_have_any_name(course, capsys, name):
+    save_sheet(course, [sheet(course)["ann"] | {"essay": "2"}], name=name)
+    assert regrade(course, "ann", "essay", "status") == ("2", "graded")
+    assert "earlier save" not in capsys.readouterr().out
+
+
 def test_a_sheet_trimmed_to_its_marks_makes_no_override_of_an_old_one(course):
     trimmed = [{k: row[k] for k in ("id", "centre", "essay")} for row in sheet(course).values()]
     hand_in(course, "ann", answered(course, essay="By Ann."))
