@@ -54,8 +54,8 @@ def pack(value: Any) -> Any:
             labels = value.labels
             return {"cluster": pack(labels if isinstance(labels, pd.Series) else list(labels))}
         case Fit():
-            options = {"weights": value.weights, "contrasts": model_of(value).design.contrasts}
-            return {"fit": value.formula, "data": pack(value.data), "options": pack(options)}
+            data, options = _arguments_of(value)
+            return {"fit": value.formula, "data": pack(data), "options": pack(options)}
         case _ if isinstance(value, fit_classes()):
             return pack(_as_our_fit(value))
         case Mapping():
@@ -144,6 +144,22 @@ def fit_classes() -> tuple[type, ...]:
     """Our class of fits, and that of statsmodels' regressions if they are in use."""
     regression = sys.modules.get("statsmodels.regression.linear_model")
     return (Fit, regression.RegressionResultsWrapper) if regression else (Fit,)
+
+
+def _arguments_of(fit: Fit) -> tuple[Any, dict[str, Any]]:
+    """The data and the keywords with which `lm` makes a fit again."""
+    model = model_of(fit)
+    source, weights = model.source, model.data_weights
+    # `poly` and `bs` learn from the incomplete rows too.
+    data: Any = pd.DataFrame(source.originals, source.all_rows)
+    if model.was_selected:  # A search keeps the rows of its largest model.
+        data, weights = fit.data, model.weights
+    for name, suffixes in source.matrices:
+        if all(name + suffix in data for suffix in suffixes):
+            data = dict(data.items())
+            data[name] = pd.DataFrame({suffix: data.pop(name + suffix) for suffix in suffixes})
+    values = weights.array if weights.are_given else None
+    return data, {"weights": values, "contrasts": model.design.contrasts}
 
 
 def _as_our_fit(fit: Any) -> Fit:

@@ -36,6 +36,9 @@ def carried(fit):
         lambda: lt.lm("y ~ x + g + z", D, contrasts={"g": "sum"}).update(". ~ . - z"),
         lambda: lt.lm("y ~ x", D, weights="w").update(". ~ . + z", GAPS),
         lambda: lt.step(lt.lm("y ~ x + z + g", GAPS, weights=GAPS.w), criterion="bic").fit,
+        lambda: lt.lm("y ~ X", {"y": D.y.to_numpy(), "X": D[["x", "z"]].to_numpy()}),
+        lambda: lt.lm("y ~ X + w", {"y": GAPS.y, "w": GAPS.w, "X": GAPS[["x", "z"]]}),
+        lambda: lt.lm("y ~ poly(x, 2) + z", GAPS, weights=GAPS.w),
     ],
 )
 def test_our_fits_are_made_again(make):
