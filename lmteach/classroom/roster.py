@@ -108,7 +108,7 @@ def load_roster(root: Path) -> Roster:
     for cells in body:  # A quote that is never closed takes the rows below it into one cell.
         if any("\n" in cell for name, cell in zip(names, cells, strict=True) if name in expected):
             raise LmteachError(f"In {file}, a name or an id runs over a line's end: {cells!r:.80}")
-    rows = [{name: cells[names.index(name)] for name in names} for cells in body]
+    rows = [{name: _cell(name, cells[names.index(name)]) for name in names} for cells in body]
     points_possible = next((row for row in rows if "Points Possible" in row.values()), {})
     rows = [row for row in rows if row is not points_possible and _is_student(row, platform)]
     if not rows:
@@ -118,6 +118,11 @@ def load_roster(root: Path) -> Roster:
         students = [_without_hash(student, root) for student in students]
     _require_sound(students, file)
     return Roster(platform, headings, dict(zip(students, rows, strict=True)), points_possible)
+
+
+def _cell(heading: str, text: str) -> str:
+    """A cell's text. pandas writes the id 1001 as 1001.0 if its column has an empty cell."""
+    return re.sub(r"^(\d{1,11})\.0$", r"\1", text) if heading in OTHER_IDS else text
 
 
 def _platform_of(headings: set[str]) -> Platform | None:
@@ -136,7 +141,7 @@ def _is_student(row: Cells, platform: Platform | None) -> bool:
     """False for Canvas's row of posting policies, and for an instructor's preview account."""
     if platform is Platform.CANVAS:
         name = row.get("student") or f"{row.get('lastname', '')}, {row.get('firstname', '')}"
-        is_preview = name == "Student, Test" and not row.get("sisuserid")
+        is_preview = name in ("Student, Test", "Test Student") and not row.get("sisuserid")
         return bool(row["id"] or name.strip(", ")) and not is_preview
     return not (platform and row.get("username", "").endswith("_previewuser"))
 
@@ -155,8 +160,7 @@ def _student(row: Cells, platform: Platform | None) -> Student:
         first, last = "", name
         if platform is Platform.CANVAS:
             last, _, first = name.partition(", ")
-    student_id = re.sub(r"^(\d{1,11})\.0$", r"\1", ids[0])  # pandas writes 1001 as 1001.0.
-    return Student(*(on_one_line(text or "") for text in (student_id, first, last, cell("email"))))
+    return Student(*(on_one_line(text or "") for text in (ids[0], first, last, cell("email"))))
 
 
 def _without_hash(student: Student, root: Path) -> Student:

@@ -127,6 +127,19 @@ def five_hours_behind_utc(monkeypatch):
     time.tzset()
 
 
+def test_canvas_ids_that_were_saved_as_decimals_find_their_work_and_their_row(desk):
+    desk.enrol(CANVAS.replace(",41,", ",41.0,"))
+    desk.collect({"delapenazoe_41_7_small.ipynb": "by Zoë"})
+    assert desk.essays() == {"41": "by Zoë"}
+    desk.upload(5, None, None)
+    assert ",41,0071," in (desk.root / "grades/small/canvas.csv").read_text("utf-8")
+
+
+def test_canvas_may_give_its_test_students_first_name_first(desk):
+    desk.enrol(CANVAS.replace("Student, Test", "Test Student"))
+    assert [student.id for student in read_roster(desk.root)] == IDS[CANVAS]
+
+
 @pytest.mark.parametrize("form", ["csv", "semicolons", "utf-16 tabs", "xlsx"])
 @pytest.mark.parametrize("export", IDS, ids=NAMES)
 def test_an_export_is_a_roster(tmp_path, export, form):
