@@ -118,7 +118,7 @@ class Assessor:
         if errors and lost:
             result.lost_to_error = True
             result.notes.append(f"Answers not found: {lost}, after {errors[0][1]}.")
-        changed = list(doubts.changed_in_rerun(self.master, result.work, run, by_question))
+        changed = list(doubts.changed_in_rerun(self.master, result.work, run, key, by_question))
         result.concerns += changed
         # The class's answers take a run of the master for each student, so they need a cause.
         if changed or sum(mark.name in typed and not mark.share for mark in marks.values()) > 1:

@@ -31,22 +31,27 @@ BEYOND_CHANCE = 400
 
 
 def changed_in_rerun(
-    master: Master, work: Repaired, run: Run, marks: dict[str, list[Mark]]
+    master: Master, work: Repaired, run: Run, key: Key, marks: dict[str, list[Mark]]
 ) -> Iterator[str]:
     """A sentence if questions show other results when rerun: most of them, or one that lost marks.
 
-    A cell's results are the numbers that it shows, and whether it raises.
+    A cell's results are the numbers and the right answers that it shows, and whether it raises.
     """
-    shown, changed = set(), {}
+    shown, changed, right = set(), {}, printed_answers(key)
+
+    def results(text: str) -> set[str]:
+        return right.intersection(text.split("\n")).union(NUMBER.findall(text))
+
     for number, cell in enumerate(work.notebook.cells, 1):
         saved, rerun = work.saved.get(cell_name(cell)), run.outputs.get(str(number), {})
         question = master.question_of(cell_name(cell))
-        if not (saved and question and question.name in marks) or "Error: " in saved.outputs:
+        if not (saved and question and question.name in marks):
             continue
-        if numbers := set(NUMBER.findall(saved.outputs)):
+        printed, raised, _ = saved.outputs.partition("Error: ")
+        if results(printed):
             shown.add(question)
-        newly_raises = saved.was_run and is_test(cell) and number in run.errors
-        if newly_raises or numbers.difference(NUMBER.findall(rerun.get("text", ""))):
+        newly_raises = saved.was_run and not raised and is_test(cell) and number in run.errors
+        if newly_raises or results(printed) - results(rerun.get("text", "")):
             changed[question] = any(mark.share < 1 for mark in marks[question.name])
     if any(changed.values()) or len(changed) > len(shown) / 2:
         errors = (f" It raised {error}." for error in run.errors.values())

@@ -141,7 +141,9 @@ def _cell(cell: dict[str, Any]) -> Cell:
 
 
 def _shown(output: dict[str, Any]) -> str:
-    """What was printed, displayed as text or raised."""
+    """What was printed, displayed as text or raised. A warning differs between computers."""
+    if output.get("name") == "stderr":
+        return ""
     if "ename" in output:
         return f"{output['ename']}: {output.get('evalue')}"
     return "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))

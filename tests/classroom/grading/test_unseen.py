@@ -131,6 +131,30 @@ def test_a_function_that_passed_its_checks_and_now_fails_is_listed(desk):
     assert "name 'TWO' is not defined" in concern
 
 
+def test_a_right_answer_that_was_shown_before_an_error_is_listed(desk):
+    notebook = showing_right_answers(solved(desk.master, after={"sd": "sd /= 2"}), desk, "centre")
+    error = new_output("error", ename="AssertionError", evalue="Not 1.25", traceback=[])
+    cell(notebook, "centre").outputs.append(error)
+    assert f"{CHANGED} 1." in desk.grade(notebook).result.concerns[0]
+    del cell(notebook, "centre").outputs[0]
+    assert not desk.grade(notebook).result.concerns
+
+
+def test_a_right_answer_in_words_that_does_not_come_back_is_listed(tmp_path):
+    master = small_master()
+    cell(master, "centre_answer").source = "mean = data.x.mean()\nsd = 'wide'"
+    desk = Desk(tmp_path, "small", master)
+    notebook = showing_right_answers(solved(desk.master, ("wide", "narrow")), desk, "centre")
+    assert f"{CHANGED} 1." in desk.grade(notebook).result.concerns[0]
+
+
+def test_a_warning_at_home_is_no_result(desk):
+    notebook = solved(desk.master)
+    warning = new_output("stream", name="stderr", text="/lib/python3.12/a.py:7: FutureWarning")
+    cell(notebook, "centre_answer").outputs = [warning]
+    assert not desk.grade(notebook).result.concerns
+
+
 def test_a_wrong_answer_that_was_wrong_when_saved_raises_no_doubt(desk):
     notebook = solved(desk.master, ("sd = data.x.std()", "sd = 3.14159265358\nprint(sd)"))
     cell(notebook, "centre_answer").outputs = [new_output("stream", text="3.14159265359")]
