@@ -55,10 +55,6 @@ class Assessment:
     doubts: dict[str, str] = field(default_factory=dict)
     copied: list[Question] = field(default_factory=list)
 
-    @property
-    def all_marks(self) -> list[Mark]:
-        return [mark for marks in (self.marks or {}).values() for mark in marks]
-
     def errors(self) -> list[tuple[str, str]]:
         """The first line and the error of each cell that raised. Test cells would repeat them."""
         errors = []

@@ -163,7 +163,7 @@ def twins(rows: list[Row]) -> list[list[str]]:
     authors = defaultdict(list)
     for row in rows:
         result = row.assessment
-        if result and any(mark.given for mark in result.all_marks):
+        if result and any(mark.given for marks in (result.marks or {}).values() for mark in marks):
             text = tuple(cell.source for cell in result.work.notebook.cells)
             authors[text].append(row.student.id)
     return sorted(sorted(ids) for ids in authors.values() if len(ids) > 1)

@@ -260,9 +260,8 @@ class Owners:
             names |= self._by_name.get(run, set())
             if re.search(r"\d", run) and not _is_short_number(run):
                 ids |= self._by_id[tuple(parts[start:stop])]
-        if (
-            names and not ids
-        ):  # A name among other words only suggests: Mary Ann Lee is not Ann Lee.
+        # A name among other words only suggests: Mary Ann Lee is not Ann Lee.
+        if names and not ids:
             return names | {SOMEBODY_ELSE}
         return ids if ids <= names else ids | names
 
