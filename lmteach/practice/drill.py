@@ -1,10 +1,11 @@
 """`drill`: a freshly drawn question, to work with paper and a calculator, and its panel."""
 
+import asyncio
 import random
 import re
 import warnings
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -33,6 +34,7 @@ LARGEST_SEED = 2**63 - 1
 CHANCE = random.Random()  # Our own, since a lesson may seed the shared one.
 ROW = {"flex_flow": "row wrap"}
 IN_DOUBT = re.compile(r"[1-9]\d{0,2},\d{3}")  # Its comma could be a decimal one, or mark thousands.
+PAUSE = 0.4  # Seconds for the last keys that were typed to reach the kernel.
 HOW_TO_TYPE = "Type a number in every box, such as -0.25 or 1195, with no units or % sign."
 
 
@@ -99,7 +101,7 @@ class DrillPanel:
         buttons = [widgets.Button(description=x) for x in ("Check", "Hint", "Solution", "Next")]
         actions = [self.check, self.hint, self.solution, self.next]
         for button, action in zip(buttons, actions, strict=True):
-            button.on_click(action)
+            button.on_click(partial(_after_typing, action))
         buttons[0].button_style = "primary"
         row = widgets.HBox(buttons, layout=ROW)
         parts = [self.question, self.answer, row, self.verdict, self.help, self.marks]
@@ -131,7 +133,7 @@ class DrillPanel:
             boxes = [widgets.Text(description=x, style=style, layout=layout) for x in names]
             with warnings.catch_warnings(action="ignore"):  # It is the only way to hear Enter.
                 for box in boxes:
-                    box.on_submit(self.check)
+                    box.on_submit(partial(_after_typing, self.check))
         for box in boxes:
             box.observe(lambda _: setattr(self.verdict, "value", ""), names="value")
         self.answer.children = boxes
@@ -173,6 +175,18 @@ class DrillPanel:
         is_kept = record.add(self.drawn.id, "correct" if points == total else "incorrect")
         said = f"You gave yourself {points} of {total}.{'' if is_kept else tutor.NOT_RECORDED}"
         self.marks.children[0].value = said
+
+
+def _after_typing(action: Callable[[object], None], widget: object) -> None:
+    """Act on a click or on Enter, once the boxes hold all that was typed before it.
+
+    The browser holds keys back until the kernel has answered the previous one, but sends a click
+    at once. Acting on the spot would judge "39.29" as "3". Every button waits, to keep their order.
+    """
+    try:
+        asyncio.get_running_loop().call_later(PAUSE, action, widget)
+    except RuntimeError:  # Outside a kernel, nothing is on its way.
+        action(widget)
 
 
 def typed_number(text: str) -> float | None:

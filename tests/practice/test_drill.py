@@ -1,5 +1,6 @@
 """`lt.drill`, as a hurried learner calls it."""
 
+import asyncio
 import random
 import sys
 from collections import Counter
@@ -10,7 +11,7 @@ import lmteach as lt
 from lmteach.practice import record
 from lmteach.practice.catalogue import find
 from lmteach.practice.drawn import Kind
-from lmteach.practice.drill import DrillPanel, typed_number
+from lmteach.practice.drill import PAUSE, DrillPanel, typed_number
 
 
 @pytest.fixture(autouse=True)
@@ -179,6 +180,28 @@ def test_a_written_answer_is_marked_by_its_writer(course):
 )
 def test_a_box_is_read_as_it_is_meant_or_not_at_all(text, number):
     assert typed_number(text) == number
+
+
+@pytest.mark.parametrize("way", ["Enter", "Check"])
+def test_keys_that_reach_the_kernel_after_the_click_are_part_of_the_answer(course, way):
+    panel = DrillPanel(lt.drill("D13.1", seed=20000))
+    (box,) = panel.answer.children
+
+    async def type_quickly():
+        box.value = "4"
+        if way == "Enter":
+            box._handle_custom_msg({"event": "submit"}, [])
+        else:
+            press(panel, "Check")
+        press(panel, "Solution")
+        await asyncio.sleep(0)
+        box.value = "4.802"
+        await asyncio.sleep(2 * PAUSE)
+
+    asyncio.run(type_quickly())
+    assert "Correct" in panel.verdict.value
+    lines = (course / record.FILE).read_text().strip().splitlines()
+    assert [line.split()[-1] for line in lines] == ["correct", "shown"]
 
 
 def test_a_number_in_doubt_is_not_judged(course):
