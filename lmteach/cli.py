@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "verify":
             return verify.run(options)
         if options.command == "start":
-            folder = options.folder.expanduser().resolve()
+            folder = (options.folder or start.usual_folder()).expanduser().resolve()
             return start.start(folder, update=options.update, open_lab=not options.no_launch)
         for line in _course(options):
             print(line, flush=True)
@@ -84,8 +84,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         nargs="?",
         type=Path,
-        default="lmteach-course",
-        help="where your copy goes (default: %(default)s)",
+        help="where your copy goes (default: the course that you are in, or lmteach-course)",
     )
     study.add_argument("--no-launch", action="store_true", help="copy, but do not open JupyterLab")
     study.add_argument(

@@ -16,11 +16,17 @@ from lmteach.errors import LmteachError, listing, require_extra
 from lmteach.files import create, write_atomically
 from lmteach.practice import editions
 from lmteach.practice.editions import EARLIER, WIDGET, Notebook, lessons, read_notebook
-from lmteach.practice.record import Record, begin_record
+from lmteach.practice.record import Record, begin_record, course_folder
 
 
 def _as_file(notebook: Notebook) -> bytes:
     return json.dumps(notebook, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def usual_folder() -> Path:
+    """The folder for a learner who names none. Inside a course, no second one is made."""
+    usual = Path("lmteach-course")
+    return usual if usual.exists() else course_folder(Path.cwd()) or usual
 
 
 def copy_chapters(folder: Path) -> list[str]:

@@ -33,6 +33,15 @@ def test_masters_are_left_out_of_the_default_folder(chapters, tmp_path):
     assert names(tmp_path / "lmteach-course") == [lesson.file for lesson in lessons()]
 
 
+@pytest.mark.parametrize("options", [[], ["--update"]])
+def test_starting_inside_a_course_makes_no_second_one(tmp_path, monkeypatch, capsys, options):
+    main(["start", str(tmp_path), "--no-launch"])
+    monkeypatch.chdir(tmp_path)
+    assert main(["start", "--no-launch", *options]) == 0
+    assert f"The course is in {tmp_path}. Notebooks added: 0." in capsys.readouterr().out
+    assert not (tmp_path / "lmteach-course").exists()
+
+
 def test_a_second_run_adds_what_is_missing_and_keeps_work(chapters, tmp_path):
     main(["start", "mine", "--no-launch"])
     (tmp_path / "mine/00_start.ipynb").write_text("my work")
