@@ -110,6 +110,8 @@ class Press:
     def _solved(self, title: str, question: Question) -> str:
         heading = strong("Model answer" if question.scheme else "Solution")
         page = [heading, *question.solution, *question.scheme]
+        if accepted := "; ".join(question.accepted()):
+            page.append(remark(f"Accept: {accepted}."))
         if mistakes := [remark(f"{shown} → {why}") for shown, why in question.mistakes()]:
             page += [strong("Recognised mistakes"), Bullets(mistakes)]
         title = string(f"{title} ({question.kind.id})")

@@ -64,7 +64,8 @@
 
 // Three ruled lines for each point. A long answer may run on to the next page.
 #let ruled(points) = for k in range(3 * points) {
-  block(spacing: 0mm, width: 100%, height: 8mm, stroke: (bottom: (thickness: 0.5pt, dash: "dotted")))
+  let stroke = (bottom: (thickness: 0.5pt, dash: "dotted"))
+  block(spacing: 0mm, width: 100%, height: 8mm, breakable: false, stroke: stroke)
 }
 
 // A page's spare room is shared out among its calculations, for working.

@@ -52,6 +52,17 @@ class Question:
             return ["Answer"] if count == 1 else [f"Part {k + 1}" for k in range(count)]
         return [x if count == 1 else f"{x} ({worth(self.points / count)})" for x in self.labels]
 
+    def accepted(self) -> list[str]:
+        """For each box, the range about its answer that is right, as a marker reads it."""
+        shown = []
+        for part, value in enumerate(self.values):
+            pieces = [piece for piece, _ in self.drawn.rule.verdict_ranges(part)]
+            band = next(piece for piece in pieces if piece.holds(value))
+            low, high = decimal(band.low, 5), decimal(band.high, 5)
+            is_exact = isinstance(value, int) or low == high
+            shown.append(f"exactly {decimal(value)}" if is_exact else f"{low} to {high}")
+        return shown
+
     def feedback(self, letter: str) -> str:
         """What is said of a wrong option. Nothing is said of the right one."""
         verdict = self.drawn.judge(letter)

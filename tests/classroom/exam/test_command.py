@@ -13,6 +13,7 @@ import pytest
 from lmteach.classroom.course import Course
 from lmteach.classroom.exam import folder
 from lmteach.classroom.exam.bank import proofread, proofread_source
+from lmteach.classroom.exam.question import Question
 from lmteach.classroom.roster import read_roster
 from lmteach.cli import main
 from lmteach.practice import catalogue
@@ -307,6 +308,24 @@ def test_a_paper_states_its_points_and_only_the_markers_have_the_scheme(root):
     ]:
         text = " ".join(text_of(root / f"exams/mid/{path}.pdf").split())
         assert text.count("Finds the interval") == text.count("does not follow.") == count
+
+
+@needs_poppler
+@pytest.mark.usefixtures("one_student")
+def test_a_key_gives_the_ranges_to_accept_and_a_paper_does_not(root):
+    assert exam("--questions", "D10.1,D5.4,D5.21") == 0
+    (line,) = re.findall("Accept: .*", text_of(root / "exams/mid/keys/s001.pdf"))
+    assert re.fullmatch(r"Accept: exactly \d+; exactly \d+; [\d.]+ to [\d.]+\.", line)
+    assert "Accept" not in text_of(root / "exams/mid/papers/s001.pdf")
+
+
+def test_the_ranges_on_a_key_are_those_that_the_tutor_accepts():
+    question = Question(catalogue.look_up("D5.2"), 1)
+    ranges = [[*map(float, x.split(" to "))] for x in question.accepted()]
+    inside = [[low + share * (high - low) for low, high in ranges] for share in (0.05, 0.95)]
+    assert all(question.drawn.judge(answer).status == "correct" for answer in inside)
+    outside = [high + 0.0537 * (high - low) for low, high in ranges]
+    assert question.drawn.judge(outside).status == "incorrect"
 
 
 @needs_poppler
