@@ -82,7 +82,9 @@ def _expand(model: Model, setting: Setting, order: list[str]) -> dict[str, list[
     """Every combination of a setting's values, with the first column varying fastest."""
     choices = read_setting(model, setting)
     names = sorted(choices, key=lambda name: [*order, name].index(name))
-    if not choices or math.prod(map(len, choices.values())) > MAX_SETTINGS:
+    if not choices:
+        raise LmteachError('A setting is empty. Give a predictor and its value, as in {"dose": 2}.')
+    if math.prod(map(len, choices.values())) > MAX_SETTINGS:
         raise LmteachError(f"A setting must give from 1 to {MAX_SETTINGS:,} rows.")
     rows = list(product(*(choices[name] for name in reversed(names))))
     return {name: [row[-1 - i] for row in rows] for i, name in enumerate(names)}

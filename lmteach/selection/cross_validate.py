@@ -24,7 +24,7 @@ from lmteach.formula.evaluate import evaluate
 from lmteach.formula.frame import Frame
 from lmteach.formula.syntax import Call, Node
 from lmteach.formula.terms import Formula
-from lmteach.formula.values import Numbers, as_factor, entries, not_finite, take_rows
+from lmteach.formula.values import Factor, Numbers, as_factor, entries, not_finite, take_rows
 from lmteach.habits import with_advice
 from lmteach.inference.anova import numbered_models, require_same_observations
 from lmteach.inference.covariance import group_numbers
@@ -153,12 +153,28 @@ def held_out_errors(model: Model, folds: Integers) -> Floats:
         if (lost := held & ~estimable).any():
             raise LmteachError(
                 f"{refit.formula} cannot predict these rows once they are held out: "
-                f"{listing(refit.source.index[lost])}. The other {refit.nobs} rows do not "
-                f"determine {refit.aliased_names}. If a level is in one fold only, merge it with "
-                "another, or take out its factor. Otherwise use fewer terms or smaller folds."
+                f"{listing(refit.source.index[lost])}. {_why_unpredictable(refit, lost)}"
             )
         errors[in_fold] = (model.y - fitted)[held]
     return errors
+
+
+def _why_unpredictable(refit: Model, lost: Flags) -> str:
+    """A level is named where possible: if the baseline is lost, another's column is aliased."""
+    for name in refit.design.contrasts:
+        factor = refit.source.variables[name]
+        assert isinstance(factor, Factor)
+        if len(unseen := np.setdiff1d(factor.codes[lost], factor.codes[refit.weights.used])):
+            levels = listing([repr(factor.levels[code]) for code in unseen])
+            return (
+                f"No other fold has the level {levels} of {name}. To judge predictions for new "
+                f"levels, take {name} out of the formula. Otherwise merge rare levels, or choose "
+                "folds so that each level is in several."
+            )
+    return (
+        f"The other {refit.nobs} rows do not determine {refit.aliased_names}. "
+        "Use fewer terms or smaller folds."
+    )
 
 
 def _searches_behind(model: Model) -> tuple[Model, list[Callable[[Model], Model]]]:

@@ -222,3 +222,8 @@ def test_predictions_on_the_responses_scale(left, undo):
     np.testing.assert_allclose(found["std_error"], mean["std_error"])
     with pytest.raises(lt.LmteachError, match="cannot be undone"):
         lt.lm("rank(dist) ~ speed", cars).predict(scale="response")
+
+
+def test_an_empty_setting_is_refused(toy):
+    with pytest.raises(lt.LmteachError, match="A setting is empty"):
+        lt.contrast(lt.lm("y ~ x", toy), {}, {"x": 1})

@@ -128,10 +128,10 @@ def test_a_search_through_noise_gets_no_credit():
 
 @pytest.mark.parametrize("formula", ["y ~ x + a", "y ~ ns(x, 2) + a - 1"])
 @pytest.mark.parametrize("level", ["first", "zero"])
-def test_a_level_in_one_fold_only_is_refused(toy, formula, level):
+def test_a_level_in_one_fold_only_is_named(toy, formula, level):
     toy["a"] = toy["a"].astype(str).mask(toy.index == 7, level)
     for folds in (None, 5):
-        with pytest.raises(lt.LmteachError, match=r"out: 7\. .* determine a.* one fold only"):
+        with pytest.raises(lt.LmteachError, match=f"out: 7. No other fold has the level '{level}'"):
             lt.cross_validate(lt.lm(formula, toy), folds=folds, seed=1)
 
 
