@@ -26,10 +26,8 @@ def text_grid(text: str, options: Options, named_csv: bool) -> Grid:
     """The cells of a file's text."""
     if hint := EXCEL_HINT.match(text):
         text = text[hint.end() :]
-    if '\\"' in text:  # R's write.table escapes a quote in a quoted cell, where others double it.
-        inside = rf"[^\s,;|{re.escape(options.sep or '')}]"
-        quoted = rf'(?<!{inside})"((?:\\"|[^"])*)"(?!{inside})'
-        text = re.sub(quoted, lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
+    if '\\"' in text:
+        text = _with_doubled_quotes(text, options.sep or "")
     lines = text.removesuffix("\n").split("\n")
     options.blank_skipped(lines)
     head = next(HEAD.finditer("\n".join(lines)))[0].split("\n")
@@ -41,6 +39,16 @@ def text_grid(text: str, options: Options, named_csv: bool) -> Grid:
     if separator == SPACES:
         return Grid(list(map(_split_at_spaces, lines)), range(1, len(lines) + 2), lines, SPACES)
     return _split_at_mark(lines, separator)
+
+
+def _with_doubled_quotes(text: str, separator: str) -> str:
+    """R's write.table escapes a quote with a backslash, where other programs double it."""
+    inside = rf"[^\s,;|{re.escape(separator)}]"
+    # If the quotes already pair up, a backslash is only text, as it is at the end of a folder.
+    if '"' not in re.sub(rf'(?<!{inside})"(?:[^"]|"")*"(?!{inside})', "", text):
+        return text
+    escaped = rf'(?<!{inside})"((?:\\"|[^"])*)"(?!{inside})'
+    return re.sub(escaped, lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
 
 
 def _split_at_mark(lines: list[str], mark: str) -> Grid:

@@ -58,6 +58,8 @@ class Header:
         # A header that is one name short is still the header. Its rows are then refused.
         last = self.rows[above[-1]] if above and self.options.header is None else []
         short = above[-1:] if 1 < len(last) == self.width - 1 and all(map(is_word, last)) else []
+        if above and self._has_row_names(above[-1]) and all(map(is_value, self.rows[above[-1]])):
+            short = above[-1:]  # R's columns may be named by years.
         top, *others = [i for i in above if self._could_name_columns(i)] or short or [data]
         for row in others:
             if self._is_title(top, row):

@@ -32,7 +32,9 @@ ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 # This turns digits and punctuation into spaces. They are never part of a longer character.
 WORD_BREAKS = bytes.maketrans(bytes(range(64)), 64 * b" ")
 # Short units and prices in Windows-1252, such as m³, °C and £. They belong to no language.
-UNIT = re.compile(rb"[A-Za-z]?[\x80\xa3\xb0-\xb2\xb5][A-Za-z]?|[ckm]?m[\xb2\xb3]")
+UNIT = re.compile(
+    rb"[A-Za-z]?[\x80\xa3\xb0-\xb2\xb5][A-Za-z]?|[ckm]?m[\xb2\xb3]|[\xb0\xb5][A-Za-z]+|\xba[CF]"
+)
 FOREIGN_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f]\w{0,20}")
 
 
@@ -115,7 +117,9 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     ).get("encoding")
     try:
         text = content.decode(chosen or "utf-8")
-    except (UnicodeError, LookupError, TypeError):
+    except (LookupError, TypeError):
+        raise LmteachError(f'There is no encoding {chosen!r}. Try encoding="cp1252".') from None
+    except UnicodeError:
         raise LmteachError(
             f"It is not text in {chosen or 'a known encoding'}. If it is text, name its encoding, "
             f'such as encoding="cp1252". Otherwise: {SAVE_AS_CSV}'

@@ -310,7 +310,15 @@ def test_every_line_of_every_subtotal_is_named(read, rows, lines):
 
 
 @pytest.mark.parametrize(
-    "names", [["PM µg/m³", "T °C"], ["price €", "cost £"], ["km²", "±"], ["a – b’s", "cost £"]]
+    "names",
+    [
+        ["µmol/L", "°Brix"],
+        ["T ºC", "µS/cm"],
+        ["PM µg/m³", "T °C"],
+        ["price €", "cost £"],
+        ["km²", "±"],
+        ["a – b’s", "cost £"],
+    ],
 )
 def test_units_alone_are_read_as_windows_1252(read, names):
     assert list(read(f"{','.join(names)}\n1,2\n3,5\n".encode("cp1252"))) == names

@@ -161,3 +161,17 @@ def test_a_first_row_of_words_never_replaces_the_header(read, first, gap, sep):
 def test_one_western_word_among_many_numbers(read, word):
     rows = "".join(f"{row},{row * 37 % 101}.5\n" for row in range(200))
     assert list(read(f"id,dose {word}\n{rows}".encode("cp1252"))) == ["id", f"dose {word}"]
+
+
+@pytest.mark.parametrize("sep", " ,\t")
+@pytest.mark.parametrize(("names", "header"), [(["1940", "1945"], None), (["4", "6"], True)])
+def test_r_may_name_its_columns_by_numbers_above_row_names(read, sep, names, header):
+    text = '"{}" "{}"\n"Food" 22.2 44.5\n"House" 10.5 15.5\n"Health" 3.5 5.7\n'.format(*names)
+    frame = read(text.replace(" ", sep), header=header)
+    assert list(frame) == names
+    assert frame[names[0]].to_dict() == {"Food": 22.2, "House": 10.5, "Health": 3.5}
+
+
+def test_an_unknown_encoding_is_named_as_the_cause(read):
+    with pytest.raises(LmteachError, match="There is no encoding 'ansi-1252'"):
+        read("x,y\n1,2\n", encoding="ansi-1252")

@@ -125,6 +125,16 @@ def test_a_backslash_may_end_a_quoted_cell(read):
     assert read(table(["C:\\data\\", "D:\\"]))["v"].tolist() == ["C:\\data\\", "D:\\"]
 
 
+@pytest.mark.parametrize("note", [", b", " b", "", "b"])
+def test_a_backslash_escapes_nothing_where_the_quotes_pair_up(read, note):
+    frame = read(f'dir,n,note\n"C:\\a\\",1,"{note}"\n"C:\\b\\",2,"Lee, A"\n')
+    assert frame.fillna("").to_dict("list") == {
+        "dir": ["C:\\a\\", "C:\\b\\"],
+        "n": [1, 2],
+        "note": [note.strip(), "Lee, A"],
+    }
+
+
 def test_large_file_keeps_every_digit(read):
     values = np.random.default_rng(1).normal(size=(2000, 2)) * [1, 1e-9]
     text = pd.DataFrame(values, columns=["x", "y"]).to_csv(index=False)
