@@ -56,7 +56,7 @@ def _split_at_mark(lines: list[str], mark: str) -> Grid:
     rows, starts = [], [1]
     with suppress(csv.Error):
         for row in reader:
-            if "\n" in "".join(row):
+            if reader.line_num > starts[-1] or (row and "\n" in row[-1]):
                 # Unless its quotes are in order, a cell with a line break is swallowing rows.
                 own_lines = lines[starts[-1] - 1 : reader.line_num]
                 next(csv.reader(own_lines, reader.dialect, strict=True))

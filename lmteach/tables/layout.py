@@ -21,7 +21,7 @@ def read_grid(grid: Grid, options: Options) -> pd.DataFrame:
 
     Any other row that may not be data is refused, since only the learner can leave it out.
     """
-    filled = [i for i, row in enumerate(grid.rows) if "".join(row).strip()]
+    filled = [i for i, row in enumerate(grid.rows) if any(map(str.strip, row))]
     require_within(max(map(len, grid.rows), default=0), MAX_COLUMNS, "columns")
     header = Header(grid, filled, options)
     require_within(len(header.names) * len(filled), MAX_CELLS, "cells")

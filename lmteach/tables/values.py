@@ -126,14 +126,17 @@ class Notation:
 
 def read_numbers(cells: Sequence[str], notation: Notation, locate: Locate) -> NDArray[Any] | None:
     """A column as integers or floats, if each of its cells is a number or a gap."""
-    joined = "\n".join(["", *cells, ""])
-    if IDENTIFIER.search(joined) and not re.search(r"\d[.,]|[.,]\d", joined):
+    joined = "\n" + "\n".join(cells) + "\n"
+    has_decimals = ("." in joined or "," in joined) and re.search(r"\d[.,]|[.,]\d", joined)
+    if not has_decimals and IDENTIFIER.search(joined):
         return None
     # The usual column has only digits, gaps and a clear decimal mark, and needs no closer look.
     signs = "".join(set(joined.replace("NA", "").translate(WITHOUT_DIGITS)))
     if not signs or (signs in WITH_MARK and notation.mark_for(signs) == signs):
         spelled = [cell.replace(",", ".") for cell in cells] if signs == "," else cells
-        if (plain := _to_array(list(map(AS_NAN.get, spelled, spelled)))) is not None:
+        if "\n\n" in joined or "N" in joined:
+            spelled = list(map(AS_NAN.get, spelled, spelled))
+        if (plain := _to_array(spelled)) is not None:
             return plain
     values = [cell for cell in dict.fromkeys(cells) if cell not in MISSING_NUMBER]
     if not all(map(is_number, values)):
