@@ -58,6 +58,7 @@ def comment(text: str) -> str:
 def array(values: NDArray[Any]) -> str:
     """An expression for exactly these values.
 
+    >>> import numpy as np
     >>> array(np.array([1, 0.1]))
     'np.array([1, 0.1], float)'
     """
