@@ -202,7 +202,11 @@ class DrawnWritten(DrawnValue):
         """A heading with the total, and a line for each thing that earns points."""
         lines = (f"({k} point{'s' * (k > 1)}) {' '.join(x.split())}" for k, x in self.scheme)
         scheme = Bullets([remark(line, maths=True) for line in lines])
-        return [strong(f"Mark scheme, out of {self.points}"), scheme]
+        rules = (
+            "Another correct method earns the same points, unless the question names the method. "
+            "A slip costs its point once: correct work from the wrong number earns the later ones."
+        )
+        return [strong(f"Mark scheme, out of {self.points}"), scheme, remark(rules)]
 
 
 class DrawnChoice(DrawnValue, Choice):

@@ -176,6 +176,7 @@ def test_a_written_kind_has_a_model_answer_and_a_scheme(kind):
         assert LEFT_OVER.findall("\n".join([question, solution])) == [], drawn.id
         assert drawn.points == sum(points for points, _ in kind.scheme)
         assert f"Mark scheme, out of {drawn.points}" in solution
+        assert "Another correct method" in solution and "costs its point once" in solution
         assert len(as_text(drawn.model_answer()).split()) >= 30
         texts.add(question)
     assert len(texts) > 3

@@ -203,7 +203,11 @@ def _largest_residual(rng: np.random.Generator) -> dict[str, object]:
             "recording earns nothing.",
         ),
         (1, r"Expects about 5% of the observations, or [[expected:.0f]], beyond $\pm 2$."),
-        (1, r"Says that deleting them makes $\hat\sigma$ too small, and the intervals too narrow."),
+        (
+            1,
+            "Says that deleting them makes the intervals too narrow. Calling the narrower "
+            "intervals an improvement earns nothing.",
+        ),
     ],
 )
 def the_largest_of_many(n: int, p: float) -> None:

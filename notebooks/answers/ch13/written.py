@@ -53,7 +53,11 @@ def _power_law(rng: np.random.Generator) -> dict[str, object]:
         ),
         (1, "Transforms both ends of the interval, to about [[least:.3g]] and [[most:.3g]]."),
         (1, "Says that proportionality means a slope of 1."),
-        (1, "Concludes that [[verdict]]. Comparing the interval with zero earns nothing."),
+        (
+            1,
+            "Concludes that [[verdict]]. The right yes or no, from whether 1 is in the interval, "
+            "is enough. Comparing the interval with zero earns nothing.",
+        ),
     ],
 )
 def read_a_power_law(slope: float, low: float, high: float, k: int) -> None:
