@@ -171,7 +171,7 @@ def prestige_and_women() -> object:
     the same education and income, occupations with 10 points more women scored about half a point
     higher, on a scale where the scores run from 15 to 87. The estimate is under two standard
     errors from zero, so the true difference may be zero, or a small advantage. There is no sign
-    of lower regard. That is at equal income: we know that such occupations tended to pay less.
+    of less respect. That is at equal income: we know that such occupations tended to pay less.
     """
     occupations = lt.load("prestige")
     score_fit = lt.lm("prestige ~ women + education + log(income)", occupations)
